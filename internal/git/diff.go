@@ -1,0 +1,60 @@
+package git
+
+import (
+	"context"
+	"io"
+)
+
+// Changed returns the paths that differ between two trees or commits.
+func (r Repo) Changed(ctx context.Context, from, to string) ([]string, error) {
+	return r.paths(ctx, from, to)
+}
+
+// Altered is [Repo.Changed] without the files that were added.
+func (r Repo) Altered(ctx context.Context, from, to string) ([]string, error) {
+	return r.paths(ctx, "--diff-filter=a", from, to)
+}
+
+// Marked returns the paths that gained or lost conflict markers.
+func (r Repo) Marked(ctx context.Context, from, to string) ([]string, error) {
+	return r.paths(ctx, "-G^(<{7}|>{7}) ", from, to)
+}
+
+func (r Repo) paths(ctx context.Context, args ...string) ([]string, error) {
+	out, err := r.output(ctx, append([]string{"diff-tree", "-r", "--name-only", "-z"}, args...)...)
+	return fields(out), err
+}
+
+// Patch is a diff that has not been read yet, since it may be of any size.
+type Patch func(io.Writer) error
+
+// Read streams the patch to consume, which need not read all of it.
+func (p Patch) Read(consume func(io.Reader) error) error {
+	reader, writer := io.Pipe()
+	defer reader.Close()
+	go func() { writer.CloseWithError(p(writer)) }()
+	return consume(reader)
+}
+
+// Diff is the change between two trees or commits, as a reviewer reads it.
+func (r Repo) Diff(ctx context.Context, from, to string) Patch {
+	return r.patch(ctx, "diff-tree", "-r", "-p", "-M", from, to)
+}
+
+// Additions is the change between two trees or commits without context, and
+// with binary files as text so that no attribute hides their lines.
+func (r Repo) Additions(ctx context.Context, from, to string) Patch {
+	return r.patch(ctx, "diff-tree", "-r", "-p", "-M", "-U0", "--text", from, to)
+}
+
+// Log is [Repo.Additions], with the message, for each commit in base..tip.
+func (r Repo) Log(ctx context.Context, base, tip string) Patch {
+	return r.patch(ctx, "log", "-p", "-M", "-U0", "--text", "--diff-merges=remerge", base+".."+tip)
+}
+
+func (r Repo) patch(ctx context.Context, args ...string) Patch {
+	return func(w io.Writer) error {
+		_, err := r.do(ctx, call{args: args, stdout: w})
+		return err
+	}
+}

@@ -1,0 +1,123 @@
+// Package git drives the real git program, 2.38 or later.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+)
+
+// Repo is one checkout of a repository: the main one, or a worktree.
+type Repo struct {
+	Dir string
+	// GitDir, when set, is used whatever Dir's own .git file says.
+	GitDir string
+}
+
+// Error is a git command that ran and failed.
+type Error struct {
+	Command string
+	Exit    int
+	Stderr  string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("git %s: %s", e.Command, limit.Clip(e.Stderr, 2000)) }
+
+// answeredNo reports whether git exited with 1, its way to say no rather than fail.
+func answeredNo(err error) bool {
+	var failure *Error
+	return errors.As(err, &failure) && failure.Exit == 1
+}
+
+// call is one git command.
+type call struct {
+	args    []string
+	env     []string
+	stdin   string
+	stdout  io.Writer
+	timeout time.Duration
+	// asConfigured leaves the hook settings alone, for commands that only read them.
+	asConfigured bool
+}
+
+// redirects are the variables by which a parent git, such as one running a
+// hook, would point gaffer's commands at its own repository.
+var redirects = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+	"GIT_PREFIX", "GIT_NAMESPACE", "GIT_LITERAL_PATHSPECS",
+}
+
+// do runs git to its end even if ctx is cancelled, because a git that is
+// stopped halfway leaves lock files and half-updated checkouts behind.
+func (r Repo) do(ctx context.Context, c call) (string, error) {
+	// Replacement objects would let a commit pose as another one.
+	args := []string{"git", "--no-replace-objects", "-c", "core.quotePath=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
+	if !c.asConfigured {
+		args = append(args, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false")
+	}
+	if r.GitDir != "" {
+		args = append(args, "--git-dir="+r.GitDir, "--work-tree="+r.Dir)
+	}
+	env := slices.DeleteFunc(os.Environ(), func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return slices.Contains(redirects, name)
+	})
+
+	var stdout, stderr bytes.Buffer
+	command := proc.Command{
+		Args: append(args, c.args...), Dir: r.Dir, Stdout: &stdout, Stderr: &stderr, Timeout: time.Hour,
+		Env: slices.Concat(env, []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0"}, c.env),
+	}
+	if c.stdin != "" {
+		command.Stdin = strings.NewReader(c.stdin)
+	}
+	if c.stdout != nil {
+		command.Stdout = c.stdout
+	}
+	if c.timeout != 0 {
+		command.Timeout = c.timeout
+	}
+	exit, err := command.Run(context.WithoutCancel(ctx))
+	out := strings.TrimSuffix(stdout.String(), "\n")
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		return "", fmt.Errorf("the folder %s is gone; put it back", r.Dir)
+	case err != nil:
+		return "", fmt.Errorf("git %s: %w", c.args[0], err)
+	case exit != 0:
+		return out, &Error{Command: c.args[0], Exit: exit, Stderr: strings.TrimSpace(stderr.String())}
+	}
+	return out, nil
+}
+
+func (r Repo) output(ctx context.Context, args ...string) (string, error) {
+	return r.do(ctx, call{args: args})
+}
+
+func (r Repo) run(ctx context.Context, args ...string) error {
+	_, err := r.output(ctx, args...)
+	return err
+}
+
+// maybe is output for commands that exit with 1 when they find nothing.
+func (r Repo) maybe(ctx context.Context, args ...string) (string, error) {
+	out, err := r.output(ctx, args...)
+	if answeredNo(err) {
+		return "", nil
+	}
+	return out, err
+}
+
+// fields splits the output of a command that was given -z.
+func fields(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}

@@ -1,0 +1,103 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+)
+
+const fetchTimeout = 20 * time.Second
+
+// Discover returns the main checkout of the repository that dir is in, and
+// dir's path within its own checkout.
+func Discover(ctx context.Context, dir string) (main Repo, within string, err error) {
+	out, err := Repo{Dir: dir}.output(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--show-prefix")
+	if err != nil {
+		return Repo{}, "", err
+	}
+	top, rest, _ := strings.Cut(out, "\n")
+	common, within, _ := strings.Cut(rest, "\n")
+	if parent, ok := strings.CutSuffix(common, "/.git"); ok {
+		top = parent
+	}
+	return Repo{Dir: top}, within, nil
+}
+
+// Clone copies the repository at url into the empty folder dir.
+func Clone(ctx context.Context, url, dir string) error {
+	return Repo{Dir: dir}.run(ctx, "clone", "--quiet", "--", url, ".")
+}
+
+// Init makes a repository in dir, with main as its branch.
+func Init(ctx context.Context, dir string) error {
+	return Repo{Dir: dir}.run(ctx, "init", "--quiet", "--initial-branch=main")
+}
+
+// Origin returns the URL of the origin remote, or nothing if there is none.
+func (r Repo) Origin(ctx context.Context) (string, error) {
+	return r.maybe(ctx, "config", "--get", "remote.origin.url")
+}
+
+// DefaultBranch returns the origin's default branch, else the usual name that
+// exists, else the branch that is checked out.
+func (r Repo) DefaultBranch(ctx context.Context) (string, error) {
+	remote, err := r.maybe(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+	if remote != "" || err != nil {
+		return strings.TrimPrefix(remote, "refs/remotes/origin/"), err
+	}
+	for _, name := range []string{"main", "master", "trunk"} {
+		if tip, err := r.Branch(ctx, name); tip != "" || err != nil {
+			return name, err
+		}
+	}
+	current, err := r.CurrentBranch(ctx)
+	if current == "" && err == nil {
+		err = fmt.Errorf("%s has no branch checked out and none named main; check out its default branch", r.Dir)
+	}
+	return current, err
+}
+
+// Fetch updates the record of the origin's branch. It does nothing where there
+// is no origin, or the origin has no such branch.
+func (r Repo) Fetch(ctx context.Context, branch string) error {
+	if origin, err := r.Origin(ctx); origin == "" || err != nil {
+		return err
+	}
+	_, err := r.do(ctx, call{timeout: fetchTimeout, args: []string{
+		"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules",
+		"origin", "+" + heads + branch + ":" + remotes + branch,
+	}})
+	if err != nil && strings.Contains(err.Error(), "couldn't find remote ref") {
+		return nil
+	}
+	return err
+}
+
+// Tip returns the newest commit of a branch: the origin's when that is ahead
+// of the local one, else the local one. It is empty if neither exists.
+func (r Repo) Tip(ctx context.Context, branch string) (string, error) {
+	refs, err := r.refs(ctx, heads+branch, remotes+branch)
+	local, remote := refs[heads+branch], refs[remotes+branch]
+	if err != nil || local == "" || remote == "" || local == remote {
+		return cmp.Or(local, remote), err
+	}
+	if behind, err := r.IsAncestor(ctx, local, remote); behind || err != nil {
+		return remote, err
+	}
+	return local, nil
+}
+
+// Hook returns the path of a hook that git would run here, or nothing.
+func (r Repo) Hook(ctx context.Context, name string) (string, error) {
+	path, err := r.do(ctx, call{asConfigured: true, args: []string{"rev-parse", "--path-format=absolute", "--git-path", "hooks/" + name}})
+	if err != nil {
+		return "", err
+	}
+	if file, err := os.Stat(path); err == nil && file.Mode().IsRegular() && file.Mode()&0o111 != 0 {
+		return path, nil
+	}
+	return "", nil
+}

@@ -1,0 +1,87 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Snapshot returns the tree of a checkout's files as they are now, ignored
+// ones apart. The paths in leftOut count as unchanged from HEAD. The real
+// index is not touched.
+func (r Repo) Snapshot(ctx context.Context, leftOut []string) (tree string, err error) {
+	err = r.Staged(ctx, leftOut, func(index string) error {
+		tree, err = r.do(ctx, call{args: []string{"write-tree"}, env: []string{index}})
+		return err
+	})
+	return tree, err
+}
+
+// Staged stages the files in a copy of the index, and calls use with the
+// environment setting that makes git see that copy.
+func (r Repo) Staged(ctx context.Context, leftOut []string, use func(index string) error) error {
+	scratch, err := os.MkdirTemp(r.GitDir, "gaffer-index-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch) //nolint:errcheck // only litter if it fails
+	path := filepath.Join(scratch, "index")
+	if err := copyIndex(filepath.Join(r.GitDir, "index"), path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+
+	index := "GIT_INDEX_FILE=" + path
+	if _, err := r.do(ctx, call{args: []string{"add", "--all"}, env: []string{index}}); err != nil {
+		return err
+	}
+	if len(leftOut) > 0 {
+		if err := r.resetPaths(ctx, ":(literal)", leftOut, index); err != nil {
+			return err
+		}
+	}
+	return use(index)
+}
+
+// copyIndex keeps the modification time. By it git tells which files were
+// written too close to the index for their own times to be trusted.
+func copyIndex(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
+
+// Unstage makes the index agree with HEAD, except for the paths in leftOut,
+// and ends any merge. It touches no file.
+func (r Repo) Unstage(ctx context.Context, leftOut []string) error {
+	if len(leftOut) == 0 {
+		return r.run(ctx, "reset", "--quiet", "--no-refresh")
+	}
+	if err := r.resetPaths(ctx, ":(exclude,literal)", leftOut); err != nil {
+		return err
+	}
+	return r.run(ctx, "merge", "--quit")
+}
+
+func (r Repo) resetPaths(ctx context.Context, magic string, paths []string, env ...string) error {
+	_, err := r.do(ctx, call{
+		args:  []string{"reset", "--quiet", "--no-refresh", "--pathspec-from-file=-", "--pathspec-file-nul", "HEAD"},
+		stdin: magic + strings.Join(paths, "\x00"+magic), env: env,
+	})
+	return err
+}

@@ -1,0 +1,70 @@
+package state
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// Actor is who makes a call, as far as gaffer can tell. Doors fill it in from
+// what they observe, never from a tool's arguments.
+type Actor struct {
+	// Door is how the call arrived: stdio, http, call, terminal or hook.
+	Door string
+	// Person is set when a human answered gaffer directly.
+	Person bool
+	// Window is the process of the client that the call came from, if known.
+	Window string
+
+	// The rest is known only where Claude Code's hooks saw the call.
+
+	// Conversation identifies the conversation, across /clear.
+	Conversation string
+	// Subagent and Role are empty in the main conversation.
+	Subagent, Role string
+	// Lock is the client/project that the conversation is locked to.
+	Lock string
+}
+
+// Gaffer is the actor of changes that nobody asked for, such as a lease running out.
+var Gaffer = Actor{Door: "gaffer"}
+
+// Agent identifies one agent's context, or is empty if that is not known.
+func (a Actor) Agent() string {
+	if a.Conversation == "" {
+		return ""
+	}
+	return a.Conversation + "/" + a.Subagent
+}
+
+// String describes the actor for the audit trail.
+func (a Actor) String() string {
+	switch {
+	case a.Person:
+		return "person (" + a.Door + ")"
+	case a.Subagent != "":
+		return fmt.Sprintf("%s subagent %.8s (%s)", a.Role, a.Subagent, a.Door)
+	case a.Conversation != "":
+		return fmt.Sprintf("conversation %.8s (%s)", a.Conversation, a.Door)
+	case a == Gaffer:
+		return a.Door
+	}
+	return "agent (" + a.Door + ")"
+}
+
+// MayUse refuses a client other than the one that the conversation is locked to.
+func (a Actor) MayUse(client string) error {
+	if locked, _, _ := strings.Cut(a.Lock, "/"); locked != "" && locked != client {
+		return fmt.Errorf("that belongs to another client, and this conversation is locked to %s; "+
+			"the person can move the lock by typing /gaffer:use-client", a.Lock)
+	}
+	return nil
+}
+
+// Record adds to the audit trail, with the transaction's actor and time.
+func (tx *Tx) Record(ctx context.Context, e Event) error {
+	return tx.addEvent(ctx, addEventParams{
+		ProjectID: e.ProjectID, TaskID: e.TaskID, Kind: e.Kind, Detail: e.Detail, Tree: e.Tree,
+		Actor: tx.Who.String(), CreatedAt: tx.Now,
+	})
+}

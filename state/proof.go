@@ -1,0 +1,75 @@
+package state
+
+import "slices"
+
+// Status is where a gate or a job stands.
+type Status string
+
+// The statuses of a gate. A job is only ever running, passed or failed.
+const (
+	StatusPassed  Status = "passed"
+	StatusFailed  Status = "failed"
+	StatusRunning Status = "running"
+	StatusWaiting Status = "waiting"
+	StatusStale   Status = "stale"
+)
+
+// Verdict is what a signer decided.
+type Verdict string
+
+// The verdicts. All but VerdictBlocked open the gate.
+const (
+	VerdictApproved   Verdict = "approved"
+	VerdictConditions Verdict = "conditions"
+	VerdictBlocked    Verdict = "blocked"
+	VerdictWaived     Verdict = "waived"
+)
+
+// Signer is how much gaffer knows about who signed.
+type Signer string
+
+const (
+	// SelfReported is the caller's word.
+	SelfReported Signer = "self-reported"
+	// Independent is an agent in the gate's role that did not write the change.
+	Independent Signer = "independent"
+	// Person is a human, who answered gaffer directly.
+	Person Signer = "person"
+)
+
+// Signers returns the kinds of signer, weakest first.
+func Signers() []Signer { return []Signer{SelfReported, Independent, Person} }
+
+// AtLeast reports whether s counts for as much as least.
+func (s Signer) AtLeast(least Signer) bool {
+	return slices.Index(Signers(), s) >= slices.Index(Signers(), least)
+}
+
+// Answer is a reviewer's finding on one acceptance criterion.
+type Answer struct {
+	Criterion string `json:"criterion"`
+	Met       bool   `json:"met"`
+	Evidence  string `json:"evidence"`
+}
+
+// Metric is a measured number that a gate holds against a threshold.
+type Metric struct {
+	Name  string  `json:"name"`
+	Value float64 `json:"value"`
+}
+
+// Step is what gaffer saw of one command of a job.
+type Step struct {
+	Name   string `json:"name"`
+	Exit   int    `json:"exit"`
+	Millis int64  `json:"ms"`
+	// Output is the end of what a failed command printed.
+	Output string `json:"output,omitempty"`
+}
+
+// The stored lists of each.
+type (
+	Answers = List[Answer]
+	Metrics = List[Metric]
+	Steps   = List[Step]
+)

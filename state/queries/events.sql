@@ -1,0 +1,11 @@
+-- name: addEvent :exec
+INSERT INTO events (project_id, task_id, actor, kind, detail, tree, created_at) VALUES (?, ?, ?, ?, ?, ?, ?);
+
+-- name: EventsSince :many
+SELECT * FROM events WHERE project_id = ? AND created_at >= ? ORDER BY created_at DESC, id DESC LIMIT ?;
+
+-- name: TaskEvents :many
+SELECT * FROM events WHERE project_id = ? AND task_id = ? ORDER BY id;
+
+-- name: LastEvents :many
+SELECT * FROM events WHERE project_id = ? AND task_id = ? AND kind = ? ORDER BY id DESC LIMIT ?;

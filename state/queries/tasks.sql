@@ -1,0 +1,58 @@
+-- name: AddTask :execlastid
+INSERT INTO tasks (project_id, sprint_id, task_key, title, description, acceptance, tags, role,
+                   estimate, milestone, priority, unattended, waits, created_at)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: Task :one
+SELECT * FROM tasks WHERE id = ?;
+
+-- name: TasksKeyed :many
+SELECT * FROM tasks WHERE task_key = ? AND task_key <> '';
+
+-- name: PendingTasks :many
+SELECT * FROM tasks WHERE project_id = ? AND state = 'pending' AND priority = ? AND id > ? ORDER BY id LIMIT 1000;
+
+-- name: ActiveTaskTitled :one
+SELECT * FROM tasks WHERE project_id = ? AND state = 'active' AND title = ? LIMIT 1;
+
+-- name: UnmergedTasks :many
+SELECT * FROM tasks WHERE project_id = ? AND landed <> '' AND merged_at = 0 ORDER BY delivered_at DESC;
+
+-- name: TaskCounts :many
+SELECT * FROM task_counts WHERE project_id = ?;
+
+-- name: setState :execrows
+UPDATE tasks SET state = sqlc.arg(to_state), waits = sqlc.arg(waits) WHERE id = sqlc.arg(id) AND state = sqlc.arg(from_state);
+
+-- name: SetWaits :exec
+UPDATE tasks SET waits = ? WHERE id = ? AND state = 'pending';
+
+-- name: SetPriority :exec
+UPDATE tasks SET priority = ? WHERE id = ?;
+
+-- name: SetTaskText :exec
+UPDATE tasks SET title = ?, description = ?, acceptance = ? WHERE id = ?;
+
+-- name: SetTaskFiles :exec
+UPDATE tasks SET files = ? WHERE id = ?;
+
+-- name: SetTaskBranch :exec
+UPDATE tasks SET branch = ? WHERE id = ?;
+
+-- name: SetDelivery :exec
+UPDATE tasks SET base = ?, landed = ?, summary = ?, flags = ?, delivered_at = ?, merged_at = 0, carried = FALSE WHERE id = ?;
+
+-- name: SetMerged :exec
+UPDATE tasks SET merged_at = ? WHERE id = ?;
+
+-- name: AddDependency :exec
+INSERT INTO dependencies (task_id, needs_id) VALUES (?, ?) ON CONFLICT DO NOTHING;
+
+-- name: DropDependencies :exec
+DELETE FROM dependencies WHERE task_id = ?;
+
+-- name: Needs :many
+SELECT t.* FROM dependencies d JOIN tasks t ON t.id = d.needs_id WHERE d.task_id = ? ORDER BY d.needs_id;
+
+-- name: PendingDependants :many
+SELECT t.* FROM dependencies d JOIN tasks t ON t.id = d.task_id WHERE d.needs_id = ? AND t.state = 'pending';
