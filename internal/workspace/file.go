@@ -1,0 +1,123 @@
+package workspace
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+)
+
+// ReadFile returns the bytes of a regular file of at most MaxFile bytes. Its errors name the file.
+func ReadFile(path string) ([]byte, error) {
+	// Opening a named pipe would block, so look first.
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file; name a text file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	raw, err := io.ReadAll(io.LimitReader(file, MaxFile+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(raw) > MaxFile {
+		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
+	}
+	return raw, nil
+}
+
+// ReadText is ReadFile followed by Text.
+func ReadText(path string) (string, error) {
+	raw, err := ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	text, err := Text(raw)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
+}
+
+// Write stores content atomically and durably, making the folders that it needs. Different content that was
+// there is first kept in .history beside the file. Like an editor, it writes through a symbolic link.
+func Write(path, content string) error {
+	if len(content) > MaxFile {
+		return fmt.Errorf("%s: %w", path, errTooLarge)
+	}
+	old, err := ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return replace(path, []byte(content))
+	}
+	if err != nil || string(old) == content {
+		return err
+	}
+	if err := replace(historyPath(path, old), old); err != nil {
+		return err
+	}
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	return replace(target, []byte(content))
+}
+
+// PointCurrent atomically makes CURRENT in sprintsDir a relative symbolic link to fileName.
+func PointCurrent(sprintsDir, fileName string) error {
+	if !filepath.IsLocal(fileName) {
+		return fmt.Errorf("CURRENT cannot point at %q; name a file in %s", fileName, sprintsDir)
+	}
+	link := filepath.Join(sprintsDir, "CURRENT")
+	// A copy made without links leaves a plain file here, which someone may have edited since.
+	if info, err := os.Lstat(link); err == nil && info.Mode().IsRegular() {
+		if err := Write(link, fileName); err != nil {
+			return err
+		}
+	}
+	if err := renameio.Symlink(fileName, link); err != nil {
+		return err
+	}
+	return syncDir(sprintsDir)
+}
+
+// historyPath sorts by time; the hash keeps apart what two processes save in the same instant.
+func historyPath(path string, old []byte) string {
+	dir, name := filepath.Split(path)
+	ext := filepath.Ext(name)
+	stamp := time.Now().UTC().Format("20060102T150405.000Z")
+	sum := sha256.Sum256(old)
+	return filepath.Join(dir, ".history", fmt.Sprintf("%s.%s.%x%s", strings.TrimSuffix(name, ext), stamp, sum[:4], ext))
+}
+
+func replace(path string, content []byte) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(path, content, 0o600, renameio.WithTempDir(dir)); err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	return syncDir(dir)
+}
+
+// syncDir makes a rename in dir survive a power cut.
+func syncDir(dir string) error {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}

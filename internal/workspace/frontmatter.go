@@ -1,0 +1,128 @@
+package workspace
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/goccy/go-yaml"
+)
+
+var errNoFrontMatter = errors.New(`line 1: the front matter is missing or not closed; ` +
+	`start the file with a line "---", then lines such as "status: active", then another "---"`)
+
+// frontLine captures a line's indent, key, colon, the gap after it, the value and any comment.
+var frontLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\s*)([^\s#:][^:]*)(:)(\s*?)("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^\s#].*?|)(\s+#.*|\s*)$`)
+})
+
+// An entry is one top-level key of the front matter. Entries are read one by one, because what people type
+// there (`goal: Phase 2: checkout`) is often not valid YAML, and one such line must not hide the others.
+type entry struct {
+	span
+	key                    string // folded
+	head, gap, value, tail string // the first line, in pieces
+}
+
+func (d *document) findFront() span {
+	start := 0
+	for i, l := range d.lines {
+		switch fence := strings.TrimRight(l.text, " \t"); {
+		case start == 0 && fence == "---":
+			start = i + 1
+		case start == 0 && !d.blank(i):
+			return span{}
+		case fence == "---" || fence == "...":
+			return span{start, i}
+		}
+	}
+	return span{}
+}
+
+func (d *document) entries() []entry {
+	var entries []entry
+	indent := 0
+	for i := d.front.start; i < d.front.stop; i++ {
+		text := d.lines[i].text
+		trimmed := strings.TrimLeft(text, " \t")
+		depth := len(text) - len(trimmed)
+		if len(entries) > 0 && depth > indent {
+			last := &entries[len(entries)-1]
+			if trimmed != "" && (trimmed[0] != '#' || last.tail == "" && strings.ContainsAny(last.value[:min(1, len(last.value))], "|>")) {
+				last.stop = i + 1
+			}
+		} else if m := frontLine().FindStringSubmatch(text); m != nil {
+			indent = depth
+			entries = append(entries, entry{span{i, i + 1}, fold(m[2]), m[1] + m[2] + m[3], m[4], m[5], m[6]})
+		}
+	}
+	return entries
+}
+
+// value reads an entry as text: quoted and block values by YAML's rules, anything else as typed.
+func (d *document) value(e entry) string {
+	lines := []string{e.value}
+	for _, l := range d.lines[e.start+1 : e.stop] {
+		lines = append(lines, l.text)
+	}
+	typed := strings.TrimSpace(strings.Join(lines, "\n"))
+	if strings.IndexAny(typed, `"'|>`) == 0 {
+		var parsed struct{ Value string }
+		if yaml.Unmarshal([]byte("value: "+typed+"\n"), &parsed) == nil {
+			return strings.TrimSpace(parsed.Value)
+		}
+	}
+	if oneOf(typed, "~ null Null NULL") {
+		return ""
+	}
+	// In "goal: Fix #12 # agreed" only the second # starts a comment.
+	if remark, _, _ := strings.Cut(e.tail, " # "); len(digitsOf(remark)) > 0 && e.key == "goal" && !strings.Contains(remark, "# ") {
+		lines[0] += remark
+	}
+	for i := range lines {
+		lines[i] = strings.TrimSpace(lines[i])
+	}
+	return strings.TrimSpace(strings.Join(lines, " "))
+}
+
+func (d *document) entry(key string) (entry, bool) {
+	for _, e := range d.entries() {
+		if e.key == fold(key) {
+			return e, true
+		}
+	}
+	return entry{}, false
+}
+
+// get returns the value of a key, or "" when it is absent.
+func (d *document) get(key string) string {
+	if e, ok := d.entry(key); ok {
+		return d.value(e)
+	}
+	return ""
+}
+
+// set gives a key a value, already written as YAML, and keeps the key's spelling and comment.
+func (d *document) set(key, value string) {
+	e, ok := d.entry(key)
+	if !ok {
+		indent := ""
+		if all := d.entries(); len(all) > 0 {
+			indent = strings.TrimSuffix(all[0].head, strings.TrimLeft(all[0].head, " \t"))
+		}
+		d.insert(d.front.stop, indent+strings.TrimSpace(key+": "+value))
+		return
+	}
+	if value == "" {
+		e.gap = ""
+	} else if e.gap == "" {
+		e.gap = " "
+	}
+	d.lines[e.start].text = e.head + e.gap + value + e.tail
+	if e.stop > e.start+1 {
+		d.lines = slices.Delete(d.lines, e.start+1, e.stop)
+		d.scan()
+	}
+}
