@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
 )
 
 const (
@@ -75,10 +77,9 @@ func (s shelf) read(typed string) ([]file, error) {
 	}
 	switch paths := s.own[name]; {
 	case len(paths) > 1:
-		return nil, fmt.Errorf("%s are all named %s; keep one", strings.Join(paths, " and "), name)
+		return nil, fmt.Errorf("%s have the same name, %s; keep one", strings.Join(paths, " and "), name)
 	case len(paths) == 1:
-		data, err := os.ReadFile(paths[0])
-		text := string(data)
+		text, err := workspace.ReadText(paths[0])
 		if err != nil {
 			return nil, err
 		}
