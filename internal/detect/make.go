@@ -1,0 +1,138 @@
+package detect
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// withMake adds the Makefile's checks to the others, and drops any that would repeat a job.
+// The Makefile wins, because it holds the flags that the project wants.
+func withMake(root folder, others []check) []Check {
+	m := parseMakefile(root)
+	targets := slices.DeleteFunc([]string{"lint", "test", "check"}, func(t string) bool {
+		return strings.TrimSpace(m.commands(t)) == ""
+	})
+	recipes := ""
+	var checks []Check
+	for i, target := range targets {
+		repeated := false
+		for j, other := range targets {
+			if m.commands(other) == m.commands(target) {
+				repeated = repeated || j < i // of two aliases, the first stays
+			} else {
+				repeated = repeated || m.reach(other)[target]
+			}
+		}
+		if !repeated {
+			checks = append(checks, Check{"make " + target, "make " + target})
+			recipes += m.commands(target)
+		}
+	}
+	var kept []Check
+	for _, c := range others {
+		delegates := slices.ContainsFunc(targets, func(t string) bool { return c.delegate == "make "+t })
+		if !delegates && !c.isRunBy(recipes) {
+			kept = append(kept, c.Check)
+		}
+	}
+	return append(kept, checks...)
+}
+
+// isRunBy reports whether one of the commands does the check's job in the check's folder.
+func (c check) isRunBy(commands string) bool {
+	for line := range strings.Lines(commands) {
+		inFolder := !matches(`\bcd\s|\s(-C|--prefix|--cwd|--dir)\b`, line)
+		if c.dir != "." {
+			inFolder = matches(`(^|[\s/="'])`+regexp.QuoteMeta(c.dir)+`($|[\s/;"'])`, line)
+		}
+		if inFolder && matches(c.tool, line) && !matches(`^[@+-]*echo\b[^&;|]*$|\binstall\b[^&;|]*$`, line) {
+			return true
+		}
+	}
+	return false
+}
+
+// makefile is as much of a Makefile as can be known without running it.
+type makefile struct {
+	needs     map[string][]string
+	recipes   map[string]string
+	variables map[string]string
+}
+
+func parseMakefile(f folder) makefile {
+	m := makefile{map[string][]string{}, map[string]string{}, map[string]string{"MAKE": "make"}}
+	names := f.existing("GNUmakefile", "makefile", "Makefile")
+	if len(names) == 0 {
+		return m
+	}
+	text := f.read(names[0])
+	for _, include := range regexp.MustCompile(`(?m)^-?include +(.+)`).FindAllStringSubmatch(text, -1) {
+		text += "\n" + f.read(f.glob(strings.Fields(include[1])...)...)
+	}
+	assignment := regexp.MustCompile(`^(?:export +)?([\w.-]+)\s*[:?+!]*=\s*(.*)`)
+	rule := regexp.MustCompile(`^([^:=#]+)::?([^=;#]*)(?:;(.*)|#.*)?$`)
+	var targets []string
+	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\\\n", " "), "\n") {
+		recipe, isRecipe := strings.CutPrefix(line, "\t")
+		if !isRecipe {
+			recipe = ""
+			if a := assignment.FindStringSubmatch(line); a != nil {
+				m.variables[a[1]] = m.expand(a[2])
+			} else if r := rule.FindStringSubmatch(line); r != nil {
+				targets, recipe = strings.Fields(m.expand(r[1])), r[3]
+				for _, target := range targets {
+					m.needs[target] = append(m.needs[target], strings.Fields(m.expand(r[2]))...)
+				}
+			}
+		}
+		if recipe = strings.TrimSpace(recipe); recipe != "" && recipe[0] != '#' {
+			for _, target := range targets {
+				m.recipes[target] += recipe + "\n"
+			}
+		}
+	}
+	return m
+}
+
+// expand replaces the variables that are known, as long as the result stays short.
+func (m makefile) expand(text string) string {
+	const limit = 1 << 10
+	if !strings.Contains(text, "$") {
+		return text
+	}
+	return regexp.MustCompile(`\$[({][\w.-]+[)}]`).ReplaceAllStringFunc(text, func(ref string) string {
+		if value, ok := m.variables[ref[2:len(ref)-1]]; ok && len(value) < limit {
+			return value
+		}
+		return ref
+	})
+}
+
+// reach returns target and all that it runs, as prerequisites or through $(MAKE).
+func (m makefile) reach(target string) map[string]bool {
+	submake := regexp.MustCompile(`\bmake((?: +[\w.:-]+)+)`)
+	reached := map[string]bool{}
+	for queue := []string{target}; len(queue) > 0; queue = queue[1:] {
+		if next := queue[0]; !reached[next] {
+			reached[next] = true
+			queue = append(queue, m.needs[next]...)
+			for _, call := range submake.FindAllStringSubmatch(m.expand(m.recipes[next]), -1) {
+				if arguments := strings.Fields(call[1]); !slices.Contains(arguments, "-C") {
+					queue = append(queue, arguments...)
+				}
+			}
+		}
+	}
+	return reached
+}
+
+// commands returns every recipe that making target runs, in a fixed order.
+func (m makefile) commands(target string) string {
+	var recipes []string
+	for name := range m.reach(target) {
+		recipes = append(recipes, m.expand(m.recipes[name]))
+	}
+	slices.Sort(recipes)
+	return strings.Join(recipes, "")
+}
