@@ -42,7 +42,7 @@ func withMake(root folder, others []check) []Check {
 // isRunBy reports whether one of the commands does the check's job in the check's folder.
 func (c check) isRunBy(commands string) bool {
 	for line := range strings.Lines(commands) {
-		inFolder := !matches(`\bcd\s|\s(-C|--prefix|--cwd|--dir)\b`, line)
+		inFolder := !matches(`^[@+(-]*cd\s|\s(-C|--prefix|--cwd|--dir)\b`, line)
 		if c.dir != "." {
 			inFolder = matches(`(^|[\s/="'])`+regexp.QuoteMeta(c.dir)+`($|[\s/;"'])`, line)
 		}
@@ -73,7 +73,7 @@ func parseMakefile(f folder) makefile {
 	assignment := regexp.MustCompile(`^(?:export +)?([\w.-]+)\s*[:?+!]*=\s*(.*)`)
 	rule := regexp.MustCompile(`^([^:=#]+)::?([^=;#]*)(?:;(.*)|#.*)?$`)
 	var targets []string
-	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\\\n", " "), "\n") {
+	for line := range strings.SplitSeq(regexp.MustCompile(`[ \t]*\\\n[ \t]*`).ReplaceAllString(text, " "), "\n") {
 		recipe, isRecipe := strings.CutPrefix(line, "\t")
 		if !isRecipe {
 			recipe = ""
@@ -131,7 +131,7 @@ func (m makefile) reach(target string) map[string]bool {
 func (m makefile) commands(target string) string {
 	var recipes []string
 	for name := range m.reach(target) {
-		recipes = append(recipes, m.expand(m.recipes[name]))
+		recipes = append(recipes, strings.ReplaceAll(m.expand(m.recipes[name]), "$@", name))
 	}
 	slices.Sort(recipes)
 	return strings.Join(recipes, "")

@@ -70,8 +70,9 @@ func readPackageJSON(_ string, top bool) settingsReader {
 			case t == "}" || t == "]":
 				open = open[:max(0, len(open)-1)]
 			default:
-				section := cmp.Or(cmp.Or(open...), key)
-				if re(guarded).MatchString(section) || !top && !re(harmless).MatchString(section) && !re(version).MatchString(t) {
+				section := cmp.Or(open...)
+				unsure := !top && !re(harmless).MatchString(cmp.Or(section, key)) && !re(version).MatchString(t)
+				if unsure || re(guarded).MatchString(section) {
 					settings = append(settings, key+":"+strings.TrimSpace(t))
 				}
 			}
