@@ -92,6 +92,20 @@ func TestSetupFollowsThePackageManager(t *testing.T) {
 	}
 }
 
+func TestPythonInstaller(t *testing.T) {
+	const project = "[project]\nname = 'a'\n[project.optional-dependencies]\ntest = ['pytest']\n"
+	for more, want := range map[string]string{
+		"":                 "pip install --quiet -r .venv/requirements.txt pytest",
+		"[build-system]\n": "pip install --quiet -e '.[test]' pytest",
+		"[tool.uv]\n":      "trap 'rm -f uv.lock' EXIT; uv sync --extra test",
+	} {
+		got, err := Project(files{"pyproject.toml": project + more}.fs())
+		if err != nil || len(got.Setup) != 1 || !strings.Contains(got.Setup[0].Run, want) {
+			t.Errorf("with %q: got %v, %v; want %s", more, got.Setup, err, want)
+		}
+	}
+}
+
 func TestBrokenManifest(t *testing.T) {
 	for want, project := range map[string]files{
 		"package.json: line 3: invalid character '}'":             {"package.json": "{\n\"name\": \"a\",\n}"},

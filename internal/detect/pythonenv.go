@@ -21,7 +21,8 @@ type pyproject struct {
 		Extras map[string]any `toml:"optional-dependencies"`
 	}
 	Groups map[string]any `toml:"dependency-groups"`
-	Tool   struct{ UV, Poetry map[string]any }
+	Build  *struct{}      `toml:"build-system"`
+	Tool   struct{ UV, Poetry *struct{} }
 }
 
 // pythonEnvironment uses uv or Poetry where the project does, and else pip in a virtual environment.
@@ -63,21 +64,25 @@ func pythonEnvironment(f folder, tools []string) environment {
 		}
 		return managed("poetry run ", "poetry.lock", install)
 	}
-	return pipEnvironment(f, tools, extras, project.Project != nil || f.hasAny("setup.py"))
+	return pipEnvironment(f, project, tools, extras)
 }
 
-func pipEnvironment(f folder, tools, extras []string, isPackage bool) environment {
+func pipEnvironment(f folder, project pyproject, tools, extras []string) environment {
 	requirements := f.existing(
 		"requirements.txt", "requirements-dev.txt", "requirements_dev.txt", "dev-requirements.txt",
 		"requirements-test.txt", "test-requirements.txt", "requirements/dev.txt", "requirements/test.txt",
 	)
-	arguments, hideEggs := flagEach("-r", requirements), ""
+	arguments, prepare, hideEggs := flagEach("-r", requirements), "", ""
+	isPackage := project.Build != nil || f.hasAny("setup.py")
 	if isPackage {
 		target := "."
 		if len(extras) > 0 {
 			target += "[" + strings.Join(extras, ",") + "]"
 		}
 		arguments, hideEggs = arguments+" -e "+quote(target), hideEggInfo(f)
+	} else if project.Project != nil && len(requirements) == 0 {
+		// An application may not build as a package, so only its dependencies are installed.
+		prepare, arguments = printDependencies(extras)+" >.venv/requirements.txt", " -r .venv/requirements.txt"
 	}
 	venv := "python3 -m venv .venv"
 	if arguments == "" {
@@ -89,11 +94,20 @@ func pipEnvironment(f folder, tools, extras []string, isPackage bool) environmen
 	}
 	install := strings.Join(append([]string{".venv/bin/python3 -m pip install --quiet" + arguments}, tools...), " ")
 	setup := Setup{
-		Run:     andThen(venv, hide(f, ".venv"), install, hideEggs),
+		Run:     andThen(venv, hide(f, ".venv"), prepare, install, hideEggs),
 		Inputs:  append(requirements, f.existing("pyproject.toml", "setup.py", "setup.cfg")...),
 		Creates: []string{".venv"},
 	}
 	return environment{prefix: ".venv/bin/", setup: []Setup{setup}, installsProject: isPackage}
+}
+
+// printDependencies returns a command that lists pyproject.toml's dependencies as they are when it runs.
+func printDependencies(extras []string) string {
+	lists := `*p.get("dependencies", [])`
+	for _, extra := range extras {
+		lists += `, *p["optional-dependencies"]["` + extra + `"]`
+	}
+	return `python3 -c 'import tomllib; p = tomllib.load(open("pyproject.toml", "rb"))["project"]; print(` + lists + `, sep="\n")'`
 }
 
 // forDevelopment picks the extras or groups that hold a project's test and lint tools.

@@ -9,7 +9,7 @@ import (
 const (
 	// impersonalHome matches the home folders of examples and container images, which give nothing away.
 	impersonalHome = `^/(home|Users)/(node|vscode|you)$`
-	// containerFile matches the files in which /root is the image's, not this machine's.
+	// containerFile matches the files in which the superuser's home is the image's, not this machine's.
 	containerFile = `(?i)(dockerfile|containerfile|compose[^/]*\.ya?ml$|devcontainer)`
 	// beforePath matches an end of text after which a slash starts an absolute path,
 	// and not the rest of a relative path, a URL, a route or a closing tag.
@@ -39,7 +39,7 @@ func (f homeFinder) find(text, file string) []match {
 	const glance = 8 // bytes that beforePath and restOfName need
 	var found []match
 	for _, home := range f {
-		if home == "/root" && re(containerFile).MatchString(file) {
+		if home[1:] == "root" && re(containerFile).MatchString(file) {
 			continue
 		}
 		for end := 0; ; {

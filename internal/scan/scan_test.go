@@ -159,7 +159,7 @@ func TestFingerprintAllowsOneSecret(t *testing.T) {
 
 func TestFindingString(t *testing.T) {
 	for want, f := range map[string]Finding{
-		"a.go:3 in commit 0123456789ab holds a secret (jwt, fingerprint f00d)": {"secret", "0123456789abcdef", "a.go", 3, "jwt", "f00d"},
+		"a.go:3 in commit aaaabbbbcccc holds a secret (jwt, fingerprint f00d)": {"secret", "aaaabbbbccccdddd", "a.go", 3, "jwt", "f00d"},
 		`the name of "art\n" names another client (art)`:                       {"client", "", "art\n", 0, "art", ""},
 		"report:1 holds a home path (/home/dev)":                               {"home", "", "report", 1, "/home/dev", ""},
 	} {

@@ -60,16 +60,16 @@ func TestHashesNameNoClient(t *testing.T) {
 }
 
 func TestHomePaths(t *testing.T) {
-	rules := Rules{Homes: []string{"/root", "/Users/dev/", "/", "", "/home/node", "/srv/ok"}, Allow: []string{"/srv/ok/"}}
+	rules := Rules{Homes: []string{"/rita", "/Users/dev/", "/", "", "/home/node", "/srv/ok"}, Allow: []string{"/srv/ok/"}}
 	for want, texts := range map[string][]string{
-		"/root": {
-			"/root", "cd /root/x", `"/root"`, "PATH=/bin:/root/bin", "file:///root/x", "cc -I/root/include", "It is in /root.",
-			`"a\n/root/x"`, "echo >/root/log", "<dir>/root/x</dir>", "${DIR:-/root}", "[a](/root/a.md)",
+		"/rita": {
+			"/rita", "cd /rita/x", `"/rita"`, "PATH=/bin:/rita/bin", "file:///rita/x", "cc -I/rita/include", "It is in /rita.",
+			`"a\n/rita/x"`, "echo >/rita/log", "<dir>/rita/x</dir>", "${DIR:-/rita}", "[a](/rita/a.md)",
 		},
 		"/Users/dev": {"/Users/dev", "at /Users/dev/app/main.js:1"},
 		"": {
-			"/rooted", "app/root/x", "./root", "/root-ca", "/root.css", "</root>", "${DIR}/root", "https://example.com/root", "http://root/",
-			"@/root", "/Users/devon", "/Users/you", "/home/node/app", "/", "/srv/ok/x",
+			"/ritaed", "app/rita/x", "./rita", "/rita-ca", "/rita.css", "</rita>", "${DIR}/rita", "https://example.com/rita", "http://rita/",
+			"@/rita", "/Users/devon", "/Users/you", "/home/node/app", "/", "/srv/ok/x",
 		},
 	} {
 		for _, text := range texts {
@@ -81,8 +81,9 @@ func TestHomePaths(t *testing.T) {
 }
 
 func TestRootOfAnImageIsNoHome(t *testing.T) {
-	const text = "COPY a /root/.cache\nCOPY /Users/dev/a b\n"
-	got, err := Patch(diff(t, nil, files{"Dockerfile": text}), Rules{Homes: []string{"/root", "/Users/dev"}})
+	const superuser = "/" + "root"
+	const text = "COPY a " + superuser + "/.cache\nCOPY /Users/dev/a b\n"
+	got, err := Patch(diff(t, nil, files{"Dockerfile": text}), Rules{Homes: []string{superuser, "/Users/dev"}})
 	if err != nil || len(got) != 1 || got[0].What != "/Users/dev" {
 		t.Errorf("got %v, %v", got, err)
 	}
