@@ -187,48 +187,6 @@ func (q *Queries) ExpiredClaims(ctx context.Context, projectID ProjectID, expire
 	return items, nil
 }
 
-const heldClaims = `-- name: HeldClaims :many
-SELECT id, token, project_id, task_id, holder, agent, worktree, git_dir, baseline, left_out, state, ending, created_at, expires_at FROM claims WHERE project_id = ? AND state = 'held' ORDER BY expires_at DESC
-`
-
-func (q *Queries) HeldClaims(ctx context.Context, projectID ProjectID) ([]Claim, error) {
-	rows, err := q.db.QueryContext(ctx, heldClaims, projectID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Claim
-	for rows.Next() {
-		var i Claim
-		if err := rows.Scan(
-			&i.ID,
-			&i.Token,
-			&i.ProjectID,
-			&i.TaskID,
-			&i.Holder,
-			&i.Agent,
-			&i.Worktree,
-			&i.GitDir,
-			&i.Baseline,
-			&i.LeftOut,
-			&i.State,
-			&i.Ending,
-			&i.CreatedAt,
-			&i.ExpiresAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const intents = `-- name: Intents :many
 SELECT task_id, project_id, branch, base, landed, tree, summary, flags, created_at FROM intents
 `
@@ -302,7 +260,7 @@ func (q *Queries) LastClaim(ctx context.Context, taskID TaskID) (Claim, error) {
 }
 
 const liveClaims = `-- name: LiveClaims :many
-SELECT id, token, project_id, task_id, holder, agent, worktree, git_dir, baseline, left_out, state, ending, created_at, expires_at FROM claims WHERE state <> 'ended' AND project_id = ? ORDER BY task_id
+SELECT id, token, project_id, task_id, holder, agent, worktree, git_dir, baseline, left_out, state, ending, created_at, expires_at FROM claims WHERE state <> 'ended' AND project_id = ? ORDER BY id
 `
 
 func (q *Queries) LiveClaims(ctx context.Context, projectID ProjectID) ([]Claim, error) {
@@ -375,16 +333,13 @@ func (q *Queries) PutIntent(ctx context.Context, arg PutIntentParams) error {
 	return err
 }
 
-const renewClaim = `-- name: RenewClaim :execrows
+const renewClaim = `-- name: RenewClaim :exec
 UPDATE claims SET state = 'held', holder = ?, expires_at = ? WHERE id = ? AND state <> 'ended'
 `
 
-func (q *Queries) RenewClaim(ctx context.Context, holder string, expiresAt Time, iD int64) (int64, error) {
-	result, err := q.db.ExecContext(ctx, renewClaim, holder, expiresAt, iD)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
+func (q *Queries) RenewClaim(ctx context.Context, holder string, expiresAt Time, iD int64) error {
+	_, err := q.db.ExecContext(ctx, renewClaim, holder, expiresAt, iD)
+	return err
 }
 
 const renewHolder = `-- name: RenewHolder :exec

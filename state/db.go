@@ -67,7 +67,7 @@ func (db *DB) Write(ctx context.Context, who Actor, change func(*Tx) error) erro
 			return fmt.Errorf("write to the database: %w", err)
 		}
 		defer tx.Rollback() //nolint:errcheck // a no-op after Commit
-		if err := change(&Tx{Queries: db.WithTx(tx), Who: who, Now: Now()}); err != nil {
+		if err := change(&Tx{Queries: New(failFast{tx}), Who: who, Now: Now()}); err != nil {
 			return err
 		}
 		if err := tx.Commit(); err != nil {
@@ -77,13 +77,27 @@ func (db *DB) Write(ctx context.Context, who Actor, change func(*Tx) error) erro
 	})
 }
 
+// failFast ends a transaction at its first failed statement. SQLite does that
+// itself for some errors, such as a full disk, and would then commit each later
+// statement on its own. With this, callers may run several before checking.
+type failFast struct{ *sql.Tx }
+
+func (tx failFast) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	result, err := tx.Tx.ExecContext(ctx, query, args...)
+	if err != nil {
+		_ = tx.Rollback() // err says more
+	}
+	return result, err
+}
+
 func (db *DB) exclusively(do func() error) error {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	if err := db.writers.Lock(); err != nil {
 		return err
 	}
-	return errors.Join(do(), db.writers.Unlock())
+	defer db.writers.Unlock() //nolint:errcheck // closing the file frees it regardless
+	return do()
 }
 
 // Optional turns a query's "no rows" into the zero row, for callers that test its ID.

@@ -11,7 +11,7 @@ import (
 
 const addJob = `-- name: AddJob :one
 INSERT INTO jobs (project_id, task_id, name, recipe, tree, dir, clean, process, started_at)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, reported, started_at, finished_at
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, owed, started_at, finished_at
 `
 
 type AddJobParams struct {
@@ -52,7 +52,7 @@ func (q *Queries) AddJob(ctx context.Context, arg AddJobParams) (Job, error) {
 		&i.Status,
 		&i.Steps,
 		&i.Problem,
-		&i.Reported,
+		&i.Owed,
 		&i.StartedAt,
 		&i.FinishedAt,
 	)
@@ -60,7 +60,7 @@ func (q *Queries) AddJob(ctx context.Context, arg AddJobParams) (Job, error) {
 }
 
 const finishJob = `-- name: FinishJob :execrows
-UPDATE jobs SET status = ?, tree = ?, steps = ?, problem = ?, reported = ?, finished_at = ? WHERE id = ? AND status = 'running'
+UPDATE jobs SET status = ?, tree = ?, steps = ?, problem = ?, finished_at = ? WHERE id = ? AND status = 'running'
 `
 
 type FinishJobParams struct {
@@ -68,7 +68,6 @@ type FinishJobParams struct {
 	Tree       string
 	Steps      Steps
 	Problem    string
-	Reported   bool
 	FinishedAt Time
 	ID         int64
 }
@@ -79,7 +78,6 @@ func (q *Queries) FinishJob(ctx context.Context, arg FinishJobParams) (int64, er
 		arg.Tree,
 		arg.Steps,
 		arg.Problem,
-		arg.Reported,
 		arg.FinishedAt,
 		arg.ID,
 	)
@@ -90,7 +88,7 @@ func (q *Queries) FinishJob(ctx context.Context, arg FinishJobParams) (int64, er
 }
 
 const job = `-- name: Job :one
-SELECT id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, reported, started_at, finished_at FROM jobs WHERE id = ?
+SELECT id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, owed, started_at, finished_at FROM jobs WHERE id = ?
 `
 
 func (q *Queries) Job(ctx context.Context, id int64) (Job, error) {
@@ -109,7 +107,7 @@ func (q *Queries) Job(ctx context.Context, id int64) (Job, error) {
 		&i.Status,
 		&i.Steps,
 		&i.Problem,
-		&i.Reported,
+		&i.Owed,
 		&i.StartedAt,
 		&i.FinishedAt,
 	)
@@ -117,7 +115,7 @@ func (q *Queries) Job(ctx context.Context, id int64) (Job, error) {
 }
 
 const jobsFor = `-- name: JobsFor :many
-SELECT id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, reported, started_at, finished_at FROM jobs WHERE project_id = ? AND tree = ? AND recipe = ? ORDER BY id DESC LIMIT 20
+SELECT id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, owed, started_at, finished_at FROM jobs WHERE project_id = ? AND tree = ? AND recipe = ? ORDER BY id DESC LIMIT 20
 `
 
 func (q *Queries) JobsFor(ctx context.Context, projectID ProjectID, tree string, recipe string) ([]Job, error) {
@@ -142,7 +140,7 @@ func (q *Queries) JobsFor(ctx context.Context, projectID ProjectID, tree string,
 			&i.Status,
 			&i.Steps,
 			&i.Problem,
-			&i.Reported,
+			&i.Owed,
 			&i.StartedAt,
 			&i.FinishedAt,
 		); err != nil {
@@ -160,7 +158,7 @@ func (q *Queries) JobsFor(ctx context.Context, projectID ProjectID, tree string,
 }
 
 const lastJob = `-- name: LastJob :one
-SELECT id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, reported, started_at, finished_at FROM jobs WHERE project_id = ? AND task_id = ? ORDER BY id DESC LIMIT 1
+SELECT id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, owed, started_at, finished_at FROM jobs WHERE project_id = ? AND task_id = ? ORDER BY id DESC LIMIT 1
 `
 
 func (q *Queries) LastJob(ctx context.Context, projectID ProjectID, taskID TaskID) (Job, error) {
@@ -179,24 +177,15 @@ func (q *Queries) LastJob(ctx context.Context, projectID ProjectID, taskID TaskI
 		&i.Status,
 		&i.Steps,
 		&i.Problem,
-		&i.Reported,
+		&i.Owed,
 		&i.StartedAt,
 		&i.FinishedAt,
 	)
 	return i, err
 }
 
-const markReported = `-- name: MarkReported :exec
-UPDATE jobs SET reported = TRUE WHERE id = ?
-`
-
-func (q *Queries) MarkReported(ctx context.Context, id int64) error {
-	_, err := q.db.ExecContext(ctx, markReported, id)
-	return err
-}
-
 const runningJobIn = `-- name: RunningJobIn :one
-SELECT id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, reported, started_at, finished_at FROM jobs WHERE dir = ? AND status = 'running' LIMIT 1
+SELECT id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, owed, started_at, finished_at FROM jobs WHERE dir = ? AND status = 'running' LIMIT 1
 `
 
 func (q *Queries) RunningJobIn(ctx context.Context, dir string) (Job, error) {
@@ -215,7 +204,7 @@ func (q *Queries) RunningJobIn(ctx context.Context, dir string) (Job, error) {
 		&i.Status,
 		&i.Steps,
 		&i.Problem,
-		&i.Reported,
+		&i.Owed,
 		&i.StartedAt,
 		&i.FinishedAt,
 	)
@@ -223,7 +212,7 @@ func (q *Queries) RunningJobIn(ctx context.Context, dir string) (Job, error) {
 }
 
 const runningTaskJobs = `-- name: RunningTaskJobs :many
-SELECT id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, reported, started_at, finished_at FROM jobs WHERE project_id = ? AND task_id = ? AND status = 'running'
+SELECT id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, owed, started_at, finished_at FROM jobs WHERE project_id = ? AND task_id = ? AND status = 'running'
 `
 
 func (q *Queries) RunningTaskJobs(ctx context.Context, projectID ProjectID, taskID TaskID) ([]Job, error) {
@@ -248,7 +237,7 @@ func (q *Queries) RunningTaskJobs(ctx context.Context, projectID ProjectID, task
 			&i.Status,
 			&i.Steps,
 			&i.Problem,
-			&i.Reported,
+			&i.Owed,
 			&i.StartedAt,
 			&i.FinishedAt,
 		); err != nil {
@@ -263,4 +252,13 @@ func (q *Queries) RunningTaskJobs(ctx context.Context, projectID ProjectID, task
 		return nil, err
 	}
 	return items, nil
+}
+
+const setOwed = `-- name: SetOwed :exec
+UPDATE jobs SET owed = ? WHERE id = ?
+`
+
+func (q *Queries) SetOwed(ctx context.Context, owed bool, iD int64) error {
+	_, err := q.db.ExecContext(ctx, setOwed, owed, iD)
+	return err
 }

@@ -68,7 +68,7 @@ type Job struct {
 	Status     Status
 	Steps      Steps
 	Problem    string
-	Reported   bool
+	Owed       bool
 	StartedAt  Time
 	FinishedAt Time
 }
@@ -82,6 +82,13 @@ type Project struct {
 	Settled       string
 	SeenTip       string
 	CreatedAt     Time
+}
+
+type Proof struct {
+	TaskID      TaskID
+	Gate        string
+	SignatureID int64
+	JobID       int64
 }
 
 type Signature struct {

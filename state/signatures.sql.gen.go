@@ -9,6 +9,20 @@ import (
 	"context"
 )
 
+const addProof = `-- name: AddProof :exec
+INSERT INTO proofs (task_id, gate, signature_id, job_id) VALUES (?, ?, ?, ?)
+`
+
+func (q *Queries) AddProof(ctx context.Context, taskID TaskID, gate string, signatureID int64, jobID int64) error {
+	_, err := q.db.ExecContext(ctx, addProof,
+		taskID,
+		gate,
+		signatureID,
+		jobID,
+	)
+	return err
+}
+
 const addSignature = `-- name: AddSignature :execlastid
 INSERT INTO signatures (project_id, task_id, gate, verdict, signer, actor, digest, tree, base, notes, answers, metrics, env, created_at)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -63,6 +77,15 @@ func (q *Queries) AddSignedFile(ctx context.Context, signatureID int64, path str
 	return err
 }
 
+const dropProofs = `-- name: DropProofs :exec
+DELETE FROM proofs WHERE task_id = ?
+`
+
+func (q *Queries) DropProofs(ctx context.Context, taskID TaskID) error {
+	_, err := q.db.ExecContext(ctx, dropProofs, taskID)
+	return err
+}
+
 const lastApproval = `-- name: LastApproval :one
 SELECT id, project_id, task_id, gate, verdict, signer, actor, digest, tree, base, notes, answers, metrics, env, created_at FROM signatures WHERE project_id = ? AND task_id = 0 AND gate = ? AND verdict <> 'blocked' ORDER BY id DESC LIMIT 1
 `
@@ -96,6 +119,65 @@ SELECT id, project_id, task_id, gate, verdict, signer, actor, digest, tree, base
 
 func (q *Queries) LastSignature(ctx context.Context, projectID ProjectID, taskID TaskID, gate string) (Signature, error) {
 	row := q.db.QueryRowContext(ctx, lastSignature, projectID, taskID, gate)
+	var i Signature
+	err := row.Scan(
+		&i.ID,
+		&i.ProjectID,
+		&i.TaskID,
+		&i.Gate,
+		&i.Verdict,
+		&i.Signer,
+		&i.Actor,
+		&i.Digest,
+		&i.Tree,
+		&i.Base,
+		&i.Notes,
+		&i.Answers,
+		&i.Metrics,
+		&i.Env,
+		&i.CreatedAt,
+	)
+	return i, err
+}
+
+const proofs = `-- name: Proofs :many
+SELECT task_id, gate, signature_id, job_id FROM proofs WHERE task_id = ? ORDER BY rowid
+`
+
+func (q *Queries) Proofs(ctx context.Context, taskID TaskID) ([]Proof, error) {
+	rows, err := q.db.QueryContext(ctx, proofs, taskID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Proof
+	for rows.Next() {
+		var i Proof
+		if err := rows.Scan(
+			&i.TaskID,
+			&i.Gate,
+			&i.SignatureID,
+			&i.JobID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const signature = `-- name: Signature :one
+SELECT id, project_id, task_id, gate, verdict, signer, actor, digest, tree, base, notes, answers, metrics, env, created_at FROM signatures WHERE id = ?
+`
+
+func (q *Queries) Signature(ctx context.Context, id int64) (Signature, error) {
+	row := q.db.QueryRowContext(ctx, signature, id)
 	var i Signature
 	err := row.Scan(
 		&i.ID,

@@ -9,41 +9,57 @@ import (
 	"context"
 )
 
-const activeTaskTitled = `-- name: ActiveTaskTitled :one
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND state = 'active' AND title = ? LIMIT 1
+const activeTasks = `-- name: ActiveTasks :many
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND state = 'active' ORDER BY priority, id
 `
 
-func (q *Queries) ActiveTaskTitled(ctx context.Context, projectID ProjectID, title string) (Task, error) {
-	row := q.db.QueryRowContext(ctx, activeTaskTitled, projectID, title)
-	var i Task
-	err := row.Scan(
-		&i.ID,
-		&i.ProjectID,
-		&i.SprintID,
-		&i.Key,
-		&i.Title,
-		&i.Description,
-		&i.Acceptance,
-		&i.Tags,
-		&i.Role,
-		&i.Estimate,
-		&i.Milestone,
-		&i.Priority,
-		&i.Unattended,
-		&i.State,
-		&i.Waits,
-		&i.Carried,
-		&i.Files,
-		&i.Branch,
-		&i.Base,
-		&i.Landed,
-		&i.Summary,
-		&i.Flags,
-		&i.CreatedAt,
-		&i.DeliveredAt,
-		&i.MergedAt,
-	)
-	return i, err
+func (q *Queries) ActiveTasks(ctx context.Context, projectID ProjectID) ([]Task, error) {
+	rows, err := q.db.QueryContext(ctx, activeTasks, projectID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Task
+	for rows.Next() {
+		var i Task
+		if err := rows.Scan(
+			&i.ID,
+			&i.ProjectID,
+			&i.SprintID,
+			&i.Key,
+			&i.Title,
+			&i.Description,
+			&i.Acceptance,
+			&i.Tags,
+			&i.Role,
+			&i.Estimate,
+			&i.Milestone,
+			&i.Priority,
+			&i.Unattended,
+			&i.State,
+			&i.Waits,
+			&i.Carried,
+			&i.Files,
+			&i.Branch,
+			&i.Base,
+			&i.Landed,
+			&i.Summary,
+			&i.Flags,
+			&i.CreatedAt,
+			&i.DeliveredAt,
+			&i.MergedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const addDependency = `-- name: AddDependency :exec
@@ -108,6 +124,33 @@ DELETE FROM dependencies WHERE task_id = ?
 func (q *Queries) DropDependencies(ctx context.Context, taskID TaskID) error {
 	_, err := q.db.ExecContext(ctx, dropDependencies, taskID)
 	return err
+}
+
+const needIDs = `-- name: NeedIDs :many
+SELECT needs_id FROM dependencies WHERE task_id = ? ORDER BY needs_id
+`
+
+func (q *Queries) NeedIDs(ctx context.Context, taskID TaskID) ([]TaskID, error) {
+	rows, err := q.db.QueryContext(ctx, needIDs, taskID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TaskID
+	for rows.Next() {
+		var needs_id TaskID
+		if err := rows.Scan(&needs_id); err != nil {
+			return nil, err
+		}
+		items = append(items, needs_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const needs = `-- name: Needs :many
@@ -422,12 +465,102 @@ func (q *Queries) TaskCounts(ctx context.Context, projectID ProjectID) ([]TaskCo
 	return items, nil
 }
 
+const taskKeyed = `-- name: TaskKeyed :one
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND task_key = ? AND task_key <> ''
+`
+
+func (q *Queries) TaskKeyed(ctx context.Context, projectID ProjectID, key string) (Task, error) {
+	row := q.db.QueryRowContext(ctx, taskKeyed, projectID, key)
+	var i Task
+	err := row.Scan(
+		&i.ID,
+		&i.ProjectID,
+		&i.SprintID,
+		&i.Key,
+		&i.Title,
+		&i.Description,
+		&i.Acceptance,
+		&i.Tags,
+		&i.Role,
+		&i.Estimate,
+		&i.Milestone,
+		&i.Priority,
+		&i.Unattended,
+		&i.State,
+		&i.Waits,
+		&i.Carried,
+		&i.Files,
+		&i.Branch,
+		&i.Base,
+		&i.Landed,
+		&i.Summary,
+		&i.Flags,
+		&i.CreatedAt,
+		&i.DeliveredAt,
+		&i.MergedAt,
+	)
+	return i, err
+}
+
 const tasksKeyed = `-- name: TasksKeyed :many
 SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE task_key = ? AND task_key <> ''
 `
 
 func (q *Queries) TasksKeyed(ctx context.Context, taskKey string) ([]Task, error) {
 	rows, err := q.db.QueryContext(ctx, tasksKeyed, taskKey)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Task
+	for rows.Next() {
+		var i Task
+		if err := rows.Scan(
+			&i.ID,
+			&i.ProjectID,
+			&i.SprintID,
+			&i.Key,
+			&i.Title,
+			&i.Description,
+			&i.Acceptance,
+			&i.Tags,
+			&i.Role,
+			&i.Estimate,
+			&i.Milestone,
+			&i.Priority,
+			&i.Unattended,
+			&i.State,
+			&i.Waits,
+			&i.Carried,
+			&i.Files,
+			&i.Branch,
+			&i.Base,
+			&i.Landed,
+			&i.Summary,
+			&i.Flags,
+			&i.CreatedAt,
+			&i.DeliveredAt,
+			&i.MergedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const tasksWaiting = `-- name: TasksWaiting :many
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND state = 'pending' AND waits LIKE ? ORDER BY priority, id LIMIT ?
+`
+
+func (q *Queries) TasksWaiting(ctx context.Context, projectID ProjectID, waits string, limit int64) ([]Task, error) {
+	rows, err := q.db.QueryContext(ctx, tasksWaiting, projectID, waits, limit)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"io"
+	"slices"
 )
 
 // Changed returns the paths that differ between two trees or commits.
@@ -36,23 +37,17 @@ func (p Patch) Read(consume func(io.Reader) error) error {
 	return consume(reader)
 }
 
-// Diff is the change between two trees or commits, as a reviewer reads it.
-func (r Repo) Diff(ctx context.Context, from, to string) Patch {
-	return r.patch(ctx, "diff-tree", "-r", "-p", "-M", from, to)
+// Diff is the change between two trees or commits.
+func (r Repo) Diff(ctx context.Context, from, to string, flags ...string) Patch {
+	return r.patch(ctx, slices.Concat([]string{"diff-tree", "-r", "-p", "-M"}, flags, []string{from, to}))
 }
 
-// Additions is the change between two trees or commits without context, and
-// with binary files as text so that no attribute hides their lines.
-func (r Repo) Additions(ctx context.Context, from, to string) Patch {
-	return r.patch(ctx, "diff-tree", "-r", "-p", "-M", "-U0", "--text", from, to)
+// Log is each commit that tip has and base has not.
+func (r Repo) Log(ctx context.Context, base, tip string, flags ...string) Patch {
+	return r.patch(ctx, slices.Concat([]string{"log"}, flags, []string{base + ".." + tip, "--"}))
 }
 
-// Log is [Repo.Additions], with the message, for each commit in base..tip.
-func (r Repo) Log(ctx context.Context, base, tip string) Patch {
-	return r.patch(ctx, "log", "-p", "-M", "-U0", "--text", "--diff-merges=remerge", base+".."+tip)
-}
-
-func (r Repo) patch(ctx context.Context, args ...string) Patch {
+func (r Repo) patch(ctx context.Context, args []string) Patch {
 	return func(w io.Writer) error {
 		_, err := r.do(ctx, call{args: args, stdout: w})
 		return err

@@ -77,6 +77,20 @@ func (r Repo) Merge(ctx context.Context, ours, theirs string) (tree string, conf
 	return "", conflicts, nil
 }
 
+// Includes reports whether tip already has all of commit's change, by ancestry
+// or, as after a squash merge, because merging it again would change nothing.
+func (r Repo) Includes(ctx context.Context, tip, commit string) (bool, error) {
+	if in, err := r.IsAncestor(ctx, commit, tip); in || err != nil {
+		return in, err
+	}
+	merged, _, err := r.Merge(ctx, tip, commit)
+	if err != nil {
+		return false, err
+	}
+	tree, err := r.Tree(ctx, tip)
+	return merged == tree, err
+}
+
 // Commit writes a commit of exactly this tree and moves no branch. It has the
 // user's name, or gaffer's where git has none, and is signed if git is set to sign.
 func (r Repo) Commit(ctx context.Context, tree, message string, parents ...string) (string, error) {

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -58,7 +59,16 @@ func (r Repo) DeleteBranch(ctx context.Context, name, at string) error {
 // Advance fast-forwards a branch. Where the branch is checked out its files
 // follow, or the move is refused: moving the ref alone would make the next
 // commit there undo the change.
-func (r Repo) Advance(ctx context.Context, name, from, to string) error {
+func (r Repo) Advance(ctx context.Context, name, to string) error {
+	from, err := r.Branch(ctx, name)
+	if err != nil {
+		return err
+	}
+	if from != "" {
+		if forward, err := r.IsAncestor(ctx, from, to); !forward {
+			return cmp.Or(err, fmt.Errorf("%s gained commits meanwhile; try again", name))
+		}
+	}
 	dir, err := r.CheckoutOf(ctx, name)
 	if err != nil {
 		return err

@@ -26,6 +26,12 @@ func Discover(ctx context.Context, dir string) (main Repo, within string, err er
 	return Repo{Dir: top}, within, nil
 }
 
+// IsBare reports whether dir is a repository with no checkout.
+func IsBare(ctx context.Context, dir string) bool {
+	out, _ := Repo{Dir: dir}.output(ctx, "rev-parse", "--is-bare-repository")
+	return out == "true"
+}
+
 // Clone copies the repository at url into the empty folder dir.
 func Clone(ctx context.Context, url, dir string) error {
 	return Repo{Dir: dir}.run(ctx, "clone", "--quiet", "--", url, ".")

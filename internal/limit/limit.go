@@ -68,3 +68,6 @@ func Clip(text string, most int) string {
 	}
 	return fmt.Sprintf("%.*s…", most-1, text)
 }
+
+// Log is how many bytes are kept of a job's output, or shown of a diff.
+const Log = 16 << 20

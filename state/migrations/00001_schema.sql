@@ -152,6 +152,7 @@ CREATE TABLE claims (
 );
 CREATE INDEX claims_by_task ON claims (task_id);
 CREATE UNIQUE INDEX claims_live ON claims (task_id) WHERE state <> 'ended';
+CREATE INDEX claims_by_project ON claims (project_id) WHERE state <> 'ended';
 CREATE INDEX claims_held ON claims (project_id, expires_at) WHERE state = 'held';
 
 -- The agents that edited or committed a task's change. They cannot review it.
@@ -206,14 +207,23 @@ CREATE TABLE jobs (
     status      TEXT NOT NULL DEFAULT 'running' CHECK (status IN ('running', 'passed', 'failed')),
     steps       TEXT NOT NULL DEFAULT '[]',
     problem     TEXT NOT NULL DEFAULT '',
-    -- Whether a caller has been told of the failure.
-    reported    BOOLEAN NOT NULL DEFAULT FALSE,
+    -- A caller gave up waiting, and will come back for this result.
+    owed        BOOLEAN NOT NULL DEFAULT FALSE,
     started_at  INTEGER NOT NULL,
     finished_at INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX jobs_by_input ON jobs (project_id, tree, recipe);
 CREATE INDEX jobs_by_task ON jobs (project_id, task_id);
 CREATE INDEX jobs_running ON jobs (dir) WHERE status = 'running';
+
+-- The signature and the job by which each gate let a task's latest delivery through.
+CREATE TABLE proofs (
+    task_id      INTEGER NOT NULL REFERENCES tasks (id),
+    gate         TEXT NOT NULL,
+    signature_id INTEGER NOT NULL,
+    job_id       INTEGER NOT NULL,
+    UNIQUE (task_id, gate)
+);
 
 -- A delivery whose branch is about to move. One that outlives its process is
 -- completed if the branch did move, and dropped if not.

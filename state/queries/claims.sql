@@ -11,11 +11,8 @@ SELECT * FROM claims WHERE task_id = ? ORDER BY id;
 -- name: LastClaim :one
 SELECT * FROM claims WHERE task_id = ? ORDER BY id DESC LIMIT 1;
 
--- name: HeldClaims :many
-SELECT * FROM claims WHERE project_id = ? AND state = 'held' ORDER BY expires_at DESC;
-
 -- name: LiveClaims :many
-SELECT * FROM claims WHERE state <> 'ended' AND project_id = ? ORDER BY task_id;
+SELECT * FROM claims WHERE state <> 'ended' AND project_id = ? ORDER BY id;
 
 -- name: ExpiredClaims :many
 SELECT * FROM claims WHERE project_id = ? AND state = 'held' AND expires_at < ?;
@@ -23,7 +20,7 @@ SELECT * FROM claims WHERE project_id = ? AND state = 'held' AND expires_at < ?;
 -- name: LapseClaim :exec
 UPDATE claims SET state = 'lapsed' WHERE id = ? AND state = 'held';
 
--- name: RenewClaim :execrows
+-- name: RenewClaim :exec
 UPDATE claims SET state = 'held', holder = ?, expires_at = ? WHERE id = ? AND state <> 'ended';
 
 -- name: RenewHolder :exec

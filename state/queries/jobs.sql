@@ -18,7 +18,7 @@ SELECT * FROM jobs WHERE dir = ? AND status = 'running' LIMIT 1;
 SELECT * FROM jobs WHERE project_id = ? AND task_id = ? AND status = 'running';
 
 -- name: FinishJob :execrows
-UPDATE jobs SET status = ?, tree = ?, steps = ?, problem = ?, reported = ?, finished_at = ? WHERE id = ? AND status = 'running';
+UPDATE jobs SET status = ?, tree = ?, steps = ?, problem = ?, finished_at = ? WHERE id = ? AND status = 'running';
 
--- name: MarkReported :exec
-UPDATE jobs SET reported = TRUE WHERE id = ?;
+-- name: SetOwed :exec
+UPDATE jobs SET owed = ? WHERE id = ?;

@@ -16,3 +16,15 @@ SELECT * FROM signed_files WHERE signature_id = ? ORDER BY rowid;
 
 -- name: SignedFile :one
 SELECT content FROM signed_files WHERE signature_id = ? AND path = ?;
+
+-- name: Signature :one
+SELECT * FROM signatures WHERE id = ?;
+
+-- name: DropProofs :exec
+DELETE FROM proofs WHERE task_id = ?;
+
+-- name: AddProof :exec
+INSERT INTO proofs (task_id, gate, signature_id, job_id) VALUES (?, ?, ?, ?);
+
+-- name: Proofs :many
+SELECT * FROM proofs WHERE task_id = ? ORDER BY rowid;

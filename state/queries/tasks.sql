@@ -6,14 +6,14 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 -- name: Task :one
 SELECT * FROM tasks WHERE id = ?;
 
+-- name: TaskKeyed :one
+SELECT * FROM tasks WHERE project_id = ? AND task_key = ? AND task_key <> '';
+
 -- name: TasksKeyed :many
 SELECT * FROM tasks WHERE task_key = ? AND task_key <> '';
 
 -- name: PendingTasks :many
 SELECT * FROM tasks WHERE project_id = ? AND state = 'pending' AND priority = ? AND id > ? ORDER BY id LIMIT 1000;
-
--- name: ActiveTaskTitled :one
-SELECT * FROM tasks WHERE project_id = ? AND state = 'active' AND title = ? LIMIT 1;
 
 -- name: UnmergedTasks :many
 SELECT * FROM tasks WHERE project_id = ? AND landed <> '' AND merged_at = 0 ORDER BY delivered_at DESC;
@@ -56,3 +56,12 @@ SELECT t.* FROM dependencies d JOIN tasks t ON t.id = d.needs_id WHERE d.task_id
 
 -- name: PendingDependants :many
 SELECT t.* FROM dependencies d JOIN tasks t ON t.id = d.task_id WHERE d.needs_id = ? AND t.state = 'pending';
+
+-- name: NeedIDs :many
+SELECT needs_id FROM dependencies WHERE task_id = ? ORDER BY needs_id;
+
+-- name: ActiveTasks :many
+SELECT * FROM tasks WHERE project_id = ? AND state = 'active' ORDER BY priority, id;
+
+-- name: TasksWaiting :many
+SELECT * FROM tasks WHERE project_id = ? AND state = 'pending' AND waits LIKE ? ORDER BY priority, id LIMIT ?;

@@ -1,0 +1,131 @@
+// Package config reads gaffer's settings: where things live, the studio's
+// config.toml, and each project's gaffer.toml.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Home is the folder that holds gaffer's state and the clients' workspaces.
+type Home string
+
+// FindHome returns $GAFFER_HOME, or else ~/.gaffer.
+func FindHome() (Home, error) {
+	dir, err := Expand(cmp.Or(os.Getenv("GAFFER_HOME"), "~/.gaffer"))
+	return Home(dir), err
+}
+
+// Expand makes a path absolute. It reads a leading ~, which reaches gaffer
+// unexpanded from JSON arguments and settings files.
+func Expand(path string) (string, error) {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("find %s: %w; set HOME", path, err)
+		}
+		path = home + path[1:]
+	}
+	return filepath.Abs(path)
+}
+
+// Path returns a path inside the home.
+func (h Home) Path(names ...string) string {
+	return filepath.Join(string(h), filepath.Join(names...))
+}
+
+// Database returns the path of the SQLite file.
+func (h Home) Database() string { return h.Path("gaffer.db") }
+
+// Client returns a client's folder, which holds its brief.
+func (h Home) Client(name string) string { return h.Path("clients", name) }
+
+// Workspace returns a project's folder of documents.
+func (h Home) Workspace(p state.Project) string {
+	return filepath.Join(h.Client(p.Client), "projects", p.Name)
+}
+
+// Document returns the path of a file that is named from a project's workspace.
+// It refuses one that is outside the client's folder, also by way of a link.
+func (h Home) Document(p state.Project, name string) (string, error) {
+	path := filepath.Clean(name)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(h.Workspace(p), name)
+	}
+	if !Within(h.Client(p.Client), path) {
+		return "", fmt.Errorf("%.200q is outside the workspace of %s; give a path inside it", name, p)
+	}
+	return path, nil
+}
+
+// Within reports whether path is dir or lies under it, once links are followed.
+func Within(dir, path string) bool {
+	rel, err := filepath.Rel(Real(dir), Real(path))
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// Real follows the links in as much of an absolute path as exists.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Real(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Lock returns the path of the lock on one thing.
+func (h Home) Lock(kind string, id any) string { return h.Path("locks", fmt.Sprint(kind, "-", id)) }
+
+// Studio is config.toml, with its defaults filled in.
+type Studio struct {
+	Home Home `toml:"-"`
+	// Name and Identity are how the roles introduce the studio.
+	Name     string `toml:"name"`
+	Identity string `toml:"identity"`
+	// SourceRoot holds clones, new repositories and worktrees. $SOURCE_ROOT_BASE overrides it.
+	SourceRoot string `toml:"source_root"`
+	// Lease is how long a claim outlives the last sign of its holder.
+	Lease Duration `toml:"lease"`
+	// Patience is how long a call over MCP waits for slow work before it answers
+	// "running". It must be less than the client's own time-out, often 60 s.
+	Patience Duration `toml:"patience"`
+	// Allow lists words that the confidentiality scan lets through in every project.
+	Allow []string `toml:"allow"`
+	// Models sets a role's model.
+	Models map[string]string `toml:"models"`
+}
+
+// Load reads the home's config.toml, which need not exist.
+func (h Home) Load() (Studio, error) {
+	s := Studio{Home: h, Name: "the studio", SourceRoot: "~/gaffer", Lease: Duration{30 * time.Minute}, Patience: Duration{45 * time.Second}}
+	path := h.Path("config.toml")
+	text, err := workspace.ReadText(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return s, err
+	}
+	if err := decode(path, text, &s); err != nil {
+		return s, err
+	}
+	s.SourceRoot, err = Expand(cmp.Or(os.Getenv("SOURCE_ROOT_BASE"), s.SourceRoot))
+	return s, err
+}
+
+// Source returns where gaffer puts a repository that it clones or creates.
+func (s Studio) Source(p state.Project) string { return filepath.Join(s.SourceRoot, p.Client, p.Name) }
+
+// Worktrees returns the folder of a project's worktrees. It is inside the
+// client's folder, under a name that no project can have.
+func (s Studio) Worktrees(p state.Project) string {
+	return filepath.Join(s.SourceRoot, p.Client, p.Name+".worktrees")
+}

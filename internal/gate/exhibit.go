@@ -1,0 +1,132 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Briefing is what an agent needs in order to review at a gate.
+type Briefing struct {
+	Criteria   []string `json:"criteria,omitempty"`
+	Files      []string `json:"files,omitempty" jsonschema:"What the change touches, or the gate covers"`
+	Flags      []string `json:"flags,omitempty" jsonschema:"Ways in which the change weakens the tests"`
+	Thresholds []string `json:"thresholds,omitempty"`
+	Proposal   string   `json:"proposal,omitempty" jsonschema:"Edits since the signed copy"`
+}
+
+// Briefing returns what a reviewer should look at. The flags come even once the
+// gate has passed, so that no reviewer signs without being told of them.
+func (p *Policy) Briefing(ctx context.Context, g Gate, work Work) (b Briefing, err error) {
+	if b.Proposal, err = p.Proposal(ctx, g); err != nil {
+		return b, err
+	}
+	if b.Flags, err = p.Flags(ctx, work); err != nil {
+		return b, err
+	}
+	if result, err := p.verdict(ctx, g, work); !g.TakesVerdict() || result.Passed() || err != nil {
+		return b, err
+	}
+	for _, threshold := range g.Thresholds {
+		b.Thresholds = append(b.Thresholds, threshold.String())
+	}
+	if b.Files = g.Files; g.PerTask() {
+		b.Criteria, b.Files = work.Task.Criteria(), work.Task.Files
+	}
+	if work.Tree != "" {
+		b.Files, err = p.Repo().Changed(ctx, work.Base, work.Tree)
+	}
+	return b, err
+}
+
+// Exhibit is what a person is shown before they sign.
+type Exhibit struct {
+	Text string
+	// Seal goes back in [Decision.Seal], so that the signature covers this and nothing later.
+	Seal string
+}
+
+// Exhibit lays out all that a signature on the gate would cover.
+func (p *Policy) Exhibit(ctx context.Context, g Gate, work Work, metrics state.Metrics) (Exhibit, error) {
+	s, err := p.signable(ctx, g, work)
+	if err != nil {
+		return Exhibit{}, err
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "The %s gate of %s\n\n", g.Name, p.Project)
+	if g.PerTask() {
+		err = p.showWork(ctx, &text, g, work, s)
+	} else {
+		err = p.showProject(ctx, &text, g, s)
+	}
+	for _, metric := range metrics {
+		fmt.Fprintf(&text, "Reported: %s = %g\n", metric.Name, metric.Value)
+	}
+	return Exhibit{Text: Printable(text.String()), Seal: s.seal(g, work)}, err
+}
+
+// Printable replaces the characters by which text could hide part of itself
+// from a person, such as a terminal's escape codes.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+func (p *Policy) showProject(ctx context.Context, text *strings.Builder, g Gate, s subject) error {
+	signed, err := p.SignedCopy(ctx, g.Name)
+	if digestFiles(signed) == digestFiles(s.files) {
+		signed = nil
+	}
+	text.WriteString(showFiles(signed, s.files))
+	if g.Name == Brief {
+		fmt.Fprintf(text, "\nSigning lets gaffer run the commands in %s on this machine, on %s, with:\n  %s\n",
+			config.ProjectFile, p.Project.Repo, strings.Join(recordEnvironment(), "\n  "))
+	}
+	return err
+}
+
+func (p *Policy) showWork(ctx context.Context, text *strings.Builder, g Gate, work Work, s subject) error {
+	task := work.Task
+	fmt.Fprintf(text, "%s: %s\n%s\n\nCriteria:\n- %s\n\n", task.ID, task.Title, task.Description, strings.Join(task.Criteria(), "\n- "))
+	text.WriteString(showFiles(nil, s.files))
+	if g.Subject != config.OnChange || work.Tree == "" {
+		return nil
+	}
+	flags, err := p.Flags(ctx, work)
+	if err != nil {
+		return err
+	}
+	if len(flags) > 0 {
+		fmt.Fprintf(text, "This change weakens or alters the tests:\n- %s\n\n", strings.Join(flags, "\n- "))
+	}
+	diff, err := p.Diff(ctx, work)
+	text.WriteString(diff)
+	return err
+}
+
+// Diff returns the work's change, or the files of a task with no code.
+func (p *Policy) Diff(ctx context.Context, work Work) (string, error) {
+	if work.Tree == "" {
+		files, err := p.read(work.Task.Files)
+		return showFiles(nil, files), err
+	}
+	var diff strings.Builder
+	err := p.Repo().Diff(ctx, work.Base, work.Tree).Read(func(patch io.Reader) error {
+		n, err := io.Copy(&diff, io.LimitReader(patch, limit.Log))
+		if n == limit.Log {
+			fmt.Fprintf(&diff, "\n[cut at %d MiB; the rest: git diff %s %s]\n", limit.Log>>20, work.Base, work.Tree)
+		}
+		return err
+	})
+	return diff.String(), err
+}
