@@ -1,0 +1,173 @@
+package ship
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/job"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/scan"
+	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Committed is a commit, and what still stands between it and delivery.
+type Committed struct {
+	SHA   string
+	Gates []gate.Result
+	Flags []string
+}
+
+// Commit writes exactly the tree that passed the checks. A checkpoint skips the
+// checks, and nothing else. With nothing new it returns the last commit.
+func (s Ship) Commit(ctx context.Context, who state.Actor, token, message string, checkpoint bool) (done Committed, err error) {
+	if strings.TrimSpace(message) == "" {
+		return done, errors.New("the commit message is empty; say what the change does")
+	}
+	if err := limit.Length("message", message, limit.Note); err != nil {
+		return done, err
+	}
+	h, err := s.hold(ctx, who, token)
+	if err != nil {
+		return done, err
+	}
+	defer h.unlock()
+	work, err := s.toCommit(ctx, who, h)
+	if err != nil {
+		return done, err
+	}
+	if fresh(work) {
+		if err := screenCommit(ctx, h.policy, work, message); err != nil {
+			return done, err
+		}
+	} else if work.Head.Commit == work.Base {
+		return done, fmt.Errorf("there is nothing to commit for %s: no file in %s has changed; make the change there", h.Task.ID, h.Claim.Worktree)
+	}
+	if !checkpoint {
+		if err := h.policy.Require(ctx, who, config.Commit, work); err != nil {
+			return done, err
+		}
+	}
+	if done.SHA = work.Head.Commit; fresh(work) {
+		if done.SHA, err = s.write(ctx, who, &h, work, message, checkpoint); err != nil {
+			return done, err
+		}
+	}
+	if err := gate.Checkout(h.Claim).Unstage(ctx, h.Claim.LeftOut); err != nil {
+		return done, fmt.Errorf("committed %.10s, but the worktree's index could not follow; deal with this, then commit again: %w", done.SHA, err)
+	}
+	if done.Flags, err = h.policy.Flags(ctx, work); err != nil {
+		return done, err
+	}
+	done.Gates, err = h.policy.Results(ctx, config.Deliver, work)
+	return done, err
+}
+
+// fresh reports whether the work has anything that its last commit has not.
+func fresh(work gate.Work) bool { return work.Tree != work.Head.Tree || work.Head.Merging != "" }
+
+// toCommit returns the claim's work once its pre-commit hook has had its say.
+func (s Ship) toCommit(ctx context.Context, who state.Actor, h held) (work gate.Work, err error) {
+	if err := h.policy.Require(ctx, who, config.Claim, gate.Work{Task: h.Task}); err != nil {
+		return work, err
+	}
+	if len(h.Task.Files) > 0 {
+		return work, fmt.Errorf("%s delivers workspace files, so it has nothing to commit; deliver it, or clear its files with update_task", h.Task.ID)
+	}
+	if err := s.Jobs.Idle(ctx, h.Claim.Worktree); err != nil {
+		return work, err
+	}
+	if work, err = h.policy.Claimed(ctx, h.Task, h.Claim); err != nil || !fresh(work) {
+		return work, err
+	}
+	// Set-up may be what installs the hooks.
+	if err := s.setUp(ctx, who, h.policy, work); err != nil {
+		return work, err
+	}
+	hooked, err := s.runHook(ctx, who, h.policy, work, "pre-commit", "")
+	work.Tree = cmp.Or(hooked, work.Tree)
+	return work, err
+}
+
+// runHook runs one of the repository's hooks, if it has it, and returns the tree that it left.
+func (s Ship) runHook(ctx context.Context, who state.Actor, policy *gate.Policy, work gate.Work, name, argument string) (tree string, err error) {
+	path, err := gate.Checkout(work.Claim).Hook(ctx, name)
+	if path == "" {
+		return "", err
+	}
+	script, _ := os.ReadFile(path) // one that cannot be read fails when it runs
+	spec := policy.Job(name, work)
+	spec.Hook, spec.Salt = true, state.Digest(work.Claim.Worktree, work.Head.Commit, string(script))
+	spec.Commands = []config.Check{{Name: name + " hook", Run: "git hook run " + name + " -- " + argument}}
+	done, _, err := s.Jobs.Run(ctx, who, spec, argument != "")
+	if err == nil && done.Status != state.StatusPassed {
+		err = fmt.Errorf("cannot commit %s: the repository's %s\nFix that, then commit again", work.Task.ID, job.Failure(done))
+	}
+	return done.Tree, err
+}
+
+// screenCommit scans what the commit adds. In a merge that is the task's whole
+// change, since the lines that come from the base are not the task's doing.
+func screenCommit(ctx context.Context, policy *gate.Policy, work gate.Work, message string) error {
+	repo, from := policy.Repo(), work.Head.Commit
+	if work.Head.Merging != "" {
+		from = work.Base
+		if marked, err := repo.Marked(ctx, from, work.Tree); len(marked) > 0 || err != nil {
+			return cmp.Or(err, fmt.Errorf("cannot commit %s: conflict markers remain in %s; resolve them first", work.Task.ID, state.Join(marked)))
+		}
+	}
+	err := policy.Screen(ctx, gate.Outgoing{Name: "the commit message", Text: message, Patch: repo.Diff(ctx, from, work.Tree, scan.DiffFlags()...)})
+	if err != nil {
+		return fmt.Errorf("cannot commit %s: %w", work.Task.ID, err)
+	}
+	return nil
+}
+
+func (s Ship) write(ctx context.Context, who state.Actor, h *held, work gate.Work, message string, checkpoint bool) (sha string, err error) {
+	if message, err = s.finalMessage(ctx, who, h.policy, work, message); err != nil {
+		return "", err
+	}
+	checkout := gate.Checkout(h.Claim)
+	if sha, err = checkout.Commit(ctx, work.Tree, message, work.Head.Parents()...); err != nil {
+		return "", err
+	}
+	// The checks may have taken long, and the claim may have been ended meanwhile.
+	if err := s.refresh(ctx, who, h); err != nil {
+		return "", err
+	}
+	if err := checkout.SetBranch(ctx, h.Task.Branch, work.Head.Commit, sha); err != nil {
+		return "", err
+	}
+	event := state.Event{ProjectID: h.Project.ID, TaskID: h.Task.ID, Kind: "committed", Tree: work.Tree}
+	subject, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
+	if event.Detail = fmt.Sprintf("%.10s %s", sha, subject); checkpoint {
+		event.Kind = "checkpointed"
+	}
+	return sha, s.Change(context.WithoutCancel(ctx), who, h.Project, func(c *studio.Change) error {
+		return cmp.Or(c.Authored(ctx, h.Task.ID), c.Record(ctx, event))
+	})
+}
+
+// finalMessage lets the commit-msg hook refuse or rewrite the message.
+func (s Ship) finalMessage(ctx context.Context, who state.Actor, policy *gate.Policy, work gate.Work, message string) (string, error) {
+	path := filepath.Join(work.Claim.GitDir, "COMMIT_EDITMSG")
+	if err := os.WriteFile(path, []byte(strings.TrimSpace(message)+"\n"), 0o600); err != nil {
+		return "", err
+	}
+	// A repeated call would write the file again, so this hook is waited for to the end.
+	patient := proc.WithPatience(ctx, time.Hour)
+	if _, err := s.runHook(patient, who, policy, work, "commit-msg", `"$(git rev-parse --git-path COMMIT_EDITMSG)"`); err != nil {
+		return "", err
+	}
+	final, err := os.ReadFile(path)
+	return string(final), err
+}

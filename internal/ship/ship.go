@@ -1,0 +1,84 @@
+// Package ship takes a task from its claim to the default branch: claim,
+// commit, deliver, merge. Each step refuses to go on without its proof.
+//
+// A task's lock is held across each step on it, and a project's delivery lock
+// across each move of a shared branch. The task's is always taken first.
+package ship
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/git"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Ship moves a studio's work through git.
+type Ship struct {
+	*studio.Studio
+}
+
+func (s Ship) lockTask(ctx context.Context, id state.TaskID) (unlock func(), err error) {
+	return proc.Lock(ctx, s.Config.Home.Lock("task", id))
+}
+
+func (s Ship) lockDelivery(ctx context.Context, project state.Project) (unlock func(), err error) {
+	return proc.Lock(ctx, s.Config.Home.Lock("delivery", project.ID))
+}
+
+// held is a live claim whose task is locked.
+type held struct {
+	studio.Holding
+	policy *gate.Policy
+	unlock func()
+}
+
+// hold locks a claim's task. The caller unlocks it.
+func (s Ship) hold(ctx context.Context, who state.Actor, token string) (h held, err error) {
+	if h.Holding, err = s.Claim(ctx, who, token); err != nil {
+		return h, err
+	}
+	if h.unlock, err = s.lockTask(ctx, h.Task.ID); err != nil {
+		return h, err
+	}
+	if err = s.refresh(ctx, who, &h); err != nil {
+		h.unlock()
+	}
+	return h, err
+}
+
+// refresh reads the claim, the task and the gates again, as after a long wait.
+// It fails if the claim has died.
+func (s Ship) refresh(ctx context.Context, who state.Actor, h *held) (err error) {
+	if h.Holding, err = s.Hold(ctx, who, h.Claim.Token); err == nil {
+		h.policy, err = s.Current(ctx, h.Project)
+	}
+	return err
+}
+
+// fetch updates a branch from the origin. Work goes on without it, so a
+// failure comes back as something to tell the caller.
+func fetch(ctx context.Context, repo git.Repo, branch string) (warnings []string) {
+	if err := repo.Fetch(ctx, branch); err != nil {
+		return []string{fmt.Sprintf("the origin could not be reached (offline?), so %s may be out of date: %s", branch, limit.Clip(err.Error(), limit.Title))}
+	}
+	return nil
+}
+
+// combine returns a commit that has both: theirs itself if it builds on ours,
+// else their merge, else the paths that conflict.
+func combine(ctx context.Context, repo git.Repo, ours, theirs, message string) (commit string, conflicts []string, err error) {
+	if forward, err := repo.IsAncestor(ctx, ours, theirs); forward || err != nil {
+		return theirs, nil, err
+	}
+	tree, conflicts, err := repo.Merge(ctx, ours, theirs)
+	if tree == "" {
+		return "", conflicts, err
+	}
+	commit, err = repo.Commit(ctx, tree, message, ours, theirs)
+	return commit, nil, err
+}

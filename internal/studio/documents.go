@@ -1,0 +1,129 @@
+package studio
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// places maps each kind of document to its file, or to its folder if a project has many.
+var places = map[string]string{
+	"brief":        gate.ClientBriefFile,
+	"config":       config.ProjectFile,
+	"architecture": gate.ArchitectureFile,
+	"bom":          gate.BOMFile,
+	"adr":          gate.ADRFolder + "/",
+	"spec":         "specs/",
+	"design":       "design/",
+	"qa":           "qa/",
+	"deliverable":  "deliverables/",
+	"handoff":      "handoffs/",
+	"hardware":     gate.HardwareFolder + "/",
+	"eco":          gate.ChangeOrderFolder + "/",
+}
+
+func documentKind(typed string) (string, error) {
+	return state.Choose("kind", typed, slices.Sorted(maps.Keys(places))...)
+}
+
+// WriteDocument stores a document and returns its path. The same kind and title
+// is the same document, whose earlier versions are kept in .history beside it.
+func (s *Studio) WriteDocument(ctx context.Context, who state.Actor, project state.Project, kind, title, body string) (string, error) {
+	kind, err := documentKind(kind)
+	if err != nil {
+		return "", err
+	}
+	if err := cmp.Or(limit.Length("title", title, limit.Title), limit.Length("body", body, limit.Document), s.checkBody(kind, body)); err != nil {
+		return "", err
+	}
+	unlock, err := proc.Lock(ctx, s.Config.Home.Lock("documents", project.ID))
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	name, err := s.documentName(ctx, project, kind, title, body)
+	if err != nil {
+		return "", err
+	}
+	file, err := s.Config.Home.Document(project, name)
+	if err != nil {
+		return "", err
+	}
+	if err := workspace.Write(file, body); err != nil {
+		return "", err
+	}
+	return file, s.Change(ctx, who, project, func(c *Change) error { return c.Note(ctx, 0, "wrote "+kind, name) })
+}
+
+func (s *Studio) checkBody(kind, body string) (err error) {
+	if strings.TrimSpace(body) == "" {
+		return errors.New("the document's body is empty; give its whole text")
+	}
+	text, err := workspace.Text([]byte(body))
+	switch {
+	case err != nil:
+	case kind == "config":
+		err = s.CheckSettings(text)
+	case kind == "bom":
+		_, err = workspace.ParseBOM(gate.BOMFile, []byte(text))
+	}
+	return err
+}
+
+func (s *Studio) documentName(ctx context.Context, project state.Project, kind, title, body string) (string, error) {
+	folder, many := strings.CutSuffix(places[kind], "/")
+	slug := workspace.Slug(limit.Clip(title, limit.Name))
+	switch {
+	case kind == "brief":
+		return s.briefFile(ctx, project, body)
+	case !many:
+		return places[kind], nil
+	case slug == "" && kind != "handoff":
+		return "", fmt.Errorf("a project has many %s documents, so this one needs a title; give one with a letter or digit", kind)
+	case slug != workspace.Slug(title):
+		slug += "-" + state.Digest(title)[:6]
+	}
+	if kind != "adr" && kind != "handoff" {
+		name := path.Join(folder, slug+".md")
+		if name == gate.ArchitectureFile {
+			name = path.Join(folder, "architecture-notes.md")
+		}
+		return name, nil
+	}
+
+	// These two are numbered. An ADR is revised by its title; a hand-off is only ever repeated.
+	dir := filepath.Join(s.Config.Home.Workspace(project), folder)
+	entries, _ := os.ReadDir(dir) // absent until the first
+	highest := 0
+	for _, entry := range entries {
+		var number int
+		var rest string
+		if _, err := fmt.Sscanf(entry.Name(), "%d-%s", &number, &rest); err != nil {
+			continue
+		}
+		if kind == "adr" && rest == slug+".md" {
+			return path.Join(folder, entry.Name()), nil
+		}
+		highest = max(highest, number)
+	}
+	slug = cmp.Or(slug, time.Now().Format(time.DateOnly))
+	if last, _ := os.ReadFile(filepath.Join(dir, fmt.Sprintf("%04d-%s.md", highest, slug))); string(last) != body {
+		highest++
+	}
+	return path.Join(folder, fmt.Sprintf("%04d-%s.md", highest, slug)), nil
+}

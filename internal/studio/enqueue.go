@@ -1,0 +1,169 @@
+package studio
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Draft is a task as somebody types it.
+type Draft struct {
+	Key         string   `json:"key,omitempty" jsonschema:"Your own name for it; the same key is the same task"`
+	Title       string   `json:"title"`
+	Description string   `json:"description,omitempty"`
+	Acceptance  []string `json:"acceptance,omitempty" jsonschema:"Criteria that QA must answer"`
+	DependsOn   []string `json:"depends_on,omitempty" jsonschema:"Keys or ids"`
+	Priority    string   `json:"priority,omitempty" jsonschema:"critical, high, normal or low"`
+	Tags        []string `json:"tags,omitempty"`
+	Role        string   `json:"role,omitempty"`
+	Estimate    string   `json:"estimate,omitempty"`
+	Milestone   string   `json:"milestone,omitempty"`
+}
+
+// Drafted checks a draft and returns the task that it describes, not yet stored.
+func (s *Studio) Drafted(d Draft) (task state.Task, err error) {
+	task = state.Task{
+		Key: normalKey(d.Key), Title: oneLine(d.Title), Description: d.Description, Acceptance: criteria(d.Acceptance),
+		Estimate: oneLine(d.Estimate), Milestone: oneLine(d.Milestone), State: state.Pending,
+	}
+	err = cmp.Or(
+		checkText(task),
+		limit.Length("key", task.Key, limit.Name),
+		limit.Length("estimate", task.Estimate, limit.Name),
+		limit.Length("milestone", task.Milestone, limit.Title),
+		limit.Each("tags", d.Tags, limit.Name),
+		limit.Count("depends_on", d.DependsOn, limit.Needs),
+	)
+	if err != nil {
+		return task, err
+	}
+	for _, typed := range d.Tags {
+		if tag := workspace.Slug(typed); tag != "" && !task.Tagged(tag) {
+			task.Tags = append(task.Tags, tag)
+		}
+	}
+	if task.Priority, err = state.ParsePriority(d.Priority); err != nil || d.Role == "" {
+		return task, err
+	}
+	roles, err := s.Library.Names("roles")
+	if err == nil {
+		task.Role, err = state.Choose("role", strings.TrimPrefix(d.Role, "gaffer:"), roles...)
+	}
+	return task, err
+}
+
+func checkText(task state.Task) error {
+	if task.Title == "" {
+		return errors.New("the task's title is empty; say in one line what is to be done")
+	}
+	return cmp.Or(
+		limit.Length("title", task.Title, limit.Title),
+		limit.Length("description", task.Description, limit.Text),
+		limit.Each("acceptance", task.Acceptance, limit.Criterion),
+	)
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// criteria drops the blank and the repeated.
+func criteria(typed []string) (kept state.Strings) {
+	for _, criterion := range typed {
+		criterion = strings.TrimSpace(criterion)
+		if criterion != "" && (len(kept) > limit.Items || !slices.Contains(kept, criterion)) {
+			kept = append(kept, criterion)
+		}
+	}
+	return kept
+}
+
+// Enqueue files a task, in the sprint if one is named. It is accepted even
+// while a gate is shut, and then waits. A key that is known returns its task.
+func (s *Studio) Enqueue(ctx context.Context, who state.Actor, project state.Project, d Draft, sprint string, unattended bool) (state.Task, error) {
+	task, err := s.Drafted(d)
+	if err != nil {
+		return task, err
+	}
+	task.Unattended = unattended
+	err = s.Change(ctx, who, project, func(c *Change) error {
+		known, err := state.Optional(c.TaskKeyed(ctx, project.ID, task.Key))
+		if known.ID != 0 || err != nil {
+			task = known
+			return err
+		}
+		if task.SprintID, err = c.sprintToJoin(ctx, sprint); err != nil {
+			return err
+		}
+		if err := c.file(ctx, &task); err != nil {
+			return err
+		}
+		return c.depend(ctx, &task, d.DependsOn, nil)
+	})
+	return task, err
+}
+
+// file stores a new task, whose readiness is not known until [Change.depend].
+func (c *Change) file(ctx context.Context, task *state.Task) error {
+	task.ProjectID = c.Policy.Project.ID
+	id, err := c.AddTask(ctx, state.AddTaskParams{
+		ProjectID: task.ProjectID, SprintID: task.SprintID, Key: task.Key,
+		Title: task.Title, Description: task.Description, Acceptance: task.Acceptance, Tags: task.Tags,
+		Role: task.Role, Estimate: task.Estimate, Milestone: task.Milestone,
+		Priority: task.Priority, Unattended: task.Unattended, CreatedAt: c.Now,
+	})
+	if err != nil {
+		return err
+	}
+	task.ID = state.TaskID(id)
+	c.touchSprint(task.SprintID)
+	return cmp.Or(c.Policy.SignScope(ctx, c.Tx, *task), c.Note(ctx, task.ID, "filed", task.Title))
+}
+
+// depend adds a task's dependencies, and requeues it. The keys in planned come
+// before any other reading, since a plan may well call its tasks T1 and T2.
+func (c *Change) depend(ctx context.Context, task *state.Task, typed []string, planned map[string]state.TaskID) error {
+	for _, ref := range typed {
+		id, ok := planned[normalKey(ref)]
+		if !ok {
+			need, err := c.need(ctx, ref)
+			if need.ID == 0 || need.ID == task.ID {
+				return cmp.Or(err, fmt.Errorf("%q depends on %.80q, which is no other task of %s; give a key, or an id from list_tasks",
+					task.Title, ref, c.Policy.Project))
+			}
+			id = need.ID
+		}
+		if err := c.AddDependency(ctx, task.ID, id); err != nil {
+			return err
+		}
+	}
+	return c.Policy.Requeue(ctx, c.Tx, task)
+}
+
+// need finds a task of this project by its id, its key, or its key in the latest sprint's plan.
+func (c *Change) need(ctx context.Context, ref string) (state.Task, error) {
+	project := c.Policy.Project.ID
+	if id, ok := state.ParseTaskID(ref); ok {
+		if task, err := state.Optional(c.Task(ctx, id)); task.ProjectID == project || err != nil {
+			return task, err
+		}
+	}
+	if task, err := state.Optional(c.TaskKeyed(ctx, project, normalKey(ref))); task.ID != 0 || err != nil {
+		return task, err
+	}
+	sprint, err := state.Optional(c.LastSprint(ctx, project))
+	if err != nil {
+		return state.Task{}, err
+	}
+	return state.Optional(c.TaskKeyed(ctx, project, plannedKey(sprint, ref)))
+}
+
+// plannedKey is how a plan's key is stored, so that the next plan can use it again.
+func plannedKey(sprint state.Sprint, key string) string {
+	return normalKey(sprint.Name() + "/" + normalKey(key))
+}

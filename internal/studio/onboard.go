@@ -1,0 +1,235 @@
+package studio
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/detect"
+	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Engagement is a client's project as it is first described. Only Client is needed.
+type Engagement struct {
+	Client, Project string
+	// Repo is a path or a URL. Without it the project gets a new repository.
+	Repo                string
+	Brief, Architecture string
+	// Checks are shell commands. Nil has them detected.
+	Checks []string
+	Kind   string
+	Public *bool
+}
+
+// Onboard makes a project and its workspace, and returns its proposed settings.
+// For a project that exists it changes only what the engagement gives.
+func (s *Studio) Onboard(ctx context.Context, who state.Actor, e Engagement) (project state.Project, settings config.Project, err error) {
+	if project, err = e.names(); err != nil {
+		return project, settings, err
+	}
+	if err := cmp.Or(who.MayUse(project.Client), e.check()); err != nil {
+		return project, settings, err
+	}
+	unlock, err := proc.Lock(ctx, s.Config.Home.Lock("onboard", project.Client))
+	if err != nil {
+		return project, settings, err
+	}
+	defer unlock()
+
+	known, err := state.Optional(s.DB.ProjectNamed(ctx, project.Client, project.Name))
+	if err != nil {
+		return project, settings, err
+	}
+	if known.ID != 0 {
+		project, err = known, s.sameRepository(ctx, known, e.Repo)
+	} else {
+		project.Repo, project.DefaultBranch, err = s.takeRepository(ctx, project, e.Repo)
+	}
+	if err != nil {
+		return project, settings, err
+	}
+	if settings, err = s.writeSettings(project, e); err != nil {
+		return project, settings, err
+	}
+	if err := s.writeWorkspace(ctx, project, e); err != nil {
+		return project, settings, err
+	}
+	err = s.DB.Write(ctx, who, func(tx *state.Tx) (err error) {
+		if project.ID == 0 {
+			if err := tx.AddClient(ctx, project.Client, strings.TrimSpace(e.Client), tx.Now); err != nil {
+				return err
+			}
+			project, err = tx.AddProject(ctx, state.AddProjectParams{
+				Client: project.Client, Name: project.Name, Repo: project.Repo, DefaultBranch: project.DefaultBranch, CreatedAt: tx.Now,
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return tx.Record(ctx, state.Event{ProjectID: project.ID, Kind: "onboarded", Detail: project.Repo})
+	})
+	return project, settings, err
+}
+
+// names returns the project's names. One that is not named takes its
+// repository's name, or else its client's.
+func (e Engagement) names() (p state.Project, err error) {
+	if p.Client, err = folderName("client", e.Client); err != nil {
+		return p, err
+	}
+	name := strings.TrimPrefix(strings.TrimSpace(e.Project), p.Client+"/")
+	if name == "" {
+		repo := strings.TrimSuffix(strings.TrimRight(e.Repo, "/"), ".git")
+		name = cmp.Or(workspace.Slug(repo[strings.LastIndexAny(repo, "/:")+1:]), p.Client)
+	}
+	p.Name, err = folderName("project", name)
+	return p, err
+}
+
+func folderName(thing, typed string) (string, error) {
+	name := workspace.Slug(typed)
+	switch {
+	case strings.ContainsAny(typed, `/\`) || strings.Contains(typed, ".."):
+		return "", fmt.Errorf(`the %s name %.80q is a path, and could lead out of the workspace; give a plain name such as "Acme Corp"`, thing, typed)
+	case name == "":
+		return "", fmt.Errorf(`the %s name %.80q has no letter or digit; give a plain name such as "Acme Corp"`, thing, typed)
+	}
+	return name, limit.Length("the "+thing+" name", typed, limit.Name)
+}
+
+func (e Engagement) check() error {
+	if slices.ContainsFunc(e.Checks, func(command string) bool { return strings.TrimSpace(command) == "" }) {
+		return errors.New("one of the checks is empty, so it could never fail; give a shell command, or leave checks out to have them detected")
+	}
+	var kind config.Kind
+	return cmp.Or(
+		kind.UnmarshalText([]byte(cmp.Or(e.Kind, string(config.Software)))),
+		limit.Length("brief", e.Brief, limit.Document),
+		limit.Length("architecture", e.Architecture, limit.Document),
+		limit.Length("repo", e.Repo, limit.Note),
+		limit.Each("checks", e.Checks, limit.Note),
+	)
+}
+
+// writeSettings writes gaffer.toml, unless it exists and the engagement changes nothing in it.
+func (s *Studio) writeSettings(project state.Project, e Engagement) (config.Project, error) {
+	path := filepath.Join(s.Config.Home.Workspace(project), config.ProjectFile)
+	text, err := workspace.ReadText(path)
+	fresh := errors.Is(err, fs.ErrNotExist)
+	if err != nil && !fresh {
+		return config.Project{}, err
+	}
+	before, err := config.ParseProject(text)
+	if err != nil {
+		return before, err
+	}
+	settings := before
+	if e.Kind != "" {
+		_ = settings.Kind.UnmarshalText([]byte(e.Kind)) // checked already
+	}
+	if e.Public != nil {
+		settings.Public = *e.Public
+	}
+	if e.Checks != nil {
+		settings.Checks = nil
+		for _, command := range e.Checks {
+			settings.Checks = append(settings.Checks, config.Check{Run: command})
+		}
+	}
+	if e.Checks == nil && len(settings.Checks) == 0 {
+		if err := detectInto(&settings, project.Repo); err != nil {
+			return settings, err
+		}
+	}
+	if !fresh && reflect.DeepEqual(before, settings) {
+		return settings, nil
+	}
+	if text, err = settings.Render(); err != nil {
+		return settings, err
+	}
+	return settings, workspace.Write(path, text)
+}
+
+func detectInto(settings *config.Project, repo string) error {
+	found, err := detect.Project(os.DirFS(repo))
+	if err != nil {
+		return fmt.Errorf("detect the checks of %s: %w; or give checks yourself", repo, err)
+	}
+	for _, check := range found.Checks {
+		settings.Checks = append(settings.Checks, config.Check{Name: check.Name, Run: check.Run})
+	}
+	if len(settings.Setup) == 0 {
+		for _, setup := range found.Setup {
+			settings.Setup = append(settings.Setup, config.Setup(setup))
+		}
+	}
+	return nil
+}
+
+func (s *Studio) writeWorkspace(ctx context.Context, project state.Project, e Engagement) error {
+	dir := s.Config.Home.Workspace(project)
+	for _, folder := range []string{"specs", "sprints", "design", "deliverables", "qa"} {
+		if err := os.MkdirAll(filepath.Join(dir, folder), 0o700); err != nil {
+			return err
+		}
+	}
+	blank, err := s.Library.Template("client-brief")
+	if err != nil {
+		return err
+	}
+	readme := fmt.Sprintf("# %s\n\nbrief.md is what the client asked for. Each folder under projects/ holds one project's\n"+
+		"settings and documents; its source code stays in its own repository.\n", strings.Join(strings.Fields(e.Client), " "))
+	err = cmp.Or(
+		writeIfAbsent(filepath.Join(s.Config.Home.Client(project.Client), "README.md"), readme),
+		writeIfAbsent(filepath.Join(dir, gate.ClientBriefFile), cmp.Or(e.Brief, blank)),
+	)
+	if err == nil && e.Brief != "" {
+		err = s.writeBrief(ctx, project, e.Brief)
+	}
+	if err == nil && e.Architecture != "" {
+		err = workspace.Write(filepath.Join(dir, gate.ArchitectureFile), e.Architecture)
+	}
+	return err
+}
+
+func (s *Studio) writeBrief(ctx context.Context, project state.Project, body string) error {
+	name, err := s.briefFile(ctx, project, body)
+	if err != nil {
+		return err
+	}
+	return workspace.Write(filepath.Join(s.Config.Home.Workspace(project), name), body)
+}
+
+// briefFile returns where a project's new brief goes. The client's brief
+// covers all of its projects, so once there are several, each writes its own beside it.
+func (s *Studio) briefFile(ctx context.Context, project state.Project, body string) (string, error) {
+	dir := s.Config.Home.Workspace(project)
+	if _, err := os.Stat(filepath.Join(dir, gate.ProjectBriefFile)); err == nil {
+		return gate.ProjectBriefFile, nil
+	}
+	all, err := s.DB.Projects(ctx)
+	shared := slices.ContainsFunc(all, func(p state.Project) bool { return p.Client == project.Client && p.Name != project.Name })
+	if current, _ := os.ReadFile(filepath.Join(dir, gate.ClientBriefFile)); shared && string(current) != body {
+		return gate.ProjectBriefFile, err
+	}
+	return gate.ClientBriefFile, err
+}
+
+func writeIfAbsent(path, content string) error {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return workspace.Write(path, content)
+}

@@ -1,0 +1,118 @@
+package studio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/git"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// takeRepository finds, clones or creates a new project's repository, and
+// returns its folder and its default branch.
+func (s *Studio) takeRepository(ctx context.Context, project state.Project, typed string) (dir, branch string, err error) {
+	repo, origin, err := locate(ctx, typed)
+	if err == nil && repo.Dir == "" {
+		repo, err = s.makeRepository(ctx, s.Config.Source(project), origin)
+	}
+	if err != nil {
+		return "", "", err
+	}
+	if branch, err = repo.DefaultBranch(ctx); err != nil {
+		return "", "", err
+	}
+	tip, err := repo.Tip(ctx, branch)
+	if tip == "" && err == nil {
+		err = repo.Begin(ctx, branch)
+	}
+	return repo.Dir, branch, err
+}
+
+// locate reads what was typed as a repository: a checkout on this machine, or
+// something to clone, or nothing.
+func locate(ctx context.Context, typed string) (checkout git.Repo, origin string, err error) {
+	typed = strings.TrimSpace(typed)
+	// As git reads it, a colon before the first slash makes a URL.
+	if first, _, _ := strings.Cut(typed, "/"); typed == "" || strings.Contains(first, ":") {
+		return git.Repo{}, typed, nil
+	}
+	dir, err := config.Expand(typed)
+	if err != nil {
+		return git.Repo{}, "", err
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return git.Repo{}, "", fmt.Errorf("repo %.200q is not a folder; give a repository's path or URL, or leave repo out to start a new one", dir)
+	}
+	checkout, within, err := git.Discover(ctx, dir)
+	switch {
+	case err != nil && git.IsBare(ctx, dir):
+		return git.Repo{}, dir, nil
+	case err != nil:
+		return checkout, "", fmt.Errorf("%s is not a git repository that gaffer can use (%w); run git init there, or leave repo out to start a new one", dir, err)
+	case within != "":
+		return checkout, "", fmt.Errorf("%s is not a git repository, but a folder in the one at %s; give that as repo, or run git init there", dir, checkout.Dir)
+	}
+	return checkout, "", nil
+}
+
+// makeRepository clones origin to dir, or with no origin starts a repository
+// there. One that an interrupted call left is used as it is.
+func (s *Studio) makeRepository(ctx context.Context, dir, origin string) (git.Repo, error) {
+	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
+		repo, _, err := locate(ctx, dir)
+		if err == nil && repo.Dir != "" && (origin == "" || hasOrigin(ctx, repo, origin)) {
+			return repo, nil
+		}
+		if os.Remove(dir) != nil { // an empty folder gives way
+			return repo, fmt.Errorf("the project's repository belongs in %s, which holds something else; move that away, or give it as repo", dir)
+		}
+	}
+	if err := os.MkdirAll(s.Config.SourceRoot, 0o750); err != nil {
+		return git.Repo{}, err
+	}
+	scratch, err := os.MkdirTemp(s.Config.SourceRoot, ".new-")
+	if err != nil {
+		return git.Repo{}, err
+	}
+	defer os.RemoveAll(scratch) //nolint:errcheck // gone already, unless making it failed
+	if origin == "" {
+		err = git.Init(ctx, scratch)
+	} else if err = git.Clone(ctx, origin, scratch); err != nil {
+		err = fmt.Errorf("%.200s could not be cloned (%w); check the URL, and that git can reach it without a prompt", withoutLogin(origin), err)
+	}
+	if err == nil {
+		err = errors.Join(os.MkdirAll(filepath.Dir(dir), 0o750), os.Rename(scratch, dir))
+	}
+	return git.Repo{Dir: config.Real(dir)}, err
+}
+
+func hasOrigin(ctx context.Context, repo git.Repo, want string) bool {
+	origin, err := repo.Origin(ctx)
+	return err == nil && origin == want
+}
+
+// withoutLogin drops the part of a URL that may be a token.
+func withoutLogin(origin string) string {
+	parsed, err := url.Parse(origin)
+	if err != nil {
+		return origin
+	}
+	parsed.User = nil
+	return parsed.String()
+}
+
+// sameRepository refuses to point a project at another repository.
+func (s *Studio) sameRepository(ctx context.Context, project state.Project, typed string) error {
+	repo, origin, err := locate(ctx, typed)
+	if err != nil || repo.Dir == project.Repo || repo.Dir == "" && (origin == "" || hasOrigin(ctx, repoOf(project), origin)) {
+		return err
+	}
+	return fmt.Errorf("%s exists already, with the repository %s; give this one another project name", project, project.Repo)
+}

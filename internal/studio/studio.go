@@ -1,0 +1,152 @@
+// Package studio holds the rules for clients, sprints, tasks and documents.
+package studio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/git"
+	"github.com/gaffer-mcp/gaffer/internal/job"
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
+	"github.com/gaffer-mcp/gaffer/prompts"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Studio is one gaffer home, open for work.
+type Studio struct {
+	*gate.Keeper
+}
+
+// Open opens the home, creating it if need be.
+func Open(ctx context.Context, home config.Home) (*Studio, error) {
+	settings, err := home.Load()
+	if err != nil {
+		return nil, err
+	}
+	db, err := state.Open(ctx, home.Database())
+	if err != nil {
+		return nil, err
+	}
+	return &Studio{&gate.Keeper{DB: db, Config: settings, Library: Library(settings), Jobs: job.Runner{DB: db, Home: home}}}, nil
+}
+
+// Library returns the prompts as a studio has adapted them.
+func Library(s config.Studio) prompts.Library {
+	return prompts.Library{Dir: string(s.Home), Studio: s.Name, Identity: s.Identity, Models: s.Models}
+}
+
+// Close releases the database.
+func (s *Studio) Close() error { return s.DB.Close() }
+
+// ErrNoProject means that nobody has been onboarded yet.
+var ErrNoProject = errors.New("there is no project yet; start one with onboard_client")
+
+// Project finds a project by its name as typed: "acme/shop", "Acme Shop", or
+// either half where that is enough. With no name it is the one that the
+// conversation is locked to, else the only one, else the one whose repository
+// holds the caller's folder, which is asked for only then.
+func (s *Studio) Project(ctx context.Context, who state.Actor, typed string, folder func() (string, error)) (state.Project, error) {
+	if strings.TrimSpace(typed) == "" {
+		typed = who.Lock
+	}
+	if client, name, ok := strings.Cut(typed, "/"); ok {
+		project, err := state.Optional(s.DB.ProjectNamed(ctx, workspace.Slug(client), workspace.Slug(name)))
+		if err != nil || project.ID != 0 {
+			return project, errors.Join(err, who.MayUse(project.Client))
+		}
+	}
+	all, err := s.Projects(ctx, who)
+	switch {
+	case err != nil:
+		return state.Project{}, err
+	case len(all) == 0:
+		return state.Project{}, ErrNoProject
+	case typed != "":
+		return byName(all, typed)
+	case len(all) == 1:
+		return all[0], nil
+	}
+	dir, err := folder()
+	if err != nil {
+		return state.Project{}, err
+	}
+	if here := s.ProjectsAt(all, dir); len(here) == 1 {
+		return here[0], nil
+	}
+	return state.Project{}, fmt.Errorf("there are several projects and this folder does not single one out; give project as one of: %s", state.Join(all))
+}
+
+// Projects returns the projects that the actor may know of.
+func (s *Studio) Projects(ctx context.Context, who state.Actor) (visible []state.Project, err error) {
+	all, err := s.DB.Projects(ctx)
+	for _, project := range all {
+		if who.MayUse(project.Client) == nil {
+			visible = append(visible, project)
+		}
+	}
+	return visible, err
+}
+
+func byName(all []state.Project, typed string) (state.Project, error) {
+	want := workspace.Slug(typed)
+	var matches []state.Project
+	for _, p := range all {
+		if want == p.Client+"-"+p.Name || want == p.Client || want == p.Name {
+			matches = append(matches, p)
+		}
+	}
+	switch len(matches) {
+	case 1:
+		return matches[0], nil
+	case 0:
+		return state.Project{}, fmt.Errorf("project %.130q is not known; use one of: %s", typed, state.Join(all))
+	}
+	return state.Project{}, fmt.Errorf("project %.130q could be several; use one of: %s", typed, state.Join(matches))
+}
+
+// ProjectsAt returns the projects whose repository or worktrees hold dir.
+func (s *Studio) ProjectsAt(all []state.Project, dir string) (here []state.Project) {
+	for _, p := range all {
+		if dir != "" && (config.Within(p.Repo, dir) || config.Within(s.Config.Worktrees(p), dir)) {
+			here = append(here, p)
+		}
+	}
+	return here
+}
+
+// Task finds a task, and its project, by its id or its key.
+func (s *Studio) Task(ctx context.Context, who state.Actor, typed string) (task state.Task, project state.Project, err error) {
+	if task, err = s.findTask(ctx, typed); err != nil {
+		return task, project, err
+	}
+	if project, err = s.DB.Project(ctx, task.ProjectID); err != nil {
+		return task, project, err
+	}
+	return task, project, who.MayUse(project.Client)
+}
+
+func (s *Studio) findTask(ctx context.Context, typed string) (state.Task, error) {
+	if id, ok := state.ParseTaskID(typed); ok {
+		if task, err := state.Optional(s.DB.Task(ctx, id)); task.ID != 0 || err != nil {
+			return task, err
+		}
+	}
+	keyed, err := s.DB.TasksKeyed(ctx, normalKey(typed))
+	switch {
+	case err != nil:
+		return state.Task{}, err
+	case len(keyed) == 1:
+		return keyed[0], nil
+	case len(keyed) > 1:
+		return state.Task{}, fmt.Errorf("the key %.80q is used in several projects; give the task's id, which list_tasks shows", typed)
+	}
+	return state.Task{}, fmt.Errorf("task %.80q is not known; ids look like T12, and list_tasks shows them", typed)
+}
+
+func normalKey(typed string) string { return strings.ToUpper(strings.TrimSpace(typed)) }
+
+func repoOf(p state.Project) git.Repo { return git.Repo{Dir: p.Repo} }

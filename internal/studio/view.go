@@ -1,0 +1,142 @@
+package studio
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// TaskView is a task as answers show it.
+type TaskView struct {
+	Project     string          `json:"project"`
+	ID          string          `json:"id"`
+	Title       string          `json:"title"`
+	Description string          `json:"description"`
+	Acceptance  []string        `json:"acceptance,omitempty"`
+	State       state.TaskState `json:"state"`
+	Waits       string          `json:"waits,omitempty"`
+	Priority    string          `json:"priority"`
+	Role        string          `json:"role,omitempty"`
+	Branch      string          `json:"branch,omitempty"`
+
+	Tags      []string      `json:"tags,omitempty"`
+	Sprint    string        `json:"sprint,omitempty"`
+	DependsOn []string      `json:"depends_on,omitempty"`
+	Files     []string      `json:"files,omitempty"`
+	Worktree  string        `json:"worktree,omitempty"`
+	Gates     []gate.Result `json:"gates,omitempty"`
+	Flags     []string      `json:"flags,omitempty" jsonschema:"Ways in which the change weakens the tests"`
+	Notes     []EventLine   `json:"notes,omitempty"`
+	Summary   string        `json:"summary,omitempty"`
+	Commit    string        `json:"commit,omitempty" jsonschema:"The delivered commit"`
+	Merged    bool          `json:"merged,omitempty"`
+}
+
+// Outline returns the part of a view that the task alone gives.
+func Outline(project state.Project, task state.Task) TaskView {
+	return TaskView{
+		Project: project.String(), ID: task.ID.String(), Title: task.Title, Description: task.Description, Acceptance: task.Acceptance,
+		State: task.State, Waits: task.Waits, Priority: task.Priority.String(), Role: task.Role, Branch: task.Branch,
+	}
+}
+
+// View returns all that there is to know about a task, short of its diff and logs.
+func (s *Studio) View(ctx context.Context, policy *gate.Policy, task state.Task) (TaskView, error) {
+	view := Outline(policy.Project, task)
+	view.Tags, view.Files, view.Summary, view.Commit, view.Merged = task.Tags, task.Files, task.Summary, task.Landed, task.MergedAt != 0
+	if task.SprintID != 0 {
+		sprint, err := s.DB.Sprint(ctx, task.SprintID)
+		if err != nil {
+			return view, err
+		}
+		view.Sprint = sprint.Ref(policy.Project)
+	}
+	needs, err := s.DB.NeedIDs(ctx, task.ID)
+	if err != nil {
+		return view, err
+	}
+	for _, id := range needs {
+		view.DependsOn = append(view.DependsOn, id.String())
+	}
+	if view.Notes, err = s.Notes(ctx, task); err != nil {
+		return view, err
+	}
+
+	switch task.State {
+	case state.InReview, state.Completed:
+		view.Flags = task.Flags
+		view.Gates, err = policy.Proof(ctx, task)
+	case state.Active:
+		work, trouble := policy.Work(ctx, task)
+		if view.Worktree = work.Claim.Worktree; trouble != nil {
+			view.Waits = trouble.Error()
+			return view, nil
+		}
+		if view.Flags, err = policy.Flags(ctx, work); err == nil {
+			view.Gates, err = policy.Results(ctx, config.Deliver, work)
+		}
+	default:
+		view.Gates, err = policy.Results(ctx, config.Claim, gate.Work{Task: task})
+	}
+	return view, err
+}
+
+// Notes returns a task's latest notes, oldest first.
+func (s *Studio) Notes(ctx context.Context, task state.Task) (notes []EventLine, err error) {
+	events, err := s.DB.LastEvents(ctx, task.ProjectID, task.ID, "note", mostShown)
+	for _, e := range slices.Backward(events) {
+		notes = append(notes, EventLine{At: e.CreatedAt.String(), Who: e.Actor, What: e.Detail})
+	}
+	return notes, err
+}
+
+// Text returns all of a task's words as Markdown.
+func Text(task state.Task) string {
+	return fmt.Sprintf("# %s: %s\n\nState: %s\n\n%s\n\n## Acceptance criteria\n\n- %s\n",
+		task.ID, task.Title, task.State, task.Description, strings.Join(task.Criteria(), "\n- "))
+}
+
+// Diff returns a task's change.
+func (s *Studio) Diff(ctx context.Context, policy *gate.Policy, task state.Task) (string, error) {
+	work, err := policy.Work(ctx, task)
+	if err != nil {
+		return "", err
+	}
+	diff, err := policy.Diff(ctx, work)
+	return cmp.Or(diff, "(no change)"), err
+}
+
+// Log returns the output of the last commands that ran for a task.
+func (s *Studio) Log(ctx context.Context, task state.Task) (string, error) {
+	last, err := state.Optional(s.DB.LastJob(ctx, task.ProjectID, task.ID))
+	if last.ID == 0 {
+		return "(nothing has run for this task)", err
+	}
+	log, err := os.ReadFile(s.Jobs.Log(last.ID))
+	return fmt.Sprintf("%s %s on tree %.12s\n%s", last.Name, last.Status, last.Tree, log), err
+}
+
+// History returns a task's audit trail, a line for each event.
+func (s *Studio) History(ctx context.Context, task state.Task) (string, error) {
+	events, err := s.DB.TaskEvents(ctx, task.ProjectID, task.ID)
+	var text strings.Builder
+	for _, event := range events {
+		fmt.Fprintln(&text, LineOf(event))
+	}
+	return text.String(), err
+}
+
+func (e EventLine) String() string {
+	line := strings.Join(strings.Fields(strings.Join([]string{e.At, e.Who, e.Task, e.What}, " ")), " ")
+	if e.Tree != "" {
+		line += fmt.Sprintf(" [tree %.12s]", e.Tree)
+	}
+	return line
+}
