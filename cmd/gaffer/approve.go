@@ -1,0 +1,185 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/ship"
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// approval is one run of gaffer approve.
+type approval struct {
+	task, waive, block string
+	metrics            []string
+	yes                bool
+
+	command *cobra.Command
+	answers *bufio.Reader
+}
+
+func approveCommand() *cobra.Command {
+	var a approval
+	command := &cobra.Command{
+		Use:   "approve [PROJECT [GATE]]",
+		Short: "Sign a gate, after seeing what you sign",
+		Long:  "Sign a gate as a person, after seeing what you sign. With no gate, go through all that waits for you.",
+		Example: "  gaffer approve\n  gaffer approve acme/shop brief\n" +
+			`  gaffer approve acme/shop security --task T12 --waive "internal prototype"`,
+		Args:              cobra.MaximumNArgs(2),
+		ValidArgsFunction: completeProjects,
+		PreRunE:           onlyForPeople,
+		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
+			a.command, a.answers = command, bufio.NewReader(command.InOrStdin())
+			if len(args) == 2 {
+				return a.one(s, args[0], args[1])
+			}
+			if flags := command.Flags(); slices.ContainsFunc([]string{"task", "waive", "block", "metric"}, flags.Changed) {
+				return misuse{errors.New("--task, --waive, --block and --metric are about one gate; name the project and the gate")}
+			}
+			return a.all(s, args)
+		}),
+	}
+	flags := command.Flags()
+	flags.StringVar(&a.task, "task", "", "the `ID` of the task, for a gate on one")
+	flags.StringVar(&a.waive, "waive", "", "open the gate without its proof, for this `REASON`")
+	flags.StringVar(&a.block, "block", "", "shut the gate, for this `REASON`")
+	flags.StringArrayVar(&a.metrics, "metric", nil, "a measured `NAME=VALUE`, for a gate with thresholds")
+	flags.BoolVarP(&a.yes, "yes", "y", false, "sign without asking; needs no terminal")
+	command.MarkFlagsMutuallyExclusive("waive", "block")
+	return command
+}
+
+func (a approval) one(s ship.Ship, projectName, gateName string) error {
+	ctx := a.command.Context()
+	project, err := s.Project(ctx, person, projectName, os.Getwd)
+	if err != nil {
+		return err
+	}
+	var task state.Task
+	if a.task != "" {
+		if task, _, err = s.Task(ctx, person, a.task); err == nil && task.ProjectID != project.ID {
+			err = fmt.Errorf("task %s is not in %s; check the id", task.ID, project)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	policy, g, work, err := s.AtGate(ctx, person, project, task, gateName)
+	if err != nil {
+		return err
+	}
+	signed, err := a.sign(s, policy, g, work)
+	if err == nil && !signed {
+		err = errors.New("nothing was signed")
+	}
+	return err
+}
+
+// all goes on past a gate that cannot be signed, so that one project holds up no other.
+func (a approval) all(s ship.Ship, args []string) error {
+	ctx := a.command.Context()
+	projects, err := chosenProjects(ctx, s, args)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	waited := false
+	for _, project := range projects {
+		// Signing one gate can bring another within reach, so look again until none is new.
+		for seen, again := map[string]bool{}, true; again; {
+			policy, err := s.Current(ctx, project)
+			if err != nil {
+				return err
+			}
+			approvals, err := s.Approvals(ctx, policy, limit.SprintTasks)
+			if err != nil {
+				return err
+			}
+			again = false
+			for _, due := range approvals {
+				if name := policy.ApproveCommand(due.Gate, due.Work.Task); !seen[name] {
+					_, err := a.sign(s, policy, due.Gate, due.Work)
+					seen[name], again, waited, failures = true, true, true, append(failures, err)
+				}
+			}
+		}
+	}
+	if !waited {
+		say(a.command, "Nothing waits for your signature.")
+	}
+	return errors.Join(failures...)
+}
+
+func (a approval) decision() (d gate.Decision, verb string, err error) {
+	d.Verdict, verb = state.VerdictApproved, "Sign"
+	if a.command.Flags().Changed("waive") {
+		d.Verdict, d.Notes, verb = state.VerdictWaived, a.waive, "Waive"
+	} else if a.command.Flags().Changed("block") {
+		d.Verdict, d.Notes, verb = state.VerdictBlocked, a.block, "Block"
+	}
+	for _, typed := range a.metrics {
+		name, text, _ := strings.Cut(typed, "=")
+		value, err := workspace.ParseNumber(text)
+		if err != nil {
+			return d, verb, misuse{fmt.Errorf("--metric %s: %w", typed, err)}
+		}
+		d.Metrics = append(d.Metrics, state.Metric{Name: name, Value: value})
+	}
+	return d, verb, nil
+}
+
+func (a approval) sign(s ship.Ship, policy *gate.Policy, g gate.Gate, work gate.Work) (signed bool, err error) {
+	ctx := a.command.Context()
+	d, verb, err := a.decision()
+	if err != nil {
+		return false, err
+	}
+	exhibit, err := policy.Exhibit(ctx, g, work, d.Metrics)
+	if err != nil && d.Verdict == state.VerdictApproved {
+		return false, err
+	} else if err != nil {
+		exhibit.Text = err.Error()
+	}
+	say(a.command, "%s", exhibit.Text)
+	if agreed, err := a.confirm(fmt.Sprintf("%s the %s gate of %s?", verb, g.Name, policy.Project)); !agreed {
+		return false, err
+	}
+	d.Seal = exhibit.Seal
+	if err := policy.Sign(ctx, person, g, work, d); err != nil {
+		return false, err
+	}
+	if policy, err = s.Current(ctx, policy.Project); err != nil {
+		return true, err
+	}
+	result, err := policy.Result(ctx, g, work)
+	if err == nil && result.Verdict != d.Verdict {
+		return true, errors.New(result.Why)
+	}
+	say(a.command, "The %s gate of %s is %s.", g.Name, policy.Project, d.Verdict)
+	return true, err
+}
+
+func (a approval) confirm(question string) (bool, error) {
+	if a.yes {
+		return true, nil
+	}
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return false, errors.New("nothing was signed, because there is no terminal to ask on; run this in one, or add --yes")
+	}
+	a.command.PrintErr(question, " [y/N] ")
+	signal.Reset(os.Interrupt)              // there is nothing to wind down while waiting for a key
+	answer, _ := a.answers.ReadString('\n') // the end of input is a no
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))), nil
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/ship"
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
+	"github.com/gaffer-mcp/gaffer/state"
+	"github.com/gaffer-mcp/gaffer/tools"
+)
+
+func callCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "call TOOL [JSON]",
+		Short: "Call one tool and print its result as JSON",
+		Long: "Call one tool and print its result as JSON. With - for JSON, the arguments come from standard input.\n" +
+			"It waits for slow checks to end. The exit code is 0, 1 if the call was refused or failed, or 2 for misuse.",
+		Example:           `  gaffer call enqueue_task '{"title": "Fix the login form", "priority": "high"}'`,
+		Args:              cobra.RangeArgs(1, 2),
+		ValidArgsFunction: completeTools,
+		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
+			tool, err := tools.Named(args[0])
+			if err != nil {
+				return misuse{err}
+			}
+			arguments, err := readArguments(command.InOrStdin(), args[1:])
+			if err != nil {
+				return err
+			}
+			result, err := tool.Run(command.Context(), scriptCall(s), arguments)
+			if err != nil {
+				return errors.New(tools.Refusal(err))
+			}
+			_, err = fmt.Fprintf(command.OutOrStdout(), "%s\n", result)
+			return err
+		}),
+	}
+}
+
+func scriptCall(s ship.Ship) *tools.Call {
+	return &tools.Call{Ship: s, Who: state.Actor{Door: "call"}, Folder: os.Getwd}
+}
+
+func readArguments(stdin io.Reader, args []string) (raw []byte, err error) {
+	switch {
+	case len(args) == 0:
+		return nil, nil
+	case args[0] != "-":
+		raw = []byte(args[0])
+	default:
+		if raw, err = io.ReadAll(io.LimitReader(stdin, limit.Request+1)); err != nil || len(raw) > limit.Request {
+			return raw, err // the tool refuses it for its size
+		}
+	}
+	text, err := workspace.Text(raw)
+	if err == nil {
+		err = json.Unmarshal([]byte(text), new(map[string]json.RawMessage))
+	}
+	if err != nil {
+		return nil, misuse{fmt.Errorf(`the arguments are not a JSON object (%w); give one such as '{"title": "Fix it"}'`, err)}
+	}
+	return []byte(text), nil
+}

@@ -1,0 +1,22 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/job"
+)
+
+// These commands are gaffer's own child processes.
+
+func jobCommand() *cobra.Command {
+	return &cobra.Command{Use: job.Command, Hidden: true, RunE: func(command *cobra.Command, _ []string) error {
+		return job.Serve(command.Context(), command.InOrStdin())
+	}}
+}
+
+func scanCommand() *cobra.Command {
+	return &cobra.Command{Use: gate.ScanCommand, Hidden: true, RunE: func(command *cobra.Command, _ []string) error {
+		return gate.ServeScan(command.InOrStdin(), command.OutOrStdout())
+	}}
+}

@@ -1,0 +1,34 @@
+package mcpserver
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// idleSession is how long the session of a client that has gone quiet is kept.
+const idleSession = 24 * time.Hour
+
+// Handler serves streamable HTTP to callers that have been let in already.
+// Older clients get a session, without which they could not be asked to sign.
+func (s Server) Handler() http.Handler {
+	server := door{Server: s, who: state.Actor{Door: "http"}}.build()
+	theServer := func(*http.Request) *mcp.Server { return server }
+	stateless := mcp.NewStreamableHTTPHandler(theServer, &mcp.StreamableHTTPOptions{
+		Stateless: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: limit.Request,
+	})
+	stateful := mcp.NewStreamableHTTPHandler(theServer, &mcp.StreamableHTTPOptions{
+		SessionTimeout: idleSession, MaxRequestBodyBytes: limit.Request,
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Protocol-Version") >= statelessRevision || r.Header.Get("Mcp-Method") == "server/discover" {
+			stateless.ServeHTTP(w, r)
+		} else {
+			stateful.ServeHTTP(w, r)
+		}
+	})
+}

@@ -1,0 +1,92 @@
+// Package mcpserver serves gaffer's tools, resources and prompts over the Model
+// Context Protocol, on standard input and output or on HTTP.
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/ship"
+	"github.com/gaffer-mcp/gaffer/prompts"
+	"github.com/gaffer-mcp/gaffer/state"
+	"github.com/gaffer-mcp/gaffer/tools"
+)
+
+// progressEvery is how often a slow call shows that it is alive.
+const progressEvery = 2 * time.Second
+
+// Server is a studio behind MCP.
+type Server struct {
+	Ship    ship.Ship
+	Version string
+}
+
+// door is one way in, with what is known of everybody who comes through it.
+type door struct {
+	Server
+	who state.Actor
+	// folder is the caller's working folder, where gaffer shares it.
+	folder string
+}
+
+func (d door) build() *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "gaffer", Version: d.Version}, &mcp.ServerOptions{Instructions: prompts.Instructions()})
+	closedWorld := false
+	for _, tool := range tools.All() {
+		server.AddTool(&mcp.Tool{
+			Name: tool.Name, Description: tool.Description, InputSchema: tool.Input(),
+			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, DestructiveHint: &tool.Destructive, OpenWorldHint: &closedWorld},
+		}, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return d.call(ctx, tool, request), nil
+		})
+	}
+	d.addResources(server)
+	d.addPrompts(server)
+	return server
+}
+
+func (d door) call(ctx context.Context, tool tools.Tool, request *mcp.CallToolRequest) *mcp.CallToolResult {
+	defer sendProgress(ctx, request)()
+	dialogue := resume(request)
+	call := &tools.Call{
+		Ship: d.Ship, Who: d.who, Ask: dialogue.asker(),
+		Folder: func() (string, error) { return dialogue.root(ctx, d.folder) },
+	}
+	result, err := tool.Run(proc.WithPatience(ctx, d.Ship.Config.Patience.Duration), call, request.Params.Arguments)
+	var question needsInput
+	switch {
+	case errors.As(err, &question):
+		return question.result
+	case err != nil:
+		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: tools.Refusal(err)}}}
+	}
+	return &mcp.CallToolResult{StructuredContent: result, Content: []mcp.Content{&mcp.TextContent{Text: string(result)}}}
+}
+
+// sendProgress keeps a client that asked for progress from giving up on a slow call.
+func sendProgress(ctx context.Context, request *mcp.CallToolRequest) (stop func()) {
+	token := request.Params.GetProgressToken()
+	if token == nil {
+		return func() {}
+	}
+	ctx, stop = context.WithCancel(ctx)
+	go func() {
+		started := time.Now()
+		for tick := time.Tick(progressEvery); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-tick:
+				// A client that has gone is noticed through ctx.
+				_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+					ProgressToken: token, Progress: time.Since(started).Seconds(), Message: request.Params.Name + " is still working",
+				})
+			}
+		}
+	}()
+	return stop
+}

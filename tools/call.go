@@ -1,0 +1,65 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/ship"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Call is what a door knows about one call, besides its arguments.
+type Call struct {
+	Ship ship.Ship
+	Who  state.Actor
+	// Folder returns the folder that the caller works in, or nothing.
+	Folder func() (string, error)
+	// Ask shows a person what they would sign, and is nil where nobody can be
+	// asked. Its error ends the call, which the door may then make again.
+	Ask func(gate.Exhibit) (Consent, error)
+}
+
+// Consent is a person's answer.
+type Consent struct {
+	Given bool
+	// Seal is that of the exhibit which they answered.
+	Seal  string
+	Notes string
+}
+
+func (c *Call) project(ctx context.Context, typed string) (state.Project, error) {
+	return c.Ship.Project(ctx, c.Who, typed, c.Folder)
+}
+
+// task finds a task, which must be in the project if one is named.
+func (c *Call) task(ctx context.Context, typed, inProject string) (state.Task, state.Project, error) {
+	task, project, err := c.Ship.Task(ctx, c.Who, typed)
+	if err != nil || inProject == "" {
+		return task, project, err
+	}
+	if named, err := c.project(ctx, inProject); named.ID != project.ID {
+		return task, project, cmp.Or(err, fmt.Errorf("task %s is not in %s; list_tasks shows that project's tasks", task.ID, named))
+	}
+	return task, project, nil
+}
+
+// taskOrProject finds the task if one is named, and otherwise only the project.
+func (c *Call) taskOrProject(ctx context.Context, task, project string) (state.Task, state.Project, error) {
+	if task != "" {
+		return c.task(ctx, task, project)
+	}
+	found, err := c.project(ctx, project)
+	return state.Task{}, found, err
+}
+
+// sameCall is the next move after a result with the status running.
+const sameCall = "it is still running; make the same call again to wait for it"
+
+func names[T fmt.Stringer](items []T) (all []string) {
+	for _, item := range items {
+		all = append(all, item.String())
+	}
+	return all
+}

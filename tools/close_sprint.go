@@ -1,0 +1,49 @@
+package tools
+
+import (
+	"context"
+
+	"github.com/gaffer-mcp/gaffer/internal/studio"
+)
+
+type closeIn struct {
+	Project  string           `json:"project,omitempty"`
+	Retro    string           `json:"retro" jsonschema:"Markdown"`
+	Patterns []studio.Pattern `json:"patterns,omitempty" jsonschema:"Lessons for the studio's library; the client's name is taken out"`
+}
+
+type closeOut struct {
+	Project  string   `json:"project"`
+	Sprint   string   `json:"sprint"`
+	File     string   `json:"file"`
+	Carried  []string `json:"carried,omitempty"`
+	Patterns []string `json:"patterns,omitempty"`
+	Next     string   `json:"next"`
+}
+
+func closeSprint() Tool {
+	return define(Tool{
+		Name:        "close_sprint",
+		Description: "Close the open sprint: write its retrospective and carry its unfinished tasks over to the next.",
+		Destructive: true,
+	}, func(ctx context.Context, c *Call, in closeIn) (out closeOut, err error) {
+		project, err := c.project(ctx, in.Project)
+		if err != nil {
+			return out, err
+		}
+		patterns, err := c.Ship.Anonymise(ctx, project, in.Patterns)
+		if err != nil {
+			return out, err
+		}
+		sprint, carried, err := c.Ship.CloseSprint(ctx, c.Who, project, in.Retro)
+		if err != nil {
+			return out, err
+		}
+		out = closeOut{
+			Project: project.String(), Sprint: sprint.Ref(project), File: c.Ship.SprintFile(project, sprint), Carried: names(carried),
+			Next: "plan_sprint; the person merges what was delivered with: gaffer merge " + sprint.Ref(project),
+		}
+		out.Patterns, err = c.Ship.AddPatterns(patterns)
+		return out, err
+	})
+}

@@ -1,0 +1,51 @@
+package tools
+
+import (
+	"context"
+
+	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+type enqueueIn struct {
+	Project string `json:"project,omitempty"`
+	studio.Draft
+	Sprint     string `json:"sprint,omitempty" jsonschema:"The open sprint's id, or current. Absent: it stands alone"`
+	Unattended bool   `json:"unattended,omitempty"`
+}
+
+// taskOut is where a task stands after a call.
+type taskOut struct {
+	Project string          `json:"project"`
+	ID      string          `json:"id"`
+	State   state.TaskState `json:"state"`
+	Waits   string          `json:"waits,omitempty" jsonschema:"Why it cannot start"`
+	Next    string          `json:"next,omitempty"`
+}
+
+func standing(project state.Project, task state.Task) taskOut {
+	out := taskOut{Project: project.String(), ID: task.ID.String(), State: task.State, Waits: task.Waits, Next: "status"}
+	switch {
+	case task.Ready():
+		out.Next = "claim_task"
+	case task.State == state.Active:
+		out.Next = "commit, then run_gate and deliver"
+	case task.State == state.InReview:
+		out.Next = "the person merges it with: gaffer merge " + out.ID
+	}
+	return out
+}
+
+func enqueueTask() Tool {
+	return define(Tool{
+		Name:        "enqueue_task",
+		Description: "File one task. It is accepted even while a gate is shut, and then waits.",
+	}, func(ctx context.Context, c *Call, in enqueueIn) (taskOut, error) {
+		project, err := c.project(ctx, in.Project)
+		if err != nil {
+			return taskOut{}, err
+		}
+		task, err := c.Ship.Enqueue(ctx, c.Who, project, in.Draft, in.Sprint, in.Unattended)
+		return standing(project, task), err
+	})
+}

@@ -1,0 +1,76 @@
+package tools
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+)
+
+// pageSize is how much of an answer a page of text or a list may fill.
+const pageSize = limit.Answer - 4000
+
+// size returns how many characters a value takes in an answer.
+func size(value any) int {
+	text, _ := json.Marshal(value) // results are plain data
+	return utf8.RuneCount(text)
+}
+
+// page returns the part of text that starts at a byte offset and fits an
+// answer, and the offset of the next part, or 0 if there is none.
+func page(text string, offset int) (part string, next int, err error) {
+	if offset < 0 || offset > len(text) {
+		return "", 0, fmt.Errorf("offset %d is outside the text, which has %d bytes; leave it out to start again", offset, len(text))
+	}
+	for length := pageSize; ; length = length * 3 / 4 {
+		end := min(offset+length, len(text))
+		for end < len(text) && end > offset+length-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+			end--
+		}
+		if part = text[offset:end]; size(part) <= pageSize+2 {
+			return part, end % max(1, len(text)), nil
+		}
+	}
+}
+
+// fit encodes a result. One that is over the limit loses the end of its
+// longest texts and lists until it fits, and says how to get the rest.
+func fit(result any, rest string) (json.RawMessage, error) {
+	text, err := json.Marshal(result)
+	if err != nil || utf8.RuneCount(text) <= limit.Answer {
+		return text, err
+	}
+	var object map[string]any
+	if err := json.Unmarshal(text, &object); err != nil {
+		return nil, err
+	}
+	object["shortened"] = "this answer was too long, so some of it is cut; " + cmp.Or(rest, "get_task has the rest")
+	for size(object) > limit.Answer {
+		shrink(object)
+	}
+	return json.Marshal(object)
+}
+
+// shrink cuts a quarter from the largest part of a value.
+func shrink(value any) any {
+	switch v := value.(type) {
+	case string:
+		return limit.Clip(v, max(1, utf8.RuneCountInString(v)*3/4))
+	case []any:
+		if len(v) == 1 {
+			return []any{shrink(v[0])}
+		}
+		return v[:len(v)*3/4]
+	case map[string]any:
+		largest, most := "", 0
+		for name, field := range v {
+			if n := size(field); n > most {
+				largest, most = name, n
+			}
+		}
+		v[largest] = shrink(v[largest])
+	}
+	return value
+}

@@ -1,0 +1,34 @@
+package tools
+
+import (
+	"context"
+	"errors"
+
+	"github.com/gaffer-mcp/gaffer/internal/studio"
+)
+
+type statusIn struct {
+	Project string `json:"project,omitempty" jsonschema:"client/project. Any tool may omit it when the lock, the folder or there being one project decides"`
+	Since   string `json:"since,omitempty" jsonschema:"Also list events since a date, a time, or 8h or 3d ago"`
+}
+
+func status() Tool {
+	return define(Tool{
+		Name:        "status",
+		Description: "Start here, also after losing context. Gives gates, sprint, counts, your claims, the last hand-off, what waits for whom, and the next call.",
+		ReadOnly:    true,
+		Rest:        "list_tasks and run_gate have the rest",
+	}, func(ctx context.Context, c *Call, in statusIn) (studio.Status, error) {
+		since, err := studio.ParseSince(in.Since)
+		if err != nil {
+			return studio.Status{}, err
+		}
+		project, err := c.project(ctx, in.Project)
+		if errors.Is(err, studio.ErrNoProject) && in.Project == "" {
+			return studio.Status{Next: err.Error()}, nil
+		} else if err != nil {
+			return studio.Status{}, err
+		}
+		return c.Ship.Survey(ctx, c.Who, project, since)
+	})
+}
