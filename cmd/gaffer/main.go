@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -45,6 +46,7 @@ func run() int {
 		mcpCommand(), serveCommand(), callCommand(), statusCommand(), approveCommand(), mergeCommand(),
 		demoCommand(), versionCommand(), jobCommand(), scanCommand(),
 	)
+	root.AddCommand(slices.Concat(hookCommands(), setupCommands(), recordCommands())...)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
