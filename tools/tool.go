@@ -24,7 +24,7 @@ var All = sync.OnceValue(func() []Tool {
 	return []Tool{
 		status(), onboardClient(), useClient(), planSprint(), closeSprint(),
 		enqueueTask(), listTasks(), getTask(), claimTask(), updateTask(),
-		runGate(), commit(), deliver(), writeDocument(), readDocument(),
+		runGate(), commit(), deliver(), writeDocument(), readDocument(), clientReport(),
 	}
 })
 
