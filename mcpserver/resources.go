@@ -2,9 +2,12 @@ package mcpserver
 
 import (
 	"context"
+	"encoding/json"
 	"net/url"
+	"slices"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
@@ -30,44 +33,62 @@ func (d door) addResources(server *mcp.Server) {
 	// The SDK lists only resources that are registered, and other processes add to these.
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			params, listing := request.GetParams().(*mcp.ListResourcesParams)
+			var cursor string
+			if listing && params != nil {
+				cursor, params.Cursor = params.Cursor, ""
+			}
 			result, err := next(ctx, method, request)
 			if list, ok := result.(*mcp.ListResourcesResult); ok && err == nil {
-				err = d.listResources(ctx, list)
+				err = d.listResources(ctx, list, cursor)
 			}
 			return result, err
 		}
 	})
 }
 
-// listResources lists each project's brief and latest sprint, and its first few open tasks.
-func (d door) listResources(ctx context.Context, list *mcp.ListResourcesResult) error {
-	const mostTasks = 20
-	add := func(name, path string) {
-		list.Resources = append(list.Resources, &mcp.Resource{Name: name, URI: scheme + (&url.URL{Path: path}).EscapedPath(), MIMEType: markdown})
-	}
+// listResources adds the projects from the one that the cursor names, until the page is full.
+func (d door) listResources(ctx context.Context, list *mcp.ListResourcesResult, cursor string) error {
 	projects, err := d.Ship.Projects(ctx, d.who)
 	if err != nil {
 		return err
 	}
-	for _, project := range projects {
-		add(project.String()+" brief", "projects/"+project.String()+"/brief")
-		sprint, err := state.Optional(d.Ship.DB.LastSprint(ctx, project.ID))
-		if err != nil {
+	first := slices.IndexFunc(projects, func(p state.Project) bool { return p.String() == cursor })
+	if first < 0 && cursor != "" {
+		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "that cursor is not one that gaffer gave; leave it out to start again"}
+	}
+	for _, project := range projects[max(0, first):] {
+		if sofar, _ := json.Marshal(list); len(sofar) > limit.Answer/2 { // plain data always encodes
+			list.NextCursor = project.String()
+			break
+		}
+		if err := d.listProject(ctx, list, project); err != nil {
 			return err
-		}
-		if sprint.ID != 0 {
-			add(sprint.Ref(project), "projects/"+project.String()+"/sprints/"+sprint.Name())
-		}
-		lines, err := d.Ship.DB.List(ctx, state.Filter{Project: project.ID}, state.Line{}, mostTasks/len(projects))
-		if err != nil {
-			return err
-		}
-		for _, line := range lines {
-			// A list cannot tell which client its reader is locked to, so it shows no titles.
-			add(project.String()+" "+line.ID.String(), "tasks/"+line.ID.String())
 		}
 	}
 	return nil
+}
+
+// listProject adds a project's brief, its latest sprint and its first few tasks.
+func (d door) listProject(ctx context.Context, list *mcp.ListResourcesResult, project state.Project) error {
+	const mostTasks = 10
+	add := func(name, path string) {
+		list.Resources = append(list.Resources, &mcp.Resource{Name: name, URI: scheme + (&url.URL{Path: path}).EscapedPath(), MIMEType: markdown})
+	}
+	add(project.String()+" brief", "projects/"+project.String()+"/brief")
+	sprint, err := state.Optional(d.Ship.DB.LastSprint(ctx, project.ID))
+	if err != nil {
+		return err
+	}
+	if sprint.ID != 0 {
+		add(sprint.Ref(project), "projects/"+project.String()+"/sprints/"+sprint.Name())
+	}
+	lines, err := d.Ship.DB.List(ctx, state.Filter{Project: project.ID}, state.Line{}, mostTasks)
+	for _, line := range lines {
+		// A list cannot tell which client its reader is locked to, so it shows no titles.
+		add(project.String()+" "+line.ID.String(), "tasks/"+line.ID.String())
+	}
+	return err
 }
 
 func (d door) readResource(ctx context.Context, request *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {

@@ -33,16 +33,25 @@ func (c *Call) project(ctx context.Context, typed string) (state.Project, error)
 	return c.Ship.Project(ctx, c.Who, typed, c.Folder)
 }
 
-// task finds a task, which must be in the project if one is named.
+// task finds a task, which must be in the project if one is named. A key that
+// does not single one out is sought in the caller's project.
 func (c *Call) task(ctx context.Context, typed, inProject string) (state.Task, state.Project, error) {
-	task, project, err := c.Ship.Task(ctx, c.Who, typed)
-	if err != nil || inProject == "" {
-		return task, project, err
+	var unknown error
+	if inProject == "" {
+		task, project, err := c.Ship.Task(ctx, c.Who, typed)
+		if unknown = err; err == nil {
+			return task, project, nil
+		}
 	}
-	if named, err := c.project(ctx, inProject); named.ID != project.ID {
-		return task, project, cmp.Or(err, fmt.Errorf("task %s is not in %s; list_tasks shows that project's tasks", task.ID, named))
+	project, err := c.project(ctx, inProject)
+	if err != nil {
+		return state.Task{}, project, cmp.Or(unknown, err)
 	}
-	return task, project, nil
+	task, err := c.Ship.TaskIn(ctx, project, typed)
+	if err != nil {
+		err = cmp.Or(unknown, err)
+	}
+	return task, project, err
 }
 
 // taskOrProject finds the task if one is named, and otherwise only the project.

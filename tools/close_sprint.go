@@ -8,8 +8,8 @@ import (
 
 type closeIn struct {
 	Project  string           `json:"project,omitempty"`
-	Retro    string           `json:"retro" jsonschema:"Markdown"`
-	Patterns []studio.Pattern `json:"patterns,omitempty" jsonschema:"Lessons for the studio's library; the client's name is taken out"`
+	Retro    string           `json:"retro"`
+	Patterns []studio.Pattern `json:"patterns,omitempty" jsonschema:"Lessons to keep, minus the client's name"`
 }
 
 type closeOut struct {
@@ -24,7 +24,7 @@ type closeOut struct {
 func closeSprint() Tool {
 	return define(Tool{
 		Name:        "close_sprint",
-		Description: "Close the open sprint: write its retrospective and carry its unfinished tasks over to the next.",
+		Description: "Close the open sprint with its retrospective. Unfinished tasks carry over.",
 		Destructive: true,
 	}, func(ctx context.Context, c *Call, in closeIn) (out closeOut, err error) {
 		project, err := c.project(ctx, in.Project)

@@ -28,7 +28,7 @@ type commitOut struct {
 func commit() Tool {
 	return define(Tool{
 		Name:        "commit",
-		Description: "Commit everything in the claim's worktree, if it passes the repository's hooks, the secret scan and the checks. Use this, never git commit.",
+		Description: "Commit everything in the claim's worktree, if it passes hooks, secret scan and checks. Use this, never git commit.",
 	}, func(ctx context.Context, c *Call, in commitIn) (commitOut, error) {
 		h, err := c.Ship.Claim(ctx, c.Who, in.Claim)
 		if err != nil {

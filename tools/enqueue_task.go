@@ -10,7 +10,7 @@ import (
 type enqueueIn struct {
 	Project string `json:"project,omitempty"`
 	studio.Draft
-	Sprint     string `json:"sprint,omitempty" jsonschema:"The open sprint's id, or current. Absent: it stands alone"`
+	Sprint     string `json:"sprint,omitempty" jsonschema:"Its id, or current. Absent: it stands alone"`
 	Unattended bool   `json:"unattended,omitempty"`
 }
 
@@ -39,7 +39,7 @@ func standing(project state.Project, task state.Task) taskOut {
 func enqueueTask() Tool {
 	return define(Tool{
 		Name:        "enqueue_task",
-		Description: "File one task. It is accepted even while a gate is shut, and then waits.",
+		Description: "File one task. While a gate is shut, it waits.",
 	}, func(ctx context.Context, c *Call, in enqueueIn) (taskOut, error) {
 		project, err := c.project(ctx, in.Project)
 		if err != nil {

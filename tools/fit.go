@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -9,10 +10,11 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
-// pageSize is how much of an answer a page of text or a list may fill.
+// pageSize is how much of an answer a page of text or a list may fill. The
+// rest of a paged result must fit in what is left, or [fit] would cut the page.
 const pageSize = limit.Answer - 4000
 
-// size returns how many characters a value takes in an answer.
+// size returns how many characters a value takes in an answer, from a client that escapes HTML.
 func size(value any) int {
 	text, _ := json.Marshal(value) // results are plain data
 	return utf8.RuneCount(text)
@@ -29,7 +31,7 @@ func page(text string, offset int) (part string, next int, err error) {
 		for end < len(text) && end > offset+length-utf8.UTFMax && !utf8.RuneStart(text[end]) {
 			end--
 		}
-		if part = text[offset:end]; size(part) <= pageSize+2 {
+		if part = text[offset:end]; size(part) <= pageSize+len(`""`) {
 			return part, end % max(1, len(text)), nil
 		}
 	}
@@ -38,8 +40,8 @@ func page(text string, offset int) (part string, next int, err error) {
 // fit encodes a result. One that is over the limit loses the end of its
 // longest texts and lists until it fits, and says how to get the rest.
 func fit(result any, rest string) (json.RawMessage, error) {
-	text, err := json.Marshal(result)
-	if err != nil || utf8.RuneCount(text) <= limit.Answer {
+	text, err := encode(result)
+	if err != nil || size(result) <= limit.Answer {
 		return text, err
 	}
 	var object map[string]any
@@ -50,7 +52,16 @@ func fit(result any, rest string) (json.RawMessage, error) {
 	for size(object) > limit.Answer {
 		shrink(object)
 	}
-	return json.Marshal(object)
+	return encode(object)
+}
+
+// encode leaves <, > and & as they are, since some clients show a model the JSON itself.
+func encode(value any) (json.RawMessage, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes()), err
 }
 
 // shrink cuts a quarter from the largest part of a value.

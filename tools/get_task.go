@@ -29,7 +29,7 @@ type getOut struct {
 func getTask() Tool {
 	return define(Tool{
 		Name:        "get_task",
-		Description: "One task with its gates and notes, or with show its change, check log or audit trail.",
+		Description: "One task with its gates and notes, or the part that show names.",
 		ReadOnly:    true,
 		Rest:        `get_task {show: "text"} and {show: "history"} have the rest`,
 	}, func(ctx context.Context, c *Call, in getIn) (out getOut, err error) {
@@ -52,7 +52,7 @@ func getTask() Tool {
 			return out, err
 		}
 		out.TaskView = studio.Outline(project, task)
-		out.Description, out.Acceptance = limit.Clip(task.Description, limit.Title/2), nil
+		out.Description, out.Waits, out.Acceptance = limit.Clip(task.Description, limit.Title/2), "", nil
 		whole, field := studio.Text(task), &out.Text
 		switch show {
 		case "diff":

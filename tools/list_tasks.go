@@ -13,7 +13,7 @@ import (
 type listIn struct {
 	Project string `json:"project,omitempty"`
 	State   string `json:"state,omitempty" jsonschema:"pending, active, in_review, completed, blocked, failed or cancelled"`
-	Ready   *bool  `json:"ready,omitempty" jsonschema:"Pending tasks that can (or cannot) be claimed"`
+	Ready   *bool  `json:"ready,omitempty" jsonschema:"Can be claimed now"`
 	Query   string `json:"query,omitempty" jsonschema:"Words to search for"`
 	Limit   int    `json:"limit,omitempty"`
 	Cursor  string `json:"cursor,omitempty"`
@@ -61,11 +61,10 @@ func listTasks() Tool {
 			return out, err
 		}
 		out = listOut{Project: project.String(), Tasks: []taskLine{}}
-		room := pageSize
+		left := pageSize
 		for i, l := range lines {
-			cause, _, _ := strings.Cut(l.Waits, "; ")
-			line := taskLine{ID: l.ID.String(), Title: l.Title, State: l.State, Priority: l.Priority.String(), Waits: cause}
-			if room -= size(line); i == most || room < 0 {
+			line := taskLine{ID: l.ID.String(), Title: l.Title, State: l.State, Priority: l.Priority.String(), Waits: cause(l)}
+			if left -= size(line) + 1; i == most || left < 0 {
 				out.Cursor, out.Next = lines[i-1].Cursor(), "there are more; call again with cursor"
 				break
 			}
@@ -75,6 +74,14 @@ func listTasks() Tool {
 		out.Capped = filter.Words != "" && out.Total == state.MostCounted
 		return out, err
 	})
+}
+
+// cause is why a task waits, without the advice that follows it in gaffer's own reasons.
+func cause(l state.Line) string {
+	if l.State == state.Pending {
+		l.Waits, _, _ = strings.Cut(l.Waits, "; ")
+	}
+	return limit.Clip(l.Waits, limit.Title)
 }
 
 func (in listIn) filter(project state.Project) (filter state.Filter, after state.Line, err error) {

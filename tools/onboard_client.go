@@ -11,11 +11,11 @@ type onboardIn struct {
 	Client       string   `json:"client"`
 	Project      string   `json:"project,omitempty" jsonschema:"The bare name"`
 	Repo         string   `json:"repo,omitempty" jsonschema:"Path, or URL to clone. Absent: a new repository"`
-	Brief        string   `json:"brief,omitempty" jsonschema:"Markdown"`
-	Architecture string   `json:"architecture,omitempty" jsonschema:"Markdown"`
+	Brief        string   `json:"brief,omitempty"`
+	Architecture string   `json:"architecture,omitempty"`
 	Checks       []string `json:"checks,omitempty" jsonschema:"Shell commands. Absent: detected"`
 	Kind         string   `json:"kind,omitempty" jsonschema:"software, hardware or hybrid"`
-	Public       *bool    `json:"public,omitempty" jsonschema:"Outsiders use it, so deliveries need a security review. Default true"`
+	Public       *bool    `json:"public,omitempty" jsonschema:"Outsiders use it. Default true"`
 }
 
 type onboardOut struct {
@@ -31,9 +31,12 @@ type onboardOut struct {
 func onboardClient() Tool {
 	return define(Tool{
 		Name:        "onboard_client",
-		Description: "Take on a client's project: its workspace, repository and checks. Call again for another project. Says what still stands before the first claim.",
+		Description: "Set up a client's project from its Markdown brief and architecture. Call again for another project.",
 		Rest:        `read_document {kind: "config"} has the rest`,
 	}, func(ctx context.Context, c *Call, in onboardIn) (out onboardOut, err error) {
+		if in.Repo, err = studio.Anchor(in.Repo, c.Folder); err != nil {
+			return out, err
+		}
 		project, settings, err := c.Ship.Onboard(ctx, c.Who, studio.Engagement(in))
 		if err != nil {
 			return out, err

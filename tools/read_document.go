@@ -7,7 +7,7 @@ import (
 
 type readIn struct {
 	Project string `json:"project,omitempty"`
-	Path    string `json:"path,omitempty" jsonschema:"In the workspace, or roles/, templates/ or patterns/ and a name. A folder is listed"`
+	Path    string `json:"path,omitempty" jsonschema:"In the workspace, or in roles/, templates/ or patterns/"`
 	Kind    string `json:"kind,omitempty" jsonschema:"In place of path: the newest of this kind"`
 	Offset  int    `json:"offset,omitempty"`
 }
@@ -24,22 +24,23 @@ type readOut struct {
 func readDocument() Tool {
 	return define(Tool{
 		Name:        "read_document",
-		Description: "Read a workspace document, or one of the studio's roles, templates or patterns.",
+		Description: "Read a document, or list a folder.",
 		ReadOnly:    true,
 	}, func(ctx context.Context, c *Call, in readIn) (out readOut, err error) {
 		doc, inLibrary, err := c.Ship.ReadLibrary(in.Path)
+		if err != nil {
+			return out, err
+		}
+		project, err := c.project(ctx, in.Project)
+		if err == nil {
+			out.Project = project.String()
+		} else if !inLibrary || in.Project != "" { // the library needs no project
+			return out, err
+		}
 		if !inLibrary {
-			project, err := c.project(ctx, in.Project)
-			if err != nil {
-				return out, err
-			}
 			if doc, err = c.Ship.ReadDocument(ctx, project, in.Path, in.Kind); err != nil {
 				return out, err
 			}
-			out.Project = project.String()
-		}
-		if err != nil {
-			return out, err
 		}
 		out.Path, out.Unsigned = doc.Path, doc.Unsigned
 		if out.Body, out.Offset, err = page(doc.Body, in.Offset); out.Offset > 0 {

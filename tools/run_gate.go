@@ -14,7 +14,7 @@ import (
 )
 
 type gateIn struct {
-	Gate     string         `json:"gate" jsonschema:"brief, scope, architecture, checks, qa, security, or another that status or get_task names"`
+	Gate     string         `json:"gate" jsonschema:"brief, architecture, checks, qa, security, or as get_task names"`
 	Project  string         `json:"project,omitempty"`
 	Task     string         `json:"task,omitempty"`
 	Verdict  string         `json:"verdict,omitempty" jsonschema:"approved, conditions or blocked"`

@@ -21,7 +21,7 @@ type writeOut struct {
 func writeDocument() Tool {
 	return define(Tool{
 		Name:        "write_document",
-		Description: "Store a document in the project's workspace. The same kind and title replaces it. An edit to what is signed is a proposal until signed again.",
+		Description: "Store a workspace document. The same kind and title replaces it. An edit to what is signed is a proposal until signed again.",
 		Destructive: true,
 	}, func(ctx context.Context, c *Call, in writeIn) (out writeOut, err error) {
 		project, err := c.project(ctx, in.Project)

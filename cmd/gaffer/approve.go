@@ -42,10 +42,12 @@ func approveCommand() *cobra.Command {
 		PreRunE:           onlyForPeople,
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
 			a.command, a.answers = command, bufio.NewReader(command.InOrStdin())
-			if len(args) == 2 {
+			switch given := command.Flags().Changed; {
+			case given("waive") && given("block"):
+				return misuse{errors.New("--waive opens a gate and --block shuts it; give only one of them")}
+			case len(args) == 2:
 				return a.one(s, args[0], args[1])
-			}
-			if flags := command.Flags(); slices.ContainsFunc([]string{"task", "waive", "block", "metric"}, flags.Changed) {
+			case slices.ContainsFunc([]string{"task", "waive", "block", "metric"}, given):
 				return misuse{errors.New("--task, --waive, --block and --metric are about one gate; name the project and the gate")}
 			}
 			return a.all(s, args)
@@ -57,7 +59,6 @@ func approveCommand() *cobra.Command {
 	flags.StringVar(&a.block, "block", "", "shut the gate, for this `REASON`")
 	flags.StringArrayVar(&a.metrics, "metric", nil, "a measured `NAME=VALUE`, for a gate with thresholds")
 	flags.BoolVarP(&a.yes, "yes", "y", false, "sign without asking; needs no terminal")
-	command.MarkFlagsMutuallyExclusive("waive", "block")
 	return command
 }
 
@@ -69,10 +70,7 @@ func (a approval) one(s ship.Ship, projectName, gateName string) error {
 	}
 	var task state.Task
 	if a.task != "" {
-		if task, _, err = s.Task(ctx, person, a.task); err == nil && task.ProjectID != project.ID {
-			err = fmt.Errorf("task %s is not in %s; check the id", task.ID, project)
-		}
-		if err != nil {
+		if task, err = s.TaskIn(ctx, project, a.task); err != nil {
 			return err
 		}
 	}
@@ -87,39 +85,39 @@ func (a approval) one(s ship.Ship, projectName, gateName string) error {
 	return err
 }
 
-// all goes on past a gate that cannot be signed, so that one project holds up no other.
+// all goes on past whatever cannot be signed, so that one project holds up no other.
 func (a approval) all(s ship.Ship, args []string) error {
+	projects, err := chosenProjects(a.command.Context(), s, args)
+	shown := map[string]bool{}
+	for _, project := range projects {
+		err = errors.Join(err, a.walk(s, project, shown))
+	}
+	if err == nil && len(shown) == 0 {
+		say(a.command, "Nothing waits for your signature.")
+	}
+	return err
+}
+
+// walk offers each gate that waits and has not been shown. Signing one can
+// bring another within reach, so it then looks again.
+func (a approval) walk(s ship.Ship, project state.Project, shown map[string]bool) error {
 	ctx := a.command.Context()
-	projects, err := chosenProjects(ctx, s, args)
+	policy, err := s.Current(ctx, project)
 	if err != nil {
 		return err
 	}
-	var failures []error
-	waited := false
-	for _, project := range projects {
-		// Signing one gate can bring another within reach, so look again until none is new.
-		for seen, again := map[string]bool{}, true; again; {
-			policy, err := s.Current(ctx, project)
-			if err != nil {
-				return err
-			}
-			approvals, err := s.Approvals(ctx, policy, limit.SprintTasks)
-			if err != nil {
-				return err
-			}
-			again = false
-			for _, due := range approvals {
-				if name := policy.ApproveCommand(due.Gate, due.Work.Task); !seen[name] {
-					_, err := a.sign(s, policy, due.Gate, due.Work)
-					seen[name], again, waited, failures = true, true, true, append(failures, err)
-				}
-			}
+	approvals, err := s.Approvals(ctx, policy, limit.SprintTasks)
+	before := len(shown)
+	for _, due := range approvals {
+		if name := policy.ApproveCommand(due.Gate, due.Work.Task); !shown[name] {
+			_, failure := a.sign(s, policy, due.Gate, due.Work)
+			shown[name], err = true, errors.Join(err, failure)
 		}
 	}
-	if !waited {
-		say(a.command, "Nothing waits for your signature.")
+	if len(shown) > before {
+		err = errors.Join(err, a.walk(s, project, shown))
 	}
-	return errors.Join(failures...)
+	return err
 }
 
 func (a approval) decision() (d gate.Decision, verb string, err error) {

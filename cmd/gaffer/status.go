@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"strings"
 
@@ -64,7 +65,10 @@ func chosenProjects(ctx context.Context, s ship.Ship, args []string) ([]state.Pr
 		return s.Projects(ctx, person)
 	}
 	project, err := s.Project(ctx, person, args[0], os.Getwd)
-	return []state.Project{project}, err
+	if err != nil {
+		return nil, err
+	}
+	return []state.Project{project}, nil
 }
 
 func survey(ctx context.Context, s ship.Ship, args []string, since state.Time) ([]overview, error) {
@@ -75,7 +79,10 @@ func survey(ctx context.Context, s ship.Ship, args []string, since state.Time) (
 	}
 	all := make([]overview, len(projects))
 	for i, project := range projects {
-		if all[i].Status, err = s.Survey(ctx, person, project, since); err != nil {
+		if all[i].Status, err = s.Survey(ctx, person, project, 0); err != nil {
+			return nil, err
+		}
+		if all[i].Events, err = s.Trail(ctx, project, since, math.MaxInt64); err != nil {
 			return nil, err
 		}
 		all[i].Claims = nil // tokens are for their holders

@@ -13,6 +13,7 @@ const (
 	Name      = 64      // a client, project, key, tag, role or estimate
 	Title     = 300     // a task's or document's title, a sprint's goal, a search
 	Criterion = 1_000   // one acceptance criterion, or the evidence for it
+	Path      = 1_000   // a repository's or document's path
 	Note      = 10_000  // a note, summary or commit message
 	Text      = 50_000  // a task's description, a retrospective
 	Document  = 200_000 // a brief or any other document
@@ -28,8 +29,9 @@ const (
 
 // Limits on one call.
 const (
-	Request = 4 << 20 // bytes of arguments
-	Answer  = 20_000  // characters of a result or a refusal
+	Request = 4 << 20  // bytes of arguments
+	Answer  = 20_000   // characters of a result or a refusal
+	Log     = 16 << 20 // bytes kept of a job's output, or shown of a diff
 )
 
 // Length refuses text that is longer than most, or that holds a NUL, which
@@ -68,6 +70,3 @@ func Clip(text string, most int) string {
 	}
 	return fmt.Sprintf("%.*s…", most-1, text)
 }
-
-// Log is how many bytes are kept of a job's output, or shown of a diff.
-const Log = 16 << 20

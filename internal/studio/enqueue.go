@@ -15,10 +15,10 @@ import (
 
 // Draft is a task as somebody types it.
 type Draft struct {
-	Key         string   `json:"key,omitempty" jsonschema:"Your own name for it; the same key is the same task"`
+	Key         string   `json:"key,omitempty" jsonschema:"Same key, same task"`
 	Title       string   `json:"title"`
 	Description string   `json:"description,omitempty"`
-	Acceptance  []string `json:"acceptance,omitempty" jsonschema:"Criteria that QA must answer"`
+	Acceptance  []string `json:"acceptance,omitempty" jsonschema:"Criteria for QA"`
 	DependsOn   []string `json:"depends_on,omitempty" jsonschema:"Keys or ids"`
 	Priority    string   `json:"priority,omitempty" jsonschema:"critical, high, normal or low"`
 	Tags        []string `json:"tags,omitempty"`
@@ -131,7 +131,7 @@ func (c *Change) depend(ctx context.Context, task *state.Task, typed []string, p
 	for _, ref := range typed {
 		id, ok := planned[normalKey(ref)]
 		if !ok {
-			need, err := c.need(ctx, ref)
+			need, err := taskIn(ctx, c.Queries, task.ProjectID, ref)
 			if need.ID == 0 || need.ID == task.ID {
 				return cmp.Or(err, fmt.Errorf("%q depends on %.80q, which is no other task of %s; give a key, or an id from list_tasks",
 					task.Title, ref, c.Policy.Project))
@@ -143,24 +143,6 @@ func (c *Change) depend(ctx context.Context, task *state.Task, typed []string, p
 		}
 	}
 	return c.Policy.Requeue(ctx, c.Tx, task)
-}
-
-// need finds a task of this project by its id, its key, or its key in the latest sprint's plan.
-func (c *Change) need(ctx context.Context, ref string) (state.Task, error) {
-	project := c.Policy.Project.ID
-	if id, ok := state.ParseTaskID(ref); ok {
-		if task, err := state.Optional(c.Task(ctx, id)); task.ProjectID == project || err != nil {
-			return task, err
-		}
-	}
-	if task, err := state.Optional(c.TaskKeyed(ctx, project, normalKey(ref))); task.ID != 0 || err != nil {
-		return task, err
-	}
-	sprint, err := state.Optional(c.LastSprint(ctx, project))
-	if err != nil {
-		return state.Task{}, err
-	}
-	return state.Optional(c.TaskKeyed(ctx, project, plannedKey(sprint, ref)))
 }
 
 // plannedKey is how a plan's key is stored, so that the next plan can use it again.

@@ -89,7 +89,10 @@ func (e Engagement) names() (p state.Project, err error) {
 	if p.Client, err = folderName("client", e.Client); err != nil {
 		return p, err
 	}
-	name := strings.TrimPrefix(strings.TrimSpace(e.Project), p.Client+"/")
+	name := strings.TrimSpace(e.Project)
+	if client, bare, ok := strings.Cut(name, "/"); ok && workspace.Slug(client) == p.Client {
+		name = bare
+	}
 	if name == "" {
 		repo := strings.TrimSuffix(strings.TrimRight(e.Repo, "/"), ".git")
 		name = cmp.Or(workspace.Slug(repo[strings.LastIndexAny(repo, "/:")+1:]), p.Client)
@@ -118,7 +121,7 @@ func (e Engagement) check() error {
 		kind.UnmarshalText([]byte(cmp.Or(e.Kind, string(config.Software)))),
 		limit.Length("brief", e.Brief, limit.Document),
 		limit.Length("architecture", e.Architecture, limit.Document),
-		limit.Length("repo", e.Repo, limit.Note),
+		limit.Length("repo", e.Repo, limit.Path),
 		limit.Each("checks", e.Checks, limit.Note),
 	)
 }
@@ -148,8 +151,8 @@ func (s *Studio) writeSettings(project state.Project, e Engagement) (config.Proj
 			settings.Checks = append(settings.Checks, config.Check{Run: command})
 		}
 	}
-	if e.Checks == nil && len(settings.Checks) == 0 {
-		if err := detectInto(&settings, project.Repo); err != nil {
+	if fresh || e.Checks == nil && len(settings.Checks) == 0 {
+		if err := detectInto(&settings, project.Repo, e.Checks == nil); err != nil {
 			return settings, err
 		}
 	}
@@ -162,13 +165,17 @@ func (s *Studio) writeSettings(project state.Project, e Engagement) (config.Proj
 	return settings, workspace.Write(path, text)
 }
 
-func detectInto(settings *config.Project, repo string) error {
+// detectInto adds the repository's set-up, which checks that were given need as
+// much as detected ones, since they run in a fresh checkout.
+func detectInto(settings *config.Project, repo string, withChecks bool) error {
 	found, err := detect.Project(os.DirFS(repo))
-	if err != nil {
-		return fmt.Errorf("detect the checks of %s: %w; or give checks yourself", repo, err)
-	}
-	for _, check := range found.Checks {
-		settings.Checks = append(settings.Checks, config.Check{Name: check.Name, Run: check.Run})
+	if withChecks {
+		if err != nil {
+			return fmt.Errorf("detect the checks of %s: %w; or give checks yourself", repo, err)
+		}
+		for _, check := range found.Checks {
+			settings.Checks = append(settings.Checks, config.Check{Name: check.Name, Run: check.Run})
+		}
 	}
 	if len(settings.Setup) == 0 {
 		for _, setup := range found.Setup {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
@@ -33,16 +35,7 @@ func (s *Studio) Anonymise(ctx context.Context, project state.Project, patterns 
 	if err != nil {
 		return nil, err
 	}
-	// The name may be joined in any way, or be cut short to its first word.
-	words := strings.Split(regexp.QuoteMeta(client.Name), "-")
-	name := regexp.MustCompile(`(?i)(^|[^\pL\pN])(` + regexp.QuoteMeta(client.Title) + `|` + strings.Join(words, `[^\pL\pN]?`) + `|` + words[0] + `)($|[^\pL\pN]|(?-i:\p{Lu}))`)
-	scrub := func(text string) string {
-		for range 2 { // neighbouring mentions share the character between them
-			text = name.ReplaceAllString(text, "${1}the client${3}")
-		}
-		return text
-	}
-
+	scrub := scrubber(client)
 	clean := make([]Pattern, len(patterns))
 	for i, p := range patterns {
 		if workspace.Slug(p.Title) == "" || strings.TrimSpace(p.Body) == "" {
@@ -57,6 +50,32 @@ func (s *Studio) Anonymise(ctx context.Context, project state.Project, patterns 
 		}
 	}
 	return clean, nil
+}
+
+// scrubber returns a function that takes a client's name out of text. The name
+// may be joined in any way, lose its accents, or be cut short to its first word.
+func scrubber(client state.Client) func(string) string {
+	const gap = `[^\pL\pN]`
+	var whole, short []string
+	for _, spelling := range []string{client.Title, client.Name} {
+		words := strings.FieldsFunc(strings.ToLower(spelling), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
+		if len(words) > 1 && words[0] == "the" {
+			words = words[1:]
+		}
+		whole = append(whole, strings.Join(words, gap+"{0,3}"))
+		if utf8.RuneCountInString(words[0]) > 2 { // a shorter one is more likely a word such as "a" or "my"
+			short = append(short, words[0])
+		}
+	}
+	name := regexp.MustCompile(`(?i)(?:^|` + gap + `)((?:the )?(?:` + strings.Join(append(whole, short...), "|") + `))(?:$|` + gap + `|(?-i:\p{Lu}))`)
+	return func(text string) string {
+		var clean strings.Builder
+		for at := name.FindStringSubmatchIndex(text); at != nil; at = name.FindStringSubmatchIndex(text) {
+			clean.WriteString(text[:at[2]] + "the client")
+			text = text[at[3]:]
+		}
+		return clean.String() + text
+	}
 }
 
 // AddPatterns writes anonymised patterns to the studio's library, and returns their paths.

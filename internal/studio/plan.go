@@ -8,42 +8,13 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
-	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
-
-// Plan is a sprint as somebody types it.
-type Plan struct {
-	Goal       string      `json:"goal"`
-	Tasks      []Draft     `json:"tasks"`
-	StartDate  string      `json:"start_date,omitempty"`
-	EndDate    string      `json:"end_date,omitempty"`
-	Milestones []Milestone `json:"milestones,omitempty"`
-	Risks      []Risk      `json:"risks,omitempty"`
-	Unattended bool        `json:"unattended,omitempty"`
-}
-
-// Milestone is a dated target within a sprint.
-type Milestone struct {
-	Name         string `json:"name"`
-	Date         string `json:"date,omitempty"`
-	Owner        string `json:"owner,omitempty"`
-	ExitCriteria string `json:"exit_criteria,omitempty"`
-}
-
-// Risk is something that could sink a sprint.
-type Risk struct {
-	Risk        string `json:"risk"`
-	Probability string `json:"probability,omitempty"`
-	Impact      string `json:"impact,omitempty"`
-	Mitigation  string `json:"mitigation,omitempty"`
-}
 
 const sprintBranchPrefix = "feat/sprint-"
 
@@ -94,71 +65,6 @@ func (s *Studio) PlanSprint(ctx context.Context, who state.Actor, project state.
 	return sprint, ids, nil
 }
 
-// readPlan checks a plan, and returns its tasks and the content of its file.
-func (s *Studio) readPlan(project state.Project, plan Plan) (tasks []state.Task, document workspace.Sprint, err error) {
-	if document, err = plan.document(project); err != nil {
-		return nil, document, err
-	}
-	needs := map[string][]string{}
-	var keys []string
-	for i, draft := range plan.Tasks {
-		task, err := s.Drafted(draft)
-		if _, taken := needs[task.Key]; err == nil && (taken || task.Key == "") {
-			err = errors.New("its key is missing or is another task's; give each task a key of its own")
-		}
-		if err != nil {
-			return nil, document, fmt.Errorf("task %d of the plan (%.64q): %w", i+1, draft.Key, err)
-		}
-		task.Unattended = plan.Unattended
-		tasks, keys, needs[task.Key] = append(tasks, task), append(keys, draft.Key), draft.DependsOn
-	}
-	// A loop is named in the keys as they were typed, so each key needs one spelling.
-	spelling := map[string]string{}
-	for _, key := range keys {
-		spelling[normalKey(key)] = key
-	}
-	return tasks, document, refuseLoops(keys, func(key string) (next []string, _ error) {
-		for _, need := range needs[normalKey(key)] {
-			if key, ok := spelling[normalKey(need)]; ok {
-				next = append(next, key)
-			}
-		}
-		return next, nil
-	})
-}
-
-func (plan Plan) document(project state.Project) (d workspace.Sprint, err error) {
-	d = workspace.Sprint{Status: "active", Client: project.Client, Project: project.Name, Goal: oneLine(plan.Goal)}
-	if d.Goal == "" {
-		return d, errors.New("the sprint's goal is empty; say in one line what it is for")
-	}
-	date := func(thing, typed string) (day time.Time) {
-		if typed != "" && err == nil {
-			if day, err = workspace.ParseDate(typed); err != nil {
-				err = fmt.Errorf("%s: %w", thing, err)
-			}
-		}
-		return day
-	}
-	err = cmp.Or(
-		limit.Length("goal", d.Goal, limit.Title), limit.Count("tasks", plan.Tasks, limit.SprintTasks),
-		limit.Count("milestones", plan.Milestones, limit.Items), limit.Count("risks", plan.Risks, limit.Items),
-	)
-	d.Start, d.End = date("start_date", cmp.Or(plan.StartDate, time.Now().Format(time.DateOnly))), date("end_date", plan.EndDate)
-	for _, m := range plan.Milestones {
-		d.Milestones = append(d.Milestones, workspace.Milestone{Name: m.Name, Date: date("a milestone's date", m.Date), Owner: m.Owner, ExitCriteria: m.ExitCriteria})
-		err = cmp.Or(err, limit.Length("a milestone", m.Name+m.Owner+m.ExitCriteria, limit.Criterion))
-	}
-	for _, r := range plan.Risks {
-		d.Risks = append(d.Risks, workspace.Risk(r))
-		err = cmp.Or(err, limit.Length("a risk", r.Risk+r.Probability+r.Impact+r.Mitigation, limit.Criterion))
-	}
-	if err == nil && plan.StartDate != "" && plan.EndDate != "" && d.End.Before(d.Start) {
-		err = fmt.Errorf("end_date %s is before start_date %s; correct one of them", plan.EndDate, plan.StartDate)
-	}
-	return d, err
-}
-
 // openSprint cuts the branch first, and removes it again if the sprint is refused.
 func (s *Studio) openSprint(ctx context.Context, who state.Actor, project state.Project, last state.Sprint,
 	digest string, document workspace.Sprint, fill func(*Change, state.Sprint) error,
@@ -202,7 +108,7 @@ func (s *Studio) openSprint(ctx context.Context, who state.Actor, project state.
 		return cmp.Or(c.Note(ctx, 0, "planned", sprint.Name()+": "+sprint.Goal), fill(c, sprint))
 	})
 	if err != nil {
-		err = errors.Join(err, repo.DeleteBranch(ctx, name, base))
+		err = errors.Join(err, repo.DeleteBranch(context.WithoutCancel(ctx), name, base))
 	}
 	return sprint, err
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
@@ -26,8 +27,9 @@ type Document struct {
 
 // ReadLibrary reads or lists roles, templates or patterns. It reports false for any other path.
 func (s *Studio) ReadLibrary(typed string) (doc Document, ok bool, err error) {
-	folder, name, _ := strings.Cut(strings.TrimSpace(typed), "/")
-	if doc.Path = typed; !slices.Contains([]string{"roles", "templates", "patterns"}, folder) {
+	doc.Path = strings.TrimSpace(typed)
+	folder, name, _ := strings.Cut(doc.Path, "/")
+	if !slices.Contains([]string{"roles", "templates", "patterns"}, folder) {
 		return doc, false, nil
 	}
 	if name != "" {
@@ -107,11 +109,14 @@ func (s *Studio) Handoff(ctx context.Context, project state.Project) (string, er
 }
 
 func (s *Studio) existingDocument(project state.Project, typed string) (string, error) {
+	if err := limit.Length("the path", typed, limit.Path); err != nil {
+		return "", err
+	}
 	file, err := s.Config.Home.Document(project, typed)
 	if err != nil {
 		return "", err
 	}
-	if _, err = os.Stat(file); errors.Is(err, fs.ErrNotExist) {
+	if _, err = os.Stat(file); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		err = fmt.Errorf("%s has no document %.200q; read_document with no path lists what there is", project, typed)
 	}
 	return file, err

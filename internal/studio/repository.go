@@ -35,12 +35,29 @@ func (s *Studio) takeRepository(ctx context.Context, project state.Project, type
 	return repo.Dir, branch, err
 }
 
+// Anchor reads a repository's relative path from the caller's folder, which need not be gaffer's own.
+func Anchor(typed string, folder func() (string, error)) (string, error) {
+	if typed = strings.TrimSpace(typed); typed == "" || isURL(typed) || filepath.IsAbs(typed) || typed[0] == '~' {
+		return typed, nil
+	}
+	dir, err := folder()
+	if dir == "" && err == nil {
+		err = fmt.Errorf("repo %.200q is a relative path, and gaffer cannot tell which folder you work in; give the whole path", typed)
+	}
+	return filepath.Join(dir, typed), err
+}
+
+// isURL reads an address as git does: a colon before the first slash makes a URL.
+func isURL(typed string) bool {
+	first, _, _ := strings.Cut(typed, "/")
+	return strings.Contains(first, ":")
+}
+
 // locate reads what was typed as a repository: a checkout on this machine, or
 // something to clone, or nothing.
 func locate(ctx context.Context, typed string) (checkout git.Repo, origin string, err error) {
 	typed = strings.TrimSpace(typed)
-	// As git reads it, a colon before the first slash makes a URL.
-	if first, _, _ := strings.Cut(typed, "/"); typed == "" || strings.Contains(first, ":") {
+	if typed == "" || isURL(typed) {
 		return git.Repo{}, typed, nil
 	}
 	dir, err := config.Expand(typed)

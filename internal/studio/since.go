@@ -16,17 +16,21 @@ func ParseSince(typed string) (state.Time, error) {
 		return 0, nil
 	}
 	if at, err := time.Parse(time.RFC3339, typed); err == nil {
-		return state.Time(at.UnixMilli()), nil
+		return instant(at), nil
 	}
-	if ago, err := time.ParseDuration(typed); err == nil {
-		return state.Now().Add(-ago), nil
+	length := strings.TrimPrefix(strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(typed), " ", ""), "ago"), "-")
+	if ago, err := time.ParseDuration(length); err == nil {
+		return instant(time.Now().Add(-ago)), nil
 	}
-	if days, err := strconv.Atoi(strings.TrimSuffix(typed, "d")); err == nil && strings.HasSuffix(typed, "d") {
-		return state.Time(time.Now().AddDate(0, 0, -days).UnixMilli()), nil
+	if days, err := strconv.ParseUint(strings.TrimSuffix(length, "d"), 10, 16); err == nil && strings.HasSuffix(length, "d") {
+		return instant(time.Now().AddDate(0, 0, -int(days))), nil
 	}
 	day, err := workspace.ParseDate(typed)
 	if err != nil {
 		return 0, fmt.Errorf("since: %w; or give a length of time such as 8h or 3d", err)
 	}
-	return state.Time(time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, time.Local).UnixMilli()), nil
+	return instant(time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, time.Local)), nil
 }
+
+// instant is never zero, which would mean that no time was given.
+func instant(t time.Time) state.Time { return state.Time(max(1, t.UnixMilli())) }

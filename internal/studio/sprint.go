@@ -94,7 +94,11 @@ func (s *Studio) CloseSprint(ctx context.Context, who state.Actor, project state
 		c.touchSprint(sprint.ID)
 		if !sprint.Open() {
 			if sprint.Retro == retro || strings.HasPrefix(sprint.Retro, retro+carriedHeading) {
-				return nil
+				tasks, err := c.CarriedTasks(ctx, project.ID)
+				for _, task := range tasks {
+					carried = append(carried, task.ID)
+				}
+				return err
 			}
 			return fmt.Errorf("%s is closed already; start the next with plan_sprint", sprint.Name())
 		}

@@ -24,7 +24,9 @@ type Status struct {
 	Handoff string           `json:"handoff,omitempty"`
 	Waiting []Wait           `json:"waiting,omitempty"`
 	Events  []EventLine      `json:"events,omitempty"`
-	Next    string           `json:"next"`
+	// Earlier says how to get the events that are left out.
+	Earlier string `json:"earlier,omitempty"`
+	Next    string `json:"next"`
 }
 
 // GateStatus is one of the project's own gates.
@@ -59,27 +61,6 @@ type Wait struct {
 	What string `json:"what"`
 }
 
-// EventLine is an entry of the audit trail.
-type EventLine struct {
-	At   string `json:"at"`
-	Who  string `json:"who"`
-	Task string `json:"task,omitempty"`
-	What string `json:"what"`
-	Tree string `json:"tree,omitempty"`
-}
-
-// LineOf returns an event as answers show it.
-func LineOf(e state.Event) EventLine {
-	line := EventLine{At: e.CreatedAt.String(), Who: e.Actor, What: e.Kind, Tree: e.Tree}
-	if e.Detail != "" {
-		line.What += ": " + e.Detail
-	}
-	if e.TaskID != 0 {
-		line.Task = e.TaskID.String()
-	}
-	return line
-}
-
 const (
 	// mostShown bounds each list in a status.
 	mostShown = 10
@@ -109,15 +90,15 @@ func (s *Studio) Status(ctx context.Context, who state.Actor, project state.Proj
 	if status.Handoff, err = s.Handoff(ctx, project); err != nil {
 		return status, err
 	}
-	if since != 0 {
-		events, err := s.DB.EventsSince(ctx, project.ID, since, mostEvents)
-		if err != nil {
-			return status, err
-		}
-		for _, event := range slices.Backward(events) {
-			event.Detail = limit.Clip(event.Detail, limit.Title/2)
-			status.Events = append(status.Events, LineOf(event))
-		}
+	if status.Events, err = s.Trail(ctx, project, since, mostEvents+1); err != nil {
+		return status, err
+	}
+	if len(status.Events) > mostEvents {
+		status.Events = status.Events[1:]
+		status.Earlier = `there were more events before these; get_task {show: "history"} has a task's, and the command gaffer status --since has all`
+	}
+	for i, event := range status.Events {
+		status.Events[i].What = limit.Clip(event.What, limit.Title/2)
 	}
 	status.Next = status.next()
 	return status, nil
@@ -191,6 +172,9 @@ func (s *Studio) statusOfTasks(ctx context.Context, policy *gate.Policy, status 
 		}
 		for _, line := range lines {
 			status.wait(ForPerson, "%s (%s): %s", line.ID, limit.Clip(line.Title, limit.Name), line.Waits)
+		}
+		if more := status.Counts[string(stuck)] - mostShown; more > 0 {
+			status.wait(ForPerson, "%d more tasks are %s: list_tasks {state: %[2]q}", more, stuck)
 		}
 	}
 	return nil

@@ -50,7 +50,7 @@ var ErrNoProject = errors.New("there is no project yet; start one with onboard_c
 // conversation is locked to, else the only one, else the one whose repository
 // holds the caller's folder, which is asked for only then.
 func (s *Studio) Project(ctx context.Context, who state.Actor, typed string, folder func() (string, error)) (state.Project, error) {
-	if strings.TrimSpace(typed) == "" {
+	if typed = strings.TrimSpace(typed); typed == "" {
 		typed = who.Lock
 	}
 	if client, name, ok := strings.Cut(typed, "/"); ok {
@@ -145,6 +145,32 @@ func (s *Studio) findTask(ctx context.Context, typed string) (state.Task, error)
 		return state.Task{}, fmt.Errorf("the key %.80q is used in several projects; give the task's id, which list_tasks shows", typed)
 	}
 	return state.Task{}, fmt.Errorf("task %.80q is not known; ids look like T12, and list_tasks shows them", typed)
+}
+
+// TaskIn finds a task of one project by its id, its key, or its key in the latest sprint's plan.
+func (s *Studio) TaskIn(ctx context.Context, project state.Project, typed string) (state.Task, error) {
+	task, err := taskIn(ctx, s.DB.Queries, project.ID, typed)
+	if task.ID == 0 && err == nil {
+		err = fmt.Errorf("task %.80q is not in %s; ids look like T12, and list_tasks shows that project's", typed, project)
+	}
+	return task, err
+}
+
+// taskIn is [Studio.TaskIn], but returns no task where there is none.
+func taskIn(ctx context.Context, q *state.Queries, project state.ProjectID, typed string) (state.Task, error) {
+	if id, ok := state.ParseTaskID(typed); ok {
+		if task, err := state.Optional(q.Task(ctx, id)); task.ProjectID == project || err != nil {
+			return task, err
+		}
+	}
+	if task, err := state.Optional(q.TaskKeyed(ctx, project, normalKey(typed))); task.ID != 0 || err != nil {
+		return task, err
+	}
+	sprint, err := state.Optional(q.LastSprint(ctx, project))
+	if err != nil {
+		return state.Task{}, err
+	}
+	return state.Optional(q.TaskKeyed(ctx, project, plannedKey(sprint, typed)))
 }
 
 func normalKey(typed string) string { return strings.ToUpper(strings.TrimSpace(typed)) }

@@ -224,7 +224,7 @@ func (s *Studio) deliverables(project state.Project, task state.Task, typed []st
 		return nil, fmt.Errorf("%s is implementation work, so it delivers code that has passed its checks; "+
 			"only a task tagged research, docs, design or hardware, or given such a role, delivers files", task.ID)
 	}
-	err := limit.Each("files", typed, limit.Title)
+	err := limit.Count("files", typed, limit.Items)
 	names := slices.Clone(typed)
 	for i := 0; err == nil && i < len(names); i++ {
 		var path string

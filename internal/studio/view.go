@@ -122,21 +122,3 @@ func (s *Studio) Log(ctx context.Context, task state.Task) (string, error) {
 	log, err := os.ReadFile(s.Jobs.Log(last.ID))
 	return fmt.Sprintf("%s %s on tree %.12s\n%s", last.Name, last.Status, last.Tree, log), err
 }
-
-// History returns a task's audit trail, a line for each event.
-func (s *Studio) History(ctx context.Context, task state.Task) (string, error) {
-	events, err := s.DB.TaskEvents(ctx, task.ProjectID, task.ID)
-	var text strings.Builder
-	for _, event := range events {
-		fmt.Fprintln(&text, LineOf(event))
-	}
-	return text.String(), err
-}
-
-func (e EventLine) String() string {
-	line := strings.Join(strings.Fields(strings.Join([]string{e.At, e.Who, e.Task, e.What}, " ")), " ")
-	if e.Tree != "" {
-		line += fmt.Sprintf(" [tree %.12s]", e.Tree)
-	}
-	return line
-}
