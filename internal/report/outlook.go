@@ -46,14 +46,14 @@ type target struct {
 func judge(plan workspace.Sprint, tasks []state.Task, gates []gate.Result, today time.Time) outlook {
 	stopped := slices.ContainsFunc(gates, func(r gate.Result) bool { return r.Status == state.StatusFailed })
 	unfinished := slices.ContainsFunc(tasks, func(t state.Task) bool { return !done(t) })
-	typed := map[string]string{}
+	typed := map[string]string{} // by title, since an imported row has an id of its own
 	for _, row := range plan.Backlog {
-		typed[strings.ToUpper(row.ID)] = row.Milestone
+		typed[row.Task] = row.Milestone
 	}
 	var o outlook
 	for _, m := range plan.Milestones {
 		own := slices.DeleteFunc(slices.Clone(tasks), func(t state.Task) bool {
-			return !names(cmp.Or(typed[t.ID.String()], t.Milestone), m.Name)
+			return !names(cmp.Or(typed[t.Title], t.Milestone), m.Name)
 		})
 		t := measure(m.Name, plan.Start, m.Date, today, own, stopped)
 		if t.total == 0 && t.verdict != noDates && today.After(m.Date) && unfinished {

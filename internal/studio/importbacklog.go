@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -117,15 +118,7 @@ func (b *backlogImport) place(ctx context.Context, o *OldSprint, row importedRow
 	}
 	var err error
 	if earlier != nil {
-		task.ID, task.State, task.Waits, task.Acceptance = earlier.ID, earlier.State, earlier.Waits, earlier.Acceptance
-		*earlier, task = *task, earlier
-		err = cmp.Or(
-			b.SetTaskRow(ctx, state.SetTaskRowParams{
-				ID: task.ID, Key: task.Key, Role: task.Role, Estimate: task.Estimate, Milestone: task.Milestone, Priority: task.Priority,
-			}),
-			b.SetTaskText(ctx, task.Title, task.Description, task.Acceptance, task.ID),
-			b.SetTaskSprint(ctx, task.SprintID, false, task.ID),
-		)
+		task, err = earlier, b.resume(ctx, earlier, *task)
 	} else {
 		var id int64
 		id, err = b.AddTask(ctx, state.AddTaskParams{
@@ -145,6 +138,18 @@ func (b *backlogImport) place(ctx context.Context, o *OldSprint, row importedRow
 		o.note("%s (%s) is blocked, because %s; unblock it with update_task, or cancel it", task.ID, row.ID, why)
 	}
 	return task, b.Tx.Move(ctx, task, to, state.Event{Kind: "imported", Detail: why})
+}
+
+// resume moves an unfinished task to the later row that lists it again.
+func (b *backlogImport) resume(ctx context.Context, t *state.Task, row state.Task) error {
+	t.Key, t.SprintID, t.Carried, t.Title, t.Milestone = row.Key, row.SprintID, false, row.Title, row.Milestone
+	t.Role, t.Estimate, t.Priority = cmp.Or(row.Role, t.Role), cmp.Or(row.Estimate, t.Estimate), min(row.Priority, t.Priority)
+	t.Description = limit.Clip(t.Description+"\n\n"+row.Description, limit.Text)
+	return cmp.Or(
+		b.SetTaskRow(ctx, state.SetTaskRowParams{ID: t.ID, Key: t.Key, Role: t.Role, Estimate: t.Estimate, Milestone: t.Milestone, Priority: t.Priority}),
+		b.SetTaskText(ctx, t.Title, t.Description, t.Acceptance, t.ID),
+		b.SetTaskSprint(ctx, t.SprintID, false, t.ID),
+	)
 }
 
 // link gives a task the dependencies of its row, short of those that are unknown or form a cycle.

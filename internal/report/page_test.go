@@ -1,0 +1,38 @@
+package report
+
+import (
+	"html"
+	"strings"
+	"testing"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"pgregory.net/rapid"
+)
+
+func TestQuotedTextRendersAsItself(t *testing.T) {
+	pieces := []string{
+		"a", "é", "1.", " ", "\n", "\n\n", "|", `\`, "*", "_", "__", "`", "~", "#", "<b>", "<!--", "[x](y)", "![", "]", "&amp;", "&#35;", "$", "-", ">",
+	}
+	markdown := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough))
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 12).Draw(t, "pieces"), "")
+		p := page{}
+		p.block("### T1: %s", escape(text))
+		p.list("", []string{"T1: " + escape(text)})
+		p.table("Head", "Next")
+		p.row(escape(text), "end")
+
+		var rendered strings.Builder
+		if err := markdown.Convert([]byte(p.body.String()), &rendered); err != nil {
+			t.Fatal(err)
+		}
+		plain := html.EscapeString(oneLine(text))
+		titled := strings.TrimSpace("T1: " + plain)
+		for _, want := range []string{"<h3>" + titled + "</h3>", "<li>" + titled + "</li>", "<td>" + plain + "</td>\n<td>end</td>"} {
+			if !strings.Contains(rendered.String(), want) {
+				t.Fatalf("want %q in:\n%s", want, &rendered)
+			}
+		}
+	})
+}
