@@ -1,46 +1,76 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/plugin"
-	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/setup"
 )
 
-func setupCommands() []*cobra.Command { return []*cobra.Command{pluginCommand()} }
+func setupCommands() []*cobra.Command {
+	return []*cobra.Command{installCommand(), uninstallCommand(), doctorCommand(), pluginCommand()}
+}
+
+func installCommand() *cobra.Command {
+	var desktop bool
+	command := &cobra.Command{
+		Use:   "install",
+		Short: "Set up Claude Code and Claude Desktop; run it again after changing a role",
+		Args:  cobra.NoArgs,
+		RunE:  withSetup(func(ctx context.Context, s setup.Setup, _ []string) error { return s.Install(ctx, desktop) }),
+	}
+	command.Flags().BoolVar(&desktop, "desktop", false, "set up Claude Desktop even if it has never been started")
+	return command
+}
+
+func uninstallCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "uninstall",
+		Short: "Take out what install put in, and keep gaffer's data",
+		Args:  cobra.NoArgs,
+		RunE:  withSetup(func(ctx context.Context, s setup.Setup, _ []string) error { return s.Uninstall(ctx) }),
+	}
+}
+
+func doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the installation and each project, and say how to fix what is wrong",
+		Args:  cobra.NoArgs,
+		RunE:  withSetup(func(ctx context.Context, s setup.Setup, _ []string) error { return s.Doctor(ctx) }),
+	}
+}
 
 func pluginCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "plugin DIR",
 		Short: "Write the Claude Code plugin to a folder",
 		Args:  cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			home, err := config.FindHome()
-			if err != nil {
-				return err
-			}
-			settings, err := home.Load()
-			if err != nil {
-				return err
-			}
-			program, err := plugin.Running()
-			if err != nil {
-				return err
-			}
-			built, err := plugin.New(studio.Library(settings), program, version())
-			if err != nil {
-				return err
-			}
+		RunE: withSetup(func(_ context.Context, s setup.Setup, args []string) error {
 			dir, err := config.Expand(args[0])
 			if err != nil {
 				return err
 			}
-			if err := built.Files.Write(dir); err != nil {
-				return err
-			}
-			say(command, "Wrote the plugin to %s.", dir)
-			return nil
-		},
+			return s.WritePlugin(dir)
+		}),
+	}
+}
+
+// withSetup adapts a command that must start even when the studio cannot be opened.
+func withSetup(do func(context.Context, setup.Setup, []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		home, err := config.FindHome()
+		if err != nil {
+			return err
+		}
+		program, err := plugin.Running()
+		if err != nil {
+			return err
+		}
+		tell := func(format string, args ...any) { say(command, format, args...) }
+		return do(command.Context(), setup.Setup{Home: home, Program: program, Release: version(), Say: tell}, args)
 	}
 }

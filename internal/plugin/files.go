@@ -55,6 +55,21 @@ func (f Files) Write(dir string) error {
 	return writeInventory(dir, names)
 }
 
+// Written reports whether dir holds these files, unchanged.
+func (f Files) Written(dir string) bool {
+	for name, text := range f {
+		if !holds(filepath.Join(dir, name), text) {
+			return false
+		}
+	}
+	return true
+}
+
+func holds(path, text string) bool {
+	found, err := workspace.ReadFile(path)
+	return err == nil && string(found) == text
+}
+
 // Remove deletes gaffer's files in dir, and the folders that this leaves empty.
 func Remove(dir string) error {
 	owned, err := readInventory(dir)
@@ -94,7 +109,7 @@ func writeFile(path, text string) error {
 			return err
 		}
 	}
-	if old, err := workspace.ReadFile(path); err == nil && string(old) == text {
+	if holds(path, text) {
 		return nil
 	}
 	return workspace.Replace(path, []byte(text))

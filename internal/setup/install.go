@@ -1,0 +1,190 @@
+// Package setup connects gaffer to Claude Code and Claude Desktop, disconnects
+// it again, and finds out what is wrong with a studio.
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/plugin"
+	"github.com/gaffer-mcp/gaffer/internal/studio"
+)
+
+// Setup is this gaffer, on one home.
+type Setup struct {
+	Home    config.Home
+	Program plugin.Program
+	// Release is gaffer's version.
+	Release string
+	// Say tells the person one line.
+	Say func(format string, args ...any)
+}
+
+func (s Setup) build() (config.Studio, plugin.Plugin, error) {
+	settings, err := s.Home.Load()
+	if err != nil {
+		return settings, plugin.Plugin{}, err
+	}
+	built, err := plugin.New(studio.Library(settings), s.Program, s.Release)
+	return settings, built, err
+}
+
+// WritePlugin writes the plugin to a folder, and registers nothing.
+func (s Setup) WritePlugin(dir string) error {
+	_, built, err := s.build()
+	if err != nil {
+		return err
+	}
+	if err := built.Files.Write(dir); err != nil {
+		return err
+	}
+	s.Say("Wrote the plugin to %s.", dir)
+	return nil
+}
+
+// Install sets up Claude Code, and Claude Desktop if that is present or asked
+// for. It reads all that it needs first, so bad input changes nothing.
+func (s Setup) Install(ctx context.Context, desktop bool) error {
+	settings, built, err := s.build()
+	if err != nil {
+		return err
+	}
+	path, err := desktopConfig()
+	if err != nil {
+		return err
+	}
+	server := desktopServer(s.Program)
+	var forDesktop *edit
+	if desktop || exists(filepath.Dir(path)) {
+		if forDesktop, err = newEdit(path, []setting{server}); err != nil {
+			return err
+		}
+	}
+
+	code, err := findClaudeCode()
+	switch {
+	case err == nil:
+		err = s.installInCode(ctx, code, settings, built)
+	case errors.Is(err, errNoClaude) && forDesktop != nil:
+		s.Say("Claude Code: skipped, because %v.", err)
+		err = nil
+	}
+	if err != nil || forDesktop == nil {
+		return err
+	}
+
+	if err := forDesktop.commit(); err != nil {
+		return err
+	}
+	if forDesktop.has(server) {
+		s.Say("Claude Desktop: added the server to %s. Restart Claude Desktop.", path)
+	} else {
+		s.Say("Claude Desktop: kept your own %s in %s. To have gaffer's, remove it and install again.", server, path)
+	}
+	return nil
+}
+
+func (s Setup) installInCode(ctx context.Context, code claudeCode, settings config.Studio, built plugin.Plugin) error {
+	line, err := statusLine(s.Program)
+	if err != nil {
+		return err
+	}
+	wanted := append(append(code.registration(), permissions(settings)...), line)
+	change, err := newEdit(code.settings(), wanted, code.registration()...)
+	if err != nil {
+		return err
+	}
+	known, ours, err := code.knowsMarketplace(ctx)
+	if err != nil {
+		return err
+	}
+	if known && !ours {
+		return fmt.Errorf("another marketplace named %s is in Claude Code; remove it with: claude plugin marketplace remove %[1]s", plugin.Name)
+	}
+	if err := built.Marketplace().Write(code.marketplace()); err != nil {
+		return err
+	}
+	err = code.manage(ctx, []string{"marketplace", "add", code.marketplace()}, []string{"install", pluginID}, []string{"update", "--scope", "user", pluginID})
+	if err != nil {
+		return err
+	}
+	if err := change.commit(); err != nil {
+		return err
+	}
+	s.Say("Claude Code: installed the plugin, and allowed gaffer's tools and worktrees in %s.", code.settings())
+	if !change.has(line) {
+		s.Say("Claude Code: kept your own status line. It can call gaffer statusline to show the client.")
+	}
+	s.Say("Start claude afresh, and type /gaffer:onboard-client to take on a client.")
+	return nil
+}
+
+// Uninstall takes out what Install put in. It needs nothing from gaffer's home, and leaves that alone.
+func (s Setup) Uninstall(ctx context.Context) error {
+	if err := errors.Join(s.uninstallFromCode(ctx), s.uninstallFromDesktop()); err != nil {
+		return err
+	}
+	s.Say("Your data in %s, your repositories and your worktrees are untouched.", s.Home)
+	return nil
+}
+
+func (s Setup) uninstallFromCode(ctx context.Context) error {
+	code, unfound := findClaudeCode()
+	if unfound != nil && !errors.Is(unfound, errNoClaude) {
+		return unfound
+	}
+	if !exists(receiptPath(code.settings())) && !exists(code.marketplace()) {
+		s.Say("Claude Code: gaffer is not installed.")
+		return nil
+	}
+	// Without the program, taking out the settings and the files is enough to stop the plugin.
+	var known, ours bool
+	var err error
+	if unfound == nil {
+		if known, ours, err = code.knowsMarketplace(ctx); err != nil {
+			return err
+		}
+	}
+	own := code.registration()
+	if known && !ours {
+		own = nil
+	}
+	change, err := newEdit(code.settings(), nil, own...)
+	if err != nil {
+		return err
+	}
+	if ours {
+		// Its plugin goes with it.
+		if err := code.manage(ctx, []string{"marketplace", "remove", plugin.Name}); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(change.commit(), plugin.Remove(code.marketplace())); err != nil {
+		return err
+	}
+	s.Say("Claude Code: removed the plugin, and gaffer's entries in %s.", code.settings())
+	return nil
+}
+
+func (s Setup) uninstallFromDesktop() error {
+	path, err := desktopConfig()
+	if err != nil || !exists(receiptPath(path)) {
+		return err
+	}
+	change, err := newEdit(path, nil)
+	if err != nil {
+		return err
+	}
+	if err := change.commit(); err != nil {
+		return err
+	}
+	if server := desktopServer(s.Program); change.find(server.Keys...) != nil {
+		s.Say("Claude Desktop: kept %s in %s, because you have edited it. Remove it by hand.", server, path)
+	} else {
+		s.Say("Claude Desktop: removed the server from %s.", path)
+	}
+	return nil
+}
