@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/prompts"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -51,9 +52,14 @@ func (d door) build() *mcp.Server {
 
 func (d door) call(ctx context.Context, tool tools.Tool, request *mcp.CallToolRequest) *mcp.CallToolResult {
 	defer sendProgress(ctx, request)()
+	toolUse, _ := request.Params.Meta["claudecode/toolUseId"].(string)
+	ctx, who, err := session.In(d.Ship.Config.Home).IdentifyCall(ctx, d.who, toolUse)
+	if err != nil {
+		return refusal(err)
+	}
 	dialogue := resume(request)
 	call := &tools.Call{
-		Ship: d.Ship, Who: d.who, Ask: dialogue.asker(),
+		Ship: d.Ship, Who: who, Ask: dialogue.asker(),
 		Folder: func() (string, error) { return dialogue.root(ctx, d.folder) },
 	}
 	result, err := tool.Run(proc.WithPatience(ctx, d.Ship.Config.Patience.Duration), call, request.Params.Arguments)
@@ -62,9 +68,13 @@ func (d door) call(ctx context.Context, tool tools.Tool, request *mcp.CallToolRe
 	case errors.As(err, &question):
 		return question.result
 	case err != nil:
-		return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: tools.Refusal(err)}}}
+		return refusal(err)
 	}
 	return &mcp.CallToolResult{StructuredContent: result, Content: []mcp.Content{&mcp.TextContent{Text: string(result)}}}
+}
+
+func refusal(err error) *mcp.CallToolResult {
+	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: tools.Refusal(err)}}}
 }
 
 // sendProgress keeps a client that asked for progress from giving up on a slow call.

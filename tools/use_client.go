@@ -1,6 +1,13 @@
 package tools
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/gaffer-mcp/gaffer/internal/session"
+	"github.com/gaffer-mcp/gaffer/state"
+)
 
 type useIn struct {
 	Project string `json:"project,omitempty" jsonschema:"Absent: list the projects"`
@@ -11,6 +18,7 @@ type useIn struct {
 type useOut struct {
 	Project  string   `json:"project"`
 	Locked   bool     `json:"locked"`
+	PM       bool     `json:"pm"`
 	Projects []string `json:"projects,omitempty"`
 	Next     string   `json:"next"`
 }
@@ -19,12 +27,46 @@ func useClient() Tool {
 	return define(Tool{
 		Name:        "use_client",
 		Description: "Lock this conversation to one project, or list the projects.",
-	}, func(ctx context.Context, c *Call, in useIn) (useOut, error) {
+	}, func(ctx context.Context, c *Call, in useIn) (out useOut, err error) {
+		var project state.Project
 		if in.Project == "" {
-			projects, err := c.Ship.Projects(ctx, c.Who)
-			return useOut{Projects: names(projects), Next: "use_client {project}, or onboard_client"}, err
+			var projects []state.Project
+			projects, err = c.Ship.Projects(ctx, c.Who)
+			out.Projects, out.Next = names(projects), "use_client {project}, or onboard_client"
+		} else {
+			project, err = c.project(ctx, in.Project)
+			out.Project, out.Next = project.String(), "status"
 		}
-		project, err := c.project(ctx, in.Project)
-		return useOut{Project: project.String(), Next: "this client does not tell conversations apart, so nothing is locked; pass project in each call"}, err
+		if err != nil {
+			return out, err
+		}
+		id := session.From(ctx).Session
+		if id == "" {
+			if in != (useIn{}) {
+				out.Next = "this client does not tell conversations apart, so nothing is locked and no mode is kept; pass project in each call"
+			}
+			return out, nil
+		}
+		now, err := session.In(c.Ship.Config.Home).Update(id, func(conversation *session.Conversation) error {
+			return in.apply(conversation, project)
+		})
+		out.Project, out.Locked, out.PM = now.Lock, now.Lock != "", now.PM
+		return out, err
 	})
+}
+
+// apply makes the changes that are an agent's to make. It looks at the lock
+// afresh, since another agent of the conversation may have just set it.
+func (in useIn) apply(conversation *session.Conversation, project state.Project) error {
+	if in.Clear && conversation.Lock != "" {
+		return fmt.Errorf("this conversation is locked to %s, and only the person clears that; ask them to type /gaffer:use-client clear", conversation.Lock)
+	}
+	if project.ID != 0 {
+		if err := (state.Actor{Lock: conversation.Lock}).MayUse(project.Client); err != nil {
+			return err
+		}
+		conversation.Lock = project.String()
+	}
+	conversation.PM = *cmp.Or(in.PM, &conversation.PM)
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -34,7 +35,11 @@ func callCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, err := tool.Run(command.Context(), scriptCall(s), arguments)
+			ctx, who, err := session.In(s.Config.Home).Identify(command.Context(), state.Actor{Door: "call"}, session.FromEnvironment())
+			if err != nil {
+				return err
+			}
+			result, err := tool.Run(ctx, &tools.Call{Ship: s, Who: who, Folder: os.Getwd}, arguments)
 			if err != nil {
 				return errors.New(tools.Refusal(err))
 			}
@@ -42,10 +47,6 @@ func callCommand() *cobra.Command {
 			return err
 		}),
 	}
-}
-
-func scriptCall(s ship.Ship) *tools.Call {
-	return &tools.Call{Ship: s, Who: state.Actor{Door: "call"}, Folder: os.Getwd}
 }
 
 func readArguments(stdin io.Reader, args []string) (raw []byte, err error) {

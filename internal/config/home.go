@@ -46,6 +46,9 @@ func (h Home) Path(names ...string) string {
 // Database returns the path of the SQLite file.
 func (h Home) Database() string { return h.Path("gaffer.db") }
 
+// Sessions returns the folder of what gaffer knows of Claude Code's conversations.
+func (h Home) Sessions() string { return h.Path("sessions") }
+
 // Client returns a client's folder, which holds its brief.
 func (h Home) Client(name string) string { return h.Path("clients", name) }
 
@@ -73,15 +76,26 @@ func Within(dir, path string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
-// Real follows the links in as much of an absolute path as exists.
+// Real returns where an absolute path leads, whether or not that exists yet.
+// As the system does, it follows each link before it applies a later "..".
 func Real(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
+	const mostLinks = 40
+	reached := "/"
+	for links := 0; path != ""; {
+		var name string
+		name, path, _ = strings.Cut(path, "/")
+		next := filepath.Join(reached, name)
+		target, err := os.Readlink(next)
+		if err != nil || links == mostLinks {
+			reached = next
+			continue
+		}
+		if links++; filepath.IsAbs(target) {
+			reached = "/"
+		}
+		path = target + "/" + path
 	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(Real(parent), filepath.Base(path))
-	}
-	return path
+	return reached
 }
 
 // Lock returns the path of the lock on one thing.

@@ -1,0 +1,246 @@
+// Package hook answers Claude Code's hook events. It holds a conversation to
+// its client, keeps agents from the steps that are a person's, tells the server
+// who makes each call, and gives the model its bearings.
+//
+// The guards stop shortcuts and mistakes. They read what a tool call says it
+// will do, so they are no defence against a program that hides it.
+package hook
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/session"
+	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// The events that get an answer.
+const (
+	sessionStart = "SessionStart"
+	promptSubmit = "UserPromptSubmit"
+	preToolUse   = "PreToolUse"
+	stop         = "Stop"
+)
+
+// patience is less than Claude Code's time-out, after which it would run the tool unchecked.
+const patience = 8 * time.Second
+
+// event is a hook's input.
+type event struct {
+	Name      string `json:"hook_event_name"`
+	Session   string `json:"session_id"`
+	Folder    string `json:"cwd"`
+	Agent     string `json:"agent_id"`
+	AgentType string `json:"agent_type"`
+
+	Source string `json:"source"`
+	Prompt string `json:"prompt"`
+
+	Tool    string         `json:"tool_name"`
+	ToolUse string         `json:"tool_use_id"`
+	Input   map[string]any `json:"tool_input"`
+
+	Continuing bool `json:"stop_hook_active"`
+}
+
+// text returns one of the tool's arguments, if it is text or a number.
+func (e event) text(name string) string {
+	switch value := e.Input[name].(type) {
+	case string:
+		return value
+	case json.Number:
+		return value.String()
+	}
+	return ""
+}
+
+// reply is a hook's output. The zero value is silence.
+type reply struct {
+	Decision string   `json:"decision,omitempty"`
+	Reason   string   `json:"reason,omitempty"`
+	Specific specific `json:"hookSpecificOutput,omitzero"`
+}
+
+type specific struct {
+	Event      string `json:"hookEventName"`
+	Context    string `json:"additionalContext,omitempty"`
+	Permission string `json:"permissionDecision,omitempty"`
+	Why        string `json:"permissionDecisionReason,omitempty"`
+}
+
+func block(reason string) reply { return reply{Decision: "block", Reason: reason} }
+
+func permit(decision, why string) reply {
+	return reply{Specific: specific{Event: preToolUse, Permission: decision, Why: "gaffer: " + why}}
+}
+
+// denial is a guard's refusal. Any other error means that the guard could not decide.
+type denial struct{ error }
+
+func deny(format string, args ...any) error { return denial{fmt.Errorf(format, args...)} }
+
+// hook is the handling of one event.
+type hook struct {
+	event
+	home         config.Home
+	realHome     string
+	sessions     session.Store
+	caller       session.Caller
+	conversation session.Conversation
+	opened       *studio.Studio
+	mapped       *territory
+}
+
+// Answer reads one event and writes the reply, if there is one. When it cannot
+// decide on a tool call it denies it under a lock, and is otherwise silent.
+func Answer(ctx context.Context, home config.Home, in io.Reader, out io.Writer) error {
+	h := hook{home: home, realHome: config.Real(string(home)), sessions: session.In(home), caller: session.FromEnvironment()}
+	decoder := json.NewDecoder(in)
+	decoder.UseNumber()
+	err := decoder.Decode(&h.event)
+	h.caller.Session = cmp.Or(h.Session, h.caller.Session)
+	if h.Agent != "" {
+		h.caller.Subagent, h.caller.Role = h.Agent, strings.TrimPrefix(h.AgentType, "gaffer:")
+	}
+	var answer reply
+	if err != nil {
+		h.Name, err = cmp.Or(h.Name, preToolUse), fmt.Errorf("the hook's input cannot be read: %w", err)
+	} else {
+		answer, err = h.inTime(ctx)
+	}
+	if err != nil {
+		answer = h.failed(err)
+	}
+	if answer == (reply{}) {
+		return nil
+	}
+	return json.NewEncoder(out).Encode(answer)
+}
+
+// inTime turns a fault or a long wait into an error, since Claude Code takes either for consent.
+func (h hook) inTime(ctx context.Context) (reply, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it took more than %s", patience))
+	defer cancel()
+	var answer reply
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if fault := recover(); fault != nil {
+				done <- fmt.Errorf("a fault in gaffer itself: %v", fault)
+			}
+		}()
+		var err error
+		answer, err = h.answer(context.WithoutCancel(ctx))
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return answer, err
+	case <-ctx.Done():
+		return reply{}, context.Cause(ctx)
+	}
+}
+
+func (h *hook) answer(ctx context.Context) (answer reply, err error) {
+	defer h.close()
+	if _, err := os.Stat(string(h.home)); errors.Is(err, fs.ErrNotExist) || h.caller.Session == "" {
+		if h.Name == preToolUse {
+			return reply{}, h.guard(ctx)
+		}
+		return reply{}, nil
+	}
+	if h.Name == sessionStart && (h.Source == "clear" || h.Source == "fork") {
+		if err := h.sessions.Inherit(h.caller); err != nil {
+			return reply{}, err
+		}
+	}
+	if order, ok := parseOrder(h.Prompt); ok && h.Name == promptSubmit && h.Agent == "" {
+		if err := h.obey(ctx, order); err != nil {
+			return block("gaffer changed nothing: " + err.Error()), nil
+		}
+	}
+	// A window that cannot be noted is no reason to stop guarding.
+	if h.conversation, err = h.sessions.Enter(h.caller); errors.Is(err, session.ErrDamaged) {
+		return reply{}, err
+	}
+	defer h.renew(ctx)
+	switch h.Name {
+	case sessionStart:
+		h.sessions.Sweep()
+		return h.bearings(ctx)
+	case promptSubmit:
+		return h.bearings(ctx)
+	case preToolUse:
+		return h.beforeTool(ctx)
+	case stop:
+		return h.remind(ctx)
+	}
+	return reply{}, nil
+}
+
+// failed is the reply when a guard refused or something went wrong.
+func (h *hook) failed(err error) reply {
+	if errors.As(err, new(denial)) {
+		return permit("deny", err.Error())
+	}
+	c, damaged := h.sessions.Load(h.caller.Session)
+	if c.Lock == "" && c.Mode != session.Plan && damaged == nil {
+		return reply{}
+	}
+	switch h.Name {
+	case preToolUse:
+		return permit("deny", fmt.Sprintf("this call could not be checked, so it is denied: %v. If that lasts, ask the person to run gaffer doctor", err))
+	case sessionStart, promptSubmit:
+		return h.tell(fmt.Sprintf("gaffer cannot read its state: %v. Tell the person, who can run gaffer doctor.\n%s", err, describe(c)))
+	}
+	return reply{}
+}
+
+func (h *hook) who() state.Actor { return h.conversation.Actor(state.Actor{Door: "hook"}, h.caller) }
+
+// studio opens the database on first use. A hook never creates one.
+func (h *hook) studio(ctx context.Context) (_ *studio.Studio, err error) {
+	if h.opened == nil {
+		if _, err = os.Stat(h.home.Database()); err == nil {
+			h.opened, err = studio.Open(ctx, h.home)
+		}
+	}
+	return h.opened, err
+}
+
+func (h *hook) close() {
+	if h.opened != nil {
+		_ = h.opened.Close() // what was written is on disk already
+	}
+}
+
+// renew extends the window's leases a few times in each one's life. A failure
+// costs little, since a lease that lapses revives at the next call.
+func (h *hook) renew(ctx context.Context) {
+	settings, err := h.home.Load()
+	now := state.Now()
+	if err != nil || h.caller.Window == "" || h.conversation.Renewed.Add(settings.Lease.Duration/4) > now {
+		return
+	}
+	if s, err := h.studio(ctx); err == nil && s.RenewHeld(ctx, h.who()) == nil {
+		_ = h.update(func(c *session.Conversation) { c.Renewed = now })
+	}
+}
+
+func (h *hook) update(change func(*session.Conversation)) error {
+	_, err := h.sessions.Update(h.caller.Session, func(c *session.Conversation) error {
+		change(c)
+		return nil
+	})
+	return err
+}

@@ -1,0 +1,111 @@
+// Package session keeps what gaffer knows of each Claude Code conversation: its
+// lock, its modes, and which of its agents makes a call.
+//
+// It uses small files rather than the database, so that a lock is known to be
+// held even when the database cannot be read.
+package session
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Mode says how much a conversation asks before it acts.
+type Mode string
+
+// The modes. The zero value counts as Default.
+const (
+	Default     Mode = "default"
+	AcceptEdits Mode = "acceptEdits"
+	Plan        Mode = "plan"
+	Bypass      Mode = "bypass"
+)
+
+// Conversation is the state of one of Claude Code's sessions.
+type Conversation struct {
+	// Session is Claude Code's id for it, which /clear replaces.
+	Session string `json:"-"`
+	// ID is the id of its first session, and never changes.
+	ID string `json:"id"`
+	// Lock is the client/project that it is locked to.
+	Lock string `json:"lock,omitempty"`
+	PM   bool   `json:"pm,omitempty"`
+	Mode Mode   `json:"mode,omitempty"`
+	// Window is the process in which it last ran.
+	Window string `json:"window,omitempty"`
+	// Renewed is when its hooks last saw to the window's leases.
+	Renewed state.Time `json:"renewed,omitempty"`
+	// Reminded lists the claims whose uncommitted work it has been told of.
+	Reminded []int64 `json:"reminded,omitempty"`
+}
+
+// ErrDamaged means that a conversation's record exists and cannot be read, so
+// that it may well hold a lock.
+var ErrDamaged = errors.New("gaffer's record of this conversation cannot be read")
+
+// Load returns a session's state, which is blank for one that has none stored.
+func (s Store) Load(id string) (Conversation, error) {
+	c := Conversation{Session: id, ID: id}
+	if _, err := s.read(conversations, id, &c); err != nil {
+		return Conversation{Session: id, ID: id}, fmt.Errorf("%w (%w); the person can reset it by typing /gaffer:use-client with a project, or with clear", ErrDamaged, err)
+	}
+	return c, nil
+}
+
+// Update changes a session's state, unless change fails.
+func (s Store) Update(id string, change func(*Conversation) error) (c Conversation, err error) {
+	err = s.exclusively(func() error {
+		if c, err = s.Load(id); err != nil {
+			return err
+		}
+		before := c
+		if err := change(&c); err != nil || reflect.DeepEqual(before, c) {
+			return err
+		}
+		return s.write(conversations, id, c)
+	})
+	return c, err
+}
+
+// Reset replaces a session's state with a blank one.
+func (s Store) Reset(id string) error {
+	return s.exclusively(func() error { return s.write(conversations, id, Conversation{ID: id}) })
+}
+
+// Enter notes that a session is the one now open in its window, and returns its state.
+func (s Store) Enter(caller Caller) (Conversation, error) {
+	c, err := s.Load(caller.Session)
+	if err != nil || caller.Window == "" {
+		return c, err
+	}
+	if open, _ := s.openIn(caller.Window); open != caller.Session { // a damaged note is replaced
+		err = s.write(windows, caller.Window, caller.Session)
+	}
+	if err != nil || c.Window == caller.Window {
+		return c, err
+	}
+	_, err = s.Update(caller.Session, func(stored *Conversation) error {
+		stored.Window = caller.Window
+		return nil
+	})
+	return c, err
+}
+
+// Inherit gives a new session the state of the one that it replaces in its
+// window. Nothing else links the two after /clear.
+func (s Store) Inherit(caller Caller) error {
+	earlier, err := s.openIn(caller.Window)
+	if earlier == "" || earlier == caller.Session {
+		return err
+	}
+	// Sharing the file carries even a damaged record over. A change to either session replaces only its own name.
+	return s.link(conversations, earlier, caller.Session)
+}
+
+func (s Store) openIn(window string) (id string, err error) {
+	_, err = s.read(windows, window, &id)
+	return id, err
+}
