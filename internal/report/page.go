@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
@@ -131,7 +133,7 @@ func count(n int, thing string) string {
 	return strconv.Itoa(n) + " " + thing
 }
 
-// capital is for gaffer's own words, which are ASCII.
 func capital[T ~string](words T) string {
-	return strings.ToUpper(string(words[:1])) + string(words[1:])
+	first, size := utf8.DecodeRuneInString(string(words))
+	return string(unicode.ToUpper(first)) + string(words[size:])
 }

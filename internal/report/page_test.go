@@ -2,12 +2,12 @@ package report
 
 import (
 	"html"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
-	"pgregory.net/rapid"
 )
 
 func TestQuotedTextRendersAsItself(t *testing.T) {
@@ -15,8 +15,12 @@ func TestQuotedTextRendersAsItself(t *testing.T) {
 		"a", "é", "1.", " ", "\n", "\n\n", "|", `\`, "*", "_", "__", "`", "~", "#", "<b>", "<!--", "[x](y)", "![", "]", "&amp;", "&#35;", "$", "-", ">",
 	}
 	markdown := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough))
-	rapid.Check(t, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 12).Draw(t, "pieces"), "")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
+		var text string
+		for range 1 + random.IntN(8) {
+			text += pieces[random.IntN(len(pieces))]
+		}
 		p := page{}
 		p.block("### T1: %s", escape(text))
 		p.list("", []string{"T1: " + escape(text)})
@@ -34,5 +38,5 @@ func TestQuotedTextRendersAsItself(t *testing.T) {
 				t.Fatalf("want %q in:\n%s", want, &rendered)
 			}
 		}
-	})
+	}
 }

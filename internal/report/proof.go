@@ -137,7 +137,7 @@ func (p *page) gateName(name string) string {
 	if slices.Contains([]string{"qa", "ui", "ux", "dfm", "evt", "dvt", "pvt", "bom"}, name) {
 		return strings.ToUpper(name)
 	}
-	return p.quote("a gate's name in "+config.ProjectFile, name)
+	return capital(p.quote("a gate's name in "+config.ProjectFile, name))
 }
 
 func verdictWords(v state.Verdict) string {

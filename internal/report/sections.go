@@ -14,8 +14,8 @@ import (
 func (p *page) report(f *facts) {
 	p.block("# Status report: %s", p.quote("the project's name", f.policy.Project.Name))
 	// The reader's own name is no secret from them, even where it holds another client's.
-	p.block("For %s, from %s. It covers %s to %s.",
-		escape(f.client), p.quote("the studio's name in config.toml", f.studio), day(f.since.Local()), day(time.Now()))
+	p.block("Prepared for %s by %s on %s, covering the work since %s.",
+		escape(f.client), p.quote("the studio's name in config.toml", f.studio), day(time.Now()), day(f.since.Local()))
 	p.schedule(f)
 	p.decisions(f)
 	p.delivered(f)
@@ -84,8 +84,8 @@ func (p *page) decisions(f *facts) {
 	if rest := len(f.unmerged) - mostListed; rest > 0 {
 		items = append(items, fmt.Sprintf("Review and merge %d more", rest))
 	}
-	if stuck := f.counts[state.Blocked] + f.counts[state.Failed]; stuck > 0 {
-		items = append(items, fmt.Sprintf("Decide how to go on with the %s listed under Blocked.", count(stuck, "task")))
+	if f.counts[state.Blocked]+f.counts[state.Failed] > 0 {
+		items = append(items, "Decide how to go on with the work listed under Blocked.")
 	}
 	p.section("Decisions needed", items, "None.")
 }
