@@ -6,6 +6,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/prompts"
 )
 
@@ -17,6 +18,9 @@ func (d door) addPrompts(server *mcp.Server) {
 			Name: listed.Name, Description: listed.Description,
 			Arguments: []*mcp.PromptArgument{{Name: argument, Description: listed.ArgumentHint}},
 		}, func(_ context.Context, request *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+			if err := limit.Length("the request", request.Params.Arguments[argument], limit.Note); err != nil {
+				return nil, err
+			}
 			workflow, err := d.Ship.Library.Workflow(listed.Name)
 			text := strings.Replace(workflow.Body, "$ARGUMENTS", request.Params.Arguments[argument], 1)
 			return &mcp.GetPromptResult{

@@ -19,6 +19,8 @@ import (
 const (
 	scheme   = "gaffer://"
 	markdown = "text/markdown"
+	// private keeps a client's documents out of shared caches.
+	private = "private"
 )
 
 func (d door) addResources(server *mcp.Server) {
@@ -40,6 +42,7 @@ func (d door) addResources(server *mcp.Server) {
 			}
 			result, err := next(ctx, method, request)
 			if list, ok := result.(*mcp.ListResourcesResult); ok && err == nil {
+				list.CacheScope = private
 				err = d.listResources(ctx, list, cursor)
 			}
 			return result, err
@@ -100,7 +103,9 @@ func (d door) readResource(ctx context.Context, request *mcp.ReadResourceRequest
 	if short := limit.Clip(text, limit.Answer*9/10); short != text {
 		text = short + "\n\n(read_document or get_task has the rest)"
 	}
-	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: uri, MIMEType: markdown, Text: text}}}, nil
+	result := &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: uri, MIMEType: markdown, Text: text}}}
+	result.CacheScope = private
+	return result, nil
 }
 
 func (d door) resourceText(ctx context.Context, uri string) (string, error) {

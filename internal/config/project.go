@@ -2,8 +2,10 @@ package config
 
 import (
 	"cmp"
+	"encoding"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -78,14 +80,35 @@ func ParseProject(text string) (Project, error) {
 	return p, nil
 }
 
+func (p *Project) chooseWords() error {
+	err := choose(&p.Kind)
+	for name, gate := range p.Gates {
+		err = cmp.Or(err, choose(&gate.Guards), choose(&gate.Subject), choose(&gate.Signer))
+		p.Gates[name] = gate
+	}
+	p.Kind = cmp.Or(p.Kind, Software)
+	return err
+}
+
+// choose replaces a word as it was typed, if there is one, with its proper spelling.
+func choose[W ~string, P interface {
+	*W
+	encoding.TextUnmarshaler
+}](word P) error {
+	if *word == "" {
+		return nil
+	}
+	return word.UnmarshalText([]byte(*word))
+}
+
 func (p Project) validate() error {
 	for i, setup := range p.Setup {
 		if strings.TrimSpace(setup.Run) == "" {
 			return fmt.Errorf(`[[setup]] number %d has no command; give it run = "..."`, i+1)
 		}
-		for _, input := range setup.Inputs {
-			if !filepath.IsLocal(input) {
-				return fmt.Errorf("the input %q of [[setup]] number %d is outside the repository; give a path inside it", input, i+1)
+		for _, path := range slices.Concat(setup.Inputs, setup.Creates) {
+			if !filepath.IsLocal(path) {
+				return fmt.Errorf("the path %q of [[setup]] number %d is outside the repository; give one inside it", path, i+1)
 			}
 		}
 	}
