@@ -58,8 +58,14 @@ func (s *Studio) ImportSprints(ctx context.Context, project state.Project, files
 		return nil
 	}
 	slices.SortFunc(fresh, func(a, b *OldSprint) int { return cmp.Compare(a.Number, b.Number) })
+	// A closed sprint has no branch. Its work is taken to be in the default one.
+	merged, err := s.sprintBase(ctx, project, state.Sprint{})
+	if err != nil {
+		return err
+	}
 	newest := fresh[len(fresh)-1]
 	for _, o := range fresh {
+		o.Sprint.Head = merged
 		o.date(o == newest && o.Number > last.Number)
 	}
 	roles, err := s.Library.Names("roles")
