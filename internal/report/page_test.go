@@ -17,11 +17,11 @@ func TestQuotedTextRendersAsItself(t *testing.T) {
 	markdown := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough))
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 5000 {
-		var text string
+		var typed strings.Builder
 		for range 1 + random.IntN(8) {
-			text += pieces[random.IntN(len(pieces))]
+			typed.WriteString(pieces[random.IntN(len(pieces))])
 		}
-		p := page{}
+		p, text := page{}, typed.String()
 		p.block("### T1: %s", escape(text))
 		p.list("", []string{"T1: " + escape(text)})
 		p.table("Head", "Next")

@@ -44,6 +44,9 @@ func (s *Studio) writeSprint(ctx context.Context, project state.Project, id stat
 	if facts.Backlog, err = s.backlog(ctx, id); err != nil {
 		return err
 	}
+	if err := s.keepAsImported(ctx, sprint, &facts); err != nil {
+		return err
+	}
 
 	path := s.SprintFile(project, sprint)
 	before, err := workspace.ReadFile(path)
