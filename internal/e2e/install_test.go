@@ -191,6 +191,7 @@ func TestInstallRefusesBadInputAndChangesNothing(t *testing.T) {
 		"comment":        {desktopSettingsFile(), "// mine\n{}", "claude_desktop_config.json line 1 is not valid JSON"},
 		"not an object":  {codeSettingsFile, "[]", "settings.json should have the form {}"},
 		"not a list":     {codeSettingsFile, `{"permissions": {"allow": "Bash"}}`, "permissions.allow should have the form []"},
+		"unknown call":   {".gaffer/roles/reviewer.md", "---\ncalls: stauts\n---", "the calls of the role reviewer"},
 		"unknown role":   {".gaffer/config.toml", "[models]\nreveiwer = 'opus'", `no role "reveiwer"`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -203,6 +204,18 @@ func TestInstallRefusesBadInputAndChangesNothing(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestInstallAndUninstallLeaveAnotherMarketplaceOfTheSameName(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	home := w.Folder(w.Home)
+	w.MustGaffer("install")
+	home.Write("theirs/.claude-plugin/marketplace.json", `{"name": "gaffer", "owner": {"name": "Jo"}, "plugins": []}`)
+	wantExit(t, claudePlugin(t, w, "marketplace", "add", "./theirs"), 0)
+	wantExit(t, w.Gaffer("install"), 1, "another marketplace named gaffer")
+	w.MustGaffer("uninstall")
+	wantExit(t, claudePlugin(t, w, "marketplace", "list"), 0, "theirs")
 }
 
 func TestInstallWithoutAWorkingClaude(t *testing.T) {

@@ -24,8 +24,8 @@ const (
 
 // Plugin is the plugin of one studio.
 type Plugin struct {
-	// Version ends in a digest of the content, because Claude Code renews its
-	// copy of a plugin only when the version changes.
+	// Version ends in a digest of the content, so that Claude Code takes a
+	// changed role for a new version.
 	Version string
 	Files   Files
 }

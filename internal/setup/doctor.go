@@ -11,7 +11,6 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
-	"github.com/gaffer-mcp/gaffer/internal/job"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -91,7 +90,7 @@ func runChecks[T any](ctx context.Context, e *examination, prefix string, subjec
 
 func (e *examination) projects(ctx context.Context) error {
 	all, err := e.db.Projects(ctx)
-	keeper := &gate.Keeper{DB: e.db, Config: e.studio, Library: studio.Library(e.studio), Jobs: job.Runner{DB: e.db, Home: e.Home}}
+	keeper := &gate.Keeper{DB: e.db, Config: e.studio, Library: studio.Library(e.studio)}
 	for _, one := range all {
 		runChecks(ctx, e, one.String()+" ", project{one, keeper}, projectChecks())
 	}
@@ -119,8 +118,8 @@ func (e *examination) config(context.Context) (string, error) {
 }
 
 func (e *examination) roles(context.Context) (string, error) {
-	roles, err := studio.Library(e.studio).Roles()
-	return fmt.Sprint(len(roles), " in all"), err
+	count, err := checkRoles(e.studio)
+	return fmt.Sprint(count, " in all"), err
 }
 
 func (e *examination) database(ctx context.Context) (string, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/plugin"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/tools"
 )
 
 // Setup is this gaffer, on one home.
@@ -28,8 +29,28 @@ func (s Setup) build() (config.Studio, plugin.Plugin, error) {
 	if err != nil {
 		return settings, plugin.Plugin{}, err
 	}
+	if _, err := checkRoles(settings); err != nil {
+		return settings, plugin.Plugin{}, err
+	}
 	built, err := plugin.New(studio.Library(settings), s.Program, s.Release)
 	return settings, built, err
+}
+
+// checkRoles counts the roles. It refuses a misspelt call, which Claude Code would drop in silence.
+func checkRoles(settings config.Studio) (int, error) {
+	roles, err := studio.Library(settings).Roles()
+	for _, role := range roles {
+		for _, call := range role.Calls {
+			tool, err := tools.Named(call)
+			if err == nil && tool.Name != call {
+				err = fmt.Errorf("write %s as %s", call, tool.Name)
+			}
+			if err != nil {
+				return 0, fmt.Errorf("the calls of the role %s in %s: %w", role.Name, settings.Home.Path("roles"), err)
+			}
+		}
+	}
+	return len(roles), err
 }
 
 // WritePlugin writes the plugin to a folder, and registers nothing.
