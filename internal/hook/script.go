@@ -69,7 +69,9 @@ func accesses(commands []shell.Command) (all []access) {
 		if !oneOf(c.Name(), "cd pushd") { // the way out of another client's folder stays open
 			add(shell.Word{Text: "."}, access{mention: true})
 		}
-		add(c.Args[0], access{})
+		if strings.Contains(c.Args[0].Text, "/") {
+			add(c.Args[0], access{})
+		}
 		if c.Name() == "git" {
 			_, sub := c.Git()
 			all = append(all, accesses([]shell.Command{{Args: append([]shell.Word{{Text: "cat"}}, sub.Args...), Dirs: sub.Dirs}})...)
