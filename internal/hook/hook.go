@@ -169,8 +169,8 @@ func (h *hook) answer(ctx context.Context) (answer reply, err error) {
 			return block("gaffer changed nothing: " + err.Error()), nil
 		}
 	}
-	// A window that cannot be noted is no reason to stop guarding.
-	if h.conversation, err = h.sessions.Enter(h.caller); errors.Is(err, session.ErrDamaged) {
+	_ = h.sessions.Enter(h.caller) // the next event tries again, and this one must still be guarded
+	if h.conversation, err = h.sessions.Load(h.caller.Session); err != nil {
 		return reply{}, err
 	}
 	defer h.renew(ctx)

@@ -8,6 +8,8 @@ package session
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"reflect"
 
 	"github.com/gaffer-mcp/gaffer/state"
@@ -34,8 +36,6 @@ type Conversation struct {
 	Lock string `json:"lock,omitempty"`
 	PM   bool   `json:"pm,omitempty"`
 	Mode Mode   `json:"mode,omitempty"`
-	// Window is the process in which it last ran.
-	Window string `json:"window,omitempty"`
 	// Renewed is when its hooks last saw to the window's leases.
 	Renewed state.Time `json:"renewed,omitempty"`
 	// Reminded lists the claims whose uncommitted work it has been told of.
@@ -75,23 +75,12 @@ func (s Store) Reset(id string) error {
 	return s.exclusively(func() error { return s.write(conversations, id, Conversation{ID: id}) })
 }
 
-// Enter notes that a session is the one now open in its window, and returns its state.
-func (s Store) Enter(caller Caller) (Conversation, error) {
-	c, err := s.Load(caller.Session)
-	if err != nil || caller.Window == "" {
-		return c, err
-	}
-	if open, _ := s.openIn(caller.Window); open != caller.Session { // a damaged note is replaced
-		err = s.write(windows, caller.Window, caller.Session)
-	}
-	if err != nil || c.Window == caller.Window {
-		return c, err
-	}
-	_, err = s.Update(caller.Session, func(stored *Conversation) error {
-		stored.Window = caller.Window
+// Enter notes that a session is the one now open in its window.
+func (s Store) Enter(caller Caller) error {
+	if open, _ := s.openIn(caller.Window); caller.Window == "" || open == caller.Session { // a damaged note is replaced
 		return nil
-	})
-	return c, err
+	}
+	return s.write(windows, caller.Window, caller.Session)
 }
 
 // Inherit gives a new session the state of the one that it replaces in its
@@ -102,7 +91,14 @@ func (s Store) Inherit(caller Caller) error {
 		return err
 	}
 	// Sharing the file carries even a damaged record over. A change to either session replaces only its own name.
-	return s.link(conversations, earlier, caller.Session)
+	switch err := os.Link(s.path(conversations, earlier), s.path(conversations, caller.Session)); {
+	case errors.Is(err, fs.ErrNotExist):
+		return s.write(conversations, caller.Session, Conversation{ID: earlier})
+	case errors.Is(err, fs.ErrExist):
+		return nil
+	default:
+		return err
+	}
 }
 
 func (s Store) openIn(window string) (id string, err error) {

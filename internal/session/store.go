@@ -65,15 +65,6 @@ func (s Store) write(k kind, key string, value any) error {
 	return os.Rename(draft.Name(), s.path(k, key))
 }
 
-// link gives a record a second key, unless that has one already.
-func (s Store) link(k kind, from, to string) error {
-	err := os.Link(s.path(k, from), s.path(k, to))
-	if errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
-}
-
 func (s Store) exclusively(do func() error) error {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return err
