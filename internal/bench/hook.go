@@ -55,11 +55,13 @@ func measureHook(b *bench) table {
 		return hook("PreToolUse", want, rig.Args{"tool_name": name, "tool_input": input})
 	}
 	hook("UserPromptSubmit", "locked to "+project, rig.Args{"prompt": "/gaffer:use-client " + project})(0)
-	w.Folder(worktree).Write("page.md", "A page.")
-	hook("Stop", "uncommitted", nil)(0)
 
-	names, probes := []string{}, []probe{run("", "gaffer", gaffer, "version"), run("", "", rig.Build(b, "./internal/bench/empty"))}
-	add := func(name string, p probe) { names, probes = append(names, name), append(probes, p) }
+	result := table{{fmt.Sprintf("Hook, %d clients and %d tasks", hookClients, tasks), "time", "÷ `gaffer version`", "÷ empty program"}}
+	version, empty := run("", "gaffer", gaffer, "version"), run("", "", rig.Build(b, "./internal/bench/empty"))
+	add := func(name string, p probe) {
+		times := b.interleave(p, version, empty)
+		result = append(result, []string{name, millis(times[0]), ratio(times[0], times[1]), ratio(times[0], times[2])})
+	}
 	add("SessionStart", hook("SessionStart", claim.Str("claim"), rig.Args{"source": "compact"}))
 	add("UserPromptSubmit", hook("UserPromptSubmit", claim.Str("claim"), rig.Args{"prompt": "Go on."}))
 	add("PreToolUse: Read", tool("Read", "", rig.Args{"file_path": worktree + "/page.md"}))
@@ -67,17 +69,10 @@ func measureHook(b *bench) table {
 	add("PreToolUse: Edit", tool("Edit", "", rig.Args{"file_path": worktree + "/page.md"}))
 	add("PreToolUse: Bash", tool("Bash", "", rig.Args{"command": "cd " + worktree + " && go test ./... | tail -20"}))
 	add("PreToolUse: a gaffer tool", tool("mcp__gaffer__commit", "", rig.Args{"claim": claim.Str("claim")}))
-	add("Stop, after its reminder", hook("Stop", "", nil))
-
-	times := b.interleave(probes...)
-	version, empty := times[0], times[1]
-	result := table{{
-		fmt.Sprintf("Hook, %d clients and %d tasks", hookClients, tasks), "time",
-		"÷ `gaffer version` (" + millis(version) + ")", "÷ empty program (" + millis(empty) + ")",
-	}}
-	for i, took := range times[2:] {
-		result = append(result, []string{names[i], millis(took), ratio(took, version), ratio(took, empty)})
-	}
+	add("Stop, asking git about a claim", hook("Stop", "", nil))
+	w.Folder(worktree).Write("page.md", "A page.")
+	hook("Stop", "uncommitted", nil)(0)
+	add("Stop, with nothing to ask", hook("Stop", "", nil))
 	return result
 }
 

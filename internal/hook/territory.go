@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -29,7 +30,7 @@ func (h *hook) reach(ctx context.Context, a access) error {
 	if strings.Contains(a.path, "..") {
 		places = append(places, config.Real(places[1]))
 	}
-	for _, place := range places {
+	for _, place := range slices.Compact(places) {
 		if err := h.guardState(place, a); err != nil {
 			return err
 		}
