@@ -62,9 +62,9 @@ func readDelimited(text string) ([]record, error) {
 		delimiter rune
 	}
 	for _, delimiter := range delimiters {
-		tidy := unpad(text, delimiter)
-		if records, fit := readRecords(tidy, delimiter); slices.Compare(fit, best.fit) > 0 {
-			best.records, best.fit, best.text, best.delimiter = records, fit, tidy, delimiter
+		unpadded := unpad(text, delimiter)
+		if records, fit := readRecords(unpadded, delimiter); slices.Compare(fit, best.fit) > 0 {
+			best.records, best.fit, best.text, best.delimiter = records, fit, unpadded, delimiter
 		}
 	}
 	return best.records, checkQuotes(best.text, best.delimiter)

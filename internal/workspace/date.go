@@ -21,7 +21,7 @@ var (
 // ParseDate reads a calendar date in its common spellings and returns its midnight in UTC. A weekday or a time of
 // day is ignored. Dots put the day first; with slashes or dashes, a date that can be read two ways is an error.
 func ParseDate(s string) (time.Time, error) {
-	text := strings.TrimSpace(dateExtras().ReplaceAllString(strings.ToLower(strings.Join(strings.Fields(s), " ")), " "))
+	text := strings.TrimSpace(dateExtras().ReplaceAllString(strings.ToLower(tidy(s)), " "))
 	numbers, named, ok := splitDate(text)
 	var year, month, day int
 	switch {

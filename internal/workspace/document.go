@@ -128,7 +128,7 @@ func (d *document) scan() {
 }
 
 func (d *document) mark(parent ast.Node, source []byte, lineAt func(offset int) int) {
-	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+	for node := parent.FirstChild(); node != nil && node.Type() == ast.TypeBlock; node = node.NextSibling() {
 		d.mark(node, source, lineAt)
 		segments := node.Lines()
 		var prose, comment bool

@@ -50,7 +50,8 @@ func (d *document) entries() []entry {
 		depth := len(text) - len(trimmed)
 		if len(entries) > 0 && depth > indent {
 			last := &entries[len(entries)-1]
-			if trimmed != "" && (trimmed[0] != '#' || last.tail == "" && strings.ContainsAny(last.value[:min(1, len(last.value))], "|>")) {
+			block := strings.IndexAny(last.value, "|>") == 0 // where a # is text
+			if trimmed != "" && (block || trimmed[0] != '#') {
 				last.stop = i + 1
 			}
 		} else if m := frontLine().FindStringSubmatch(text); m != nil {

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
 // Slug makes a folder name: "Café Ñu" becomes "cafe-nu". Latin letters lose their accents, and letters and
@@ -42,6 +43,9 @@ func fold(name string) string {
 		return -1
 	}, name)
 }
+
+// tidy makes all spacing one plain space, and full-width digits and signs plain ones.
+func tidy(value string) string { return strings.Join(strings.Fields(width.Fold.String(value)), " ") }
 
 // oneOf reports whether word is in a space-separated list.
 func oneOf(word, list string) bool {

@@ -27,7 +27,7 @@ var (
 // "92,5 %" is 92.5. One that reads differently with a point and with a comma, such as "1,234", is an error,
 // unless it is a percentage, which does not run to thousands.
 func ParseNumber(s string) (float64, error) {
-	text := strings.NewReplacer("−", "-", "’", "'").Replace(strings.Join(strings.Fields(s), " "))
+	text := strings.NewReplacer("−", "-", "’", "'").Replace(tidy(s))
 	invalid := fmt.Errorf("%.60q is not a number; write it like 1234.5", s)
 	parts := numberParts().FindStringSubmatch(text)
 	if parts == nil {

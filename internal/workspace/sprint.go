@@ -62,7 +62,9 @@ func ParseSprint(raw []byte) (Sprint, error) {
 			return err
 		}),
 		d.eachRow(&backlogTable, func(v []string) error {
-			s.Backlog = append(s.Backlog, backlogRow(v))
+			if !allEmpty(v[:statusColumn]) { // a template's spare row has only "TODO"
+				s.Backlog = append(s.Backlog, backlogRow(v))
+			}
 			return nil
 		}),
 		d.eachRow(&riskTable, func(v []string) error {
