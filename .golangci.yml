@@ -80,7 +80,9 @@ linters:
             - "${config-path}/internal/git/**"
             - "${config-path}/internal/plugin/**"
             - "${config-path}/internal/scan/**"
+            - "${config-path}/internal/sandbox/**"
             - "${config-path}/internal/session/**"
+            - "${config-path}/internal/shell/**"
             - "${config-path}/internal/shellpolicy/**"
             - "${config-path}/internal/workspace/**"
           allow:
@@ -96,7 +98,9 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/git
             - github.com/gaffer-mcp/gaffer/internal/plugin
             - github.com/gaffer-mcp/gaffer/internal/scan
+            - github.com/gaffer-mcp/gaffer/internal/sandbox
             - github.com/gaffer-mcp/gaffer/internal/session
+            - github.com/gaffer-mcp/gaffer/internal/shell
             - github.com/gaffer-mcp/gaffer/internal/shellpolicy
             - github.com/gaffer-mcp/gaffer/internal/workspace
           deny:
@@ -108,6 +112,8 @@ linters:
             - "!$test"
             - "${config-path}/internal/gate/**"
             - "${config-path}/internal/importer/**"
+            - "${config-path}/internal/queue/**"
+            - "${config-path}/internal/job/**"
             - "${config-path}/internal/report/**"
             - "${config-path}/internal/ship/**"
             - "${config-path}/internal/studio/**"
@@ -124,11 +130,15 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/git
             - github.com/gaffer-mcp/gaffer/internal/plugin
             - github.com/gaffer-mcp/gaffer/internal/scan
+            - github.com/gaffer-mcp/gaffer/internal/sandbox
             - github.com/gaffer-mcp/gaffer/internal/session
+            - github.com/gaffer-mcp/gaffer/internal/shell
             - github.com/gaffer-mcp/gaffer/internal/shellpolicy
             - github.com/gaffer-mcp/gaffer/internal/workspace
             - github.com/gaffer-mcp/gaffer/internal/gate
             - github.com/gaffer-mcp/gaffer/internal/importer
+            - github.com/gaffer-mcp/gaffer/internal/queue
+            - github.com/gaffer-mcp/gaffer/internal/job
             - github.com/gaffer-mcp/gaffer/internal/report
             - github.com/gaffer-mcp/gaffer/internal/ship
             - github.com/gaffer-mcp/gaffer/internal/studio
@@ -162,11 +172,15 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/git
             - github.com/gaffer-mcp/gaffer/internal/plugin
             - github.com/gaffer-mcp/gaffer/internal/scan
+            - github.com/gaffer-mcp/gaffer/internal/sandbox
             - github.com/gaffer-mcp/gaffer/internal/session
+            - github.com/gaffer-mcp/gaffer/internal/shell
             - github.com/gaffer-mcp/gaffer/internal/shellpolicy
             - github.com/gaffer-mcp/gaffer/internal/workspace
             - github.com/gaffer-mcp/gaffer/internal/gate
             - github.com/gaffer-mcp/gaffer/internal/importer
+            - github.com/gaffer-mcp/gaffer/internal/queue
+            - github.com/gaffer-mcp/gaffer/internal/job
             - github.com/gaffer-mcp/gaffer/internal/report
             - github.com/gaffer-mcp/gaffer/internal/ship
             - github.com/gaffer-mcp/gaffer/internal/studio
