@@ -163,7 +163,10 @@ func (p *Policy) admit(ctx context.Context, who state.Actor, g Gate, work Work, 
 		return nil
 	}
 	authors, err := p.q.Authors(ctx, task.ID)
-	if slices.Contains(authors, who.Agent()) {
+	// A shell cannot tell a conversation's agents apart, so there any of them counts.
+	if slices.ContainsFunc(authors, func(author string) bool {
+		return author == who.Agent() || who.Door == "call" && strings.HasPrefix(author, who.Agent())
+	}) {
 		return fmt.Errorf("you are an author of %s, so you cannot sign its %s gate; hand the review to a new gaffer:%s subagent",
 			task.ID, g.Name, cmp.Or(g.Owner, "reviewer"))
 	}

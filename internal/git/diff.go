@@ -22,7 +22,7 @@ func (r Repo) Marked(ctx context.Context, from, to string) ([]string, error) {
 }
 
 func (r Repo) paths(ctx context.Context, args ...string) ([]string, error) {
-	out, err := r.output(ctx, append([]string{"diff-tree", "-r", "--name-only", "-z"}, args...)...)
+	out, err := r.output(ctx, slices.Concat([]string{"diff-tree", "-r", "--name-only", "-z"}, args, []string{"--"})...)
 	return fields(out), err
 }
 
@@ -39,7 +39,7 @@ func (p Patch) Read(consume func(io.Reader) error) error {
 
 // Diff is the change between two trees or commits.
 func (r Repo) Diff(ctx context.Context, from, to string, flags ...string) Patch {
-	return r.patch(ctx, slices.Concat([]string{"diff-tree", "-r", "-p", "-M"}, flags, []string{from, to}))
+	return r.patch(ctx, slices.Concat([]string{"diff-tree", "-r", "-p", "-M"}, flags, []string{from, to, "--"}))
 }
 
 // Log is each commit that tip has and base has not.

@@ -80,7 +80,7 @@ func (r Repo) Unstage(ctx context.Context, leftOut []string) error {
 
 func (r Repo) resetPaths(ctx context.Context, magic string, paths []string, env ...string) error {
 	_, err := r.do(ctx, call{
-		args:  []string{"reset", "--quiet", "--no-refresh", "--pathspec-from-file=-", "--pathspec-file-nul", "HEAD"},
+		args:  []string{"reset", "--quiet", "--no-refresh", "--pathspec-from-file=-", "--pathspec-file-nul", "HEAD", "--"},
 		stdin: magic + strings.Join(paths, "\x00"+magic), env: env,
 	})
 	return err

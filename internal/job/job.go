@@ -94,15 +94,13 @@ func (r Runner) Run(ctx context.Context, who state.Actor, spec Spec, force bool)
 		if err != nil {
 			return job, false, err
 		}
-		if exited != nil {
+		// It is the new job, or the same one that another caller started first.
+		if job.Tree == spec.Tree && job.Recipe == spec.recipe() {
 			job, err = r.collect(ctx, job, exited)
 			return job, false, err
 		}
-		// Another job had the folder. If it is this very one, the next round joins it.
-		if job.Tree != spec.Tree || job.Recipe != spec.recipe() {
-			if err := r.Idle(ctx, spec.Checkout.Dir); err != nil {
-				return job, false, err
-			}
+		if err := r.Idle(ctx, spec.Checkout.Dir); err != nil {
+			return job, false, err
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
 	"time"
 )
@@ -26,7 +27,7 @@ type Command struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Timeout        time.Duration
-	// Sweep ends whatever the command leaves running when it exits.
+	// Sweep ends whatever the command leaves running when it exits, and all of it if this process is killed.
 	Sweep bool
 }
 
@@ -45,8 +46,15 @@ func (c Command) Run(ctx context.Context) (int, error) {
 	if err := cmd.Start(); err != nil {
 		return -1, err
 	}
+	if c.Sweep {
+		dismiss, err := guard(cmd.Process.Pid)
+		if err != nil {
+			return -1, errors.Join(err, cmd.Cancel(), cmd.Wait())
+		}
+		defer dismiss()
+	}
 	err := cmd.Wait()
-	if c.Sweep || ctx.Err() != nil {
+	if ctx.Err() != nil {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // usually there is nothing left
 	}
 	var exit *exec.ExitError
@@ -57,6 +65,18 @@ func (c Command) Run(ctx context.Context) (int, error) {
 		return cmd.ProcessState.ExitCode(), nil
 	}
 	return 0, err
+}
+
+// guard starts a shell that kills a process group once its input closes, which
+// happens on dismissal and however this process dies.
+func guard(group int) (dismiss func(), err error) {
+	shell := exec.Command("/bin/sh", "-c", `read -r _; kill -s KILL -- "-$0"`, strconv.Itoa(group)) //nolint:noctx // it must outlive this process
+	shell.Env, shell.SysProcAttr = []string{}, &syscall.SysProcAttr{Setsid: true}
+	input, err := shell.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	return func() { _, _ = input.Close(), shell.Wait() }, shell.Start() // usually there is nothing left to kill
 }
 
 // Self returns the path of the running program, for starting more of it.

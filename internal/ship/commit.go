@@ -27,8 +27,8 @@ type Committed struct {
 	Flags []string
 }
 
-// Commit writes exactly the tree that passed the checks. A checkpoint skips the
-// checks, and nothing else. With nothing new it returns the last commit.
+// Commit writes exactly the tree that passed the checks. A checkpoint leaves the
+// gates on a commit to the delivery. With nothing new it returns the last commit.
 func (s Ship) Commit(ctx context.Context, who state.Actor, token, message string, checkpoint bool) (done Committed, err error) {
 	if strings.TrimSpace(message) == "" {
 		return done, errors.New("the commit message is empty; say what the change does")
@@ -144,6 +144,10 @@ func (s Ship) write(ctx context.Context, who state.Actor, h *held, work gate.Wor
 	if err := s.refresh(ctx, who, h); err != nil {
 		return "", err
 	}
+	// First, so that no crash leaves a commit whose author may review it.
+	if err := s.Change(ctx, who, h.Project, func(c *studio.Change) error { return c.Authored(ctx, h.Task.ID) }); err != nil {
+		return "", err
+	}
 	if err := checkout.SetBranch(ctx, h.Task.Branch, work.Head.Commit, sha); err != nil {
 		return "", err
 	}
@@ -152,9 +156,7 @@ func (s Ship) write(ctx context.Context, who state.Actor, h *held, work gate.Wor
 	if event.Detail = fmt.Sprintf("%.10s %s", sha, subject); checkpoint {
 		event.Kind = "checkpointed"
 	}
-	return sha, s.Change(context.WithoutCancel(ctx), who, h.Project, func(c *studio.Change) error {
-		return cmp.Or(c.Authored(ctx, h.Task.ID), c.Record(ctx, event))
-	})
+	return sha, s.Change(context.WithoutCancel(ctx), who, h.Project, func(c *studio.Change) error { return c.Record(ctx, event) })
 }
 
 // finalMessage lets the commit-msg hook refuse or rewrite the message.
@@ -169,5 +171,11 @@ func (s Ship) finalMessage(ctx context.Context, who state.Actor, policy *gate.Po
 		return "", err
 	}
 	final, err := os.ReadFile(path)
-	return string(final), err
+	if err != nil || strings.TrimSpace(string(final)) == strings.TrimSpace(message) {
+		return message, err
+	}
+	if err := policy.Screen(ctx, gate.Outgoing{Name: "the message as the commit-msg hook left it", Text: string(final)}); err != nil {
+		return "", fmt.Errorf("cannot commit %s: %w", work.Task.ID, err)
+	}
+	return string(final), nil
 }

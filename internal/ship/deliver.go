@@ -26,11 +26,19 @@ func (s Ship) Deliver(ctx context.Context, who state.Actor, token, summary strin
 	if err := s.Recover(ctx); err != nil {
 		return nil, err
 	}
+	if warnings, err = s.deliver(ctx, who, token, summary); err == nil {
+		return warnings, nil
+	}
+	// An earlier call may have delivered it, or the recovery from one that crashed.
+	if h, _ := s.Claim(ctx, who, token); h.Claim.Ending == studio.Ending(delivered) && (h.Task.State == state.InReview || h.Task.State == state.Completed) {
+		return nil, nil
+	}
+	return nil, err
+}
+
+func (s Ship) deliver(ctx context.Context, who state.Actor, token, summary string) (warnings []string, err error) {
 	h, err := s.hold(ctx, who, token)
 	if err != nil {
-		if h.Claim.Ending == studio.Ending(delivered) && !h.Task.State.Unfinished() && h.Task.State != state.Cancelled {
-			return nil, nil // a repeat of the call that delivered it
-		}
 		return nil, err
 	}
 	defer h.unlock()

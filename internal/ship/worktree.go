@@ -29,8 +29,8 @@ type place struct {
 
 // leftover is the uncommitted work in an earlier claim's folder.
 type leftover struct {
-	tree    string
-	merging string
+	tree string
+	head git.Head
 }
 
 // prepare gives a task a folder. The branch stays with the task, but the folder
@@ -58,7 +58,7 @@ func (s Ship) prepare(ctx context.Context, policy *gate.Policy, task state.Task,
 			return p, err
 		}
 	}
-	start := own
+	start := cmp.Or(own, left.head.Commit)
 	if left.tree == "" {
 		if start, p.warnings, err = s.startingPoint(ctx, policy, task, own); err != nil {
 			return p, err
@@ -126,7 +126,7 @@ func leftovers(ctx context.Context, last state.Claim, branch string) (leftover, 
 	if tree == head.Tree && head.Merging == "" {
 		return leftover{}, err
 	}
-	return leftover{tree: tree, merging: head.Merging}, err
+	return leftover{tree: tree, head: head}, err
 }
 
 // vacate frees a branch from the worktree of an earlier claim, whose files stay.
@@ -204,8 +204,8 @@ func (s Ship) addWorktree(ctx context.Context, project state.Project, task state
 	if err == nil {
 		err = checkout.Fill(ctx, cmp.Or(left.tree, start))
 	}
-	if err == nil && left.merging != "" {
-		err = checkout.ResumeMerge(left.merging)
+	if err == nil && left.head.Merging != "" {
+		err = checkout.ResumeMerge(left.head.Merging)
 	}
 	return checkout, err
 }
