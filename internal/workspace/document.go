@@ -118,13 +118,22 @@ func (d *document) scan() {
 		d.lines[i] = line{text: l.text, end: l.end}
 		starts[i] = len(source)
 		if d.front.stop == 0 || i > d.front.stop {
-			source = append(source, l.text...)
+			source = append(source, limitNesting(l.text)...)
 		}
 		source = append(source, '\n')
 	}
 	// Only the block structure matters here, so no inline parser runs.
 	root := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(text.NewReader(source))
 	d.mark(root, source, func(offset int) int { return sort.SearchInts(starts, offset+1) - 1 })
+}
+
+// limitNesting shortens an absurd run of list and quote markers, on which goldmark takes quadratic time.
+func limitNesting(text string) string {
+	const longestRun = 64
+	if rest := strings.TrimLeft(text, " \t>-+*.)0123456789"); len(text)-len(rest) > longestRun {
+		return text[:longestRun] + rest
+	}
+	return text
 }
 
 func (d *document) mark(parent ast.Node, source []byte, lineAt func(offset int) int) {

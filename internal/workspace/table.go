@@ -102,7 +102,7 @@ func (r *tableRow) set(position int, value string) {
 	cell := r.cells[position]
 	left, right, _ := strings.Cut(cell, strings.TrimSpace(cell))
 	if strings.TrimSpace(cell) == "" && strings.HasPrefix(cell, " ") {
-		left, right = " ", cell[1:]
+		left, right = " ", cmp.Or(cell[1:], " ")
 	}
 	if strings.HasSuffix(value, `\`) {
 		right = cmp.Or(right, " ") // or it would escape the next pipe
