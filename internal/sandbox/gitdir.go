@@ -1,0 +1,154 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+)
+
+const indexSetting = "GIT_INDEX_FILE"
+
+// standInForGit builds a throwaway git directory that borrows the real one's
+// objects, and shows it in the real one's place.
+func (c *cell) standInForGit(ctx context.Context, p Policy, index string) error {
+	dotGit := filepath.Join(resolved(p.Worktree), ".git")
+	entry, err := os.Lstat(dotGit)
+	switch {
+	case p.GitDir == "" && err != nil:
+		return nil
+	case p.GitDir == "":
+		return fmt.Errorf("%s is a checkout, and the sandbox was not told its git directory; name it", p.Worktree)
+	}
+	gitDir := resolved(p.GitDir)
+	linked := err == nil && entry.Mode().IsRegular() && !withinAny(gitDir, c.view.untrusted)
+	if !linked && gitDir != dotGit {
+		return fmt.Errorf("%s is no longer the checkout of %s; put its .git back", p.Worktree, p.GitDir)
+	}
+	common := gitDir
+	if name, err := os.ReadFile(filepath.Join(gitDir, "commondir")); err == nil {
+		if common = strings.TrimSpace(string(name)); !filepath.IsAbs(common) {
+			common = filepath.Join(gitDir, common)
+		}
+	}
+
+	c.gitDir = filepath.Join(c.scratch, "git")
+	objects, hooks := filepath.Join(common, "objects"), filepath.Join(common, "hooks")
+	if err := fillGitDir(ctx, c.gitDir, gitDir, common, cmp.Or(index, filepath.Join(gitDir, "index"))); err != nil {
+		return err
+	}
+	c.view.rules = append(c.view.rules,
+		rule{path: gitDir, access: writable, source: c.gitDir},
+		rule{path: borrowedAt(objects), access: readable, source: objects},
+	)
+	c.view.showAlternates(objects)
+	if !linked {
+		return ignoreMissing(os.CopyFS(filepath.Join(c.gitDir, "hooks"), os.DirFS(hooks)))
+	}
+	c.view.rules = append(c.view.rules, rule{path: dotGit, access: readable})
+	c.view.hide(common)
+	return ignoreMissing(c.view.add(hooks, readable))
+}
+
+// showAlternates shows the object stores that a repository itself borrows from.
+func (v *view) showAlternates(objects string) {
+	stores, _ := os.ReadFile(filepath.Join(objects, "info", "alternates")) // most have none
+	for store := range strings.Lines(string(stores)) {
+		_ = v.add(strings.TrimSpace(store), readable) // git reports a missing one
+	}
+}
+
+func fillGitDir(ctx context.Context, dir, gitDir, common, index string) error {
+	var config string
+	configured := make(chan error, 1)
+	go func() {
+		listing, err := readGit(ctx, gitDir, "config", "--list", "-z")
+		config = safeConfig(listing)
+		configured <- err
+	}()
+	head, refs, err := readRefs(ctx, gitDir)
+	if err = cmp.Or(err, <-configured); err != nil {
+		return err
+	}
+	for _, folder := range []string{"objects/info", "refs", "info"} {
+		err = errors.Join(err, os.MkdirAll(filepath.Join(dir, folder), 0o700))
+	}
+	for name, text := range map[string]string{
+		"HEAD": head, "packed-refs": refs, "config": config,
+		"objects/info/alternates": borrowedAt(filepath.Join(common, "objects")) + "\n",
+	} {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	own, _ := fs.Glob(os.DirFS(gitDir), "sharedindex.*")
+	for _, name := range append(own, "MERGE_HEAD", "info/sparse-checkout") {
+		err = errors.Join(err, copyFile(filepath.Join(gitDir, name), filepath.Join(dir, name)))
+	}
+	for _, name := range []string{"shallow", "info/exclude", "info/attributes"} {
+		err = errors.Join(err, copyFile(filepath.Join(common, name), filepath.Join(dir, name)))
+	}
+	return errors.Join(err, copyFile(index, filepath.Join(dir, "index")))
+}
+
+// readRefs returns the text of HEAD and packed-refs. Only branches and tags
+// are in it: the user's stash is none of the command's business.
+func readRefs(ctx context.Context, gitDir string) (head, packed string, err error) {
+	listing, err := readGit(ctx, gitDir, "show-ref", "--head")
+	if err != nil {
+		return "", "", err
+	}
+	file, err := os.ReadFile(filepath.Join(gitDir, "HEAD"))
+	head = string(file)
+	var refs strings.Builder
+	for line := range strings.Lines(listing) {
+		switch commit, name, _ := strings.Cut(line, " "); {
+		case name == "HEAD\n":
+			head = commit + "\n"
+		case withinAny(name, []string{"refs/heads", "refs/remotes", "refs/tags"}):
+			refs.WriteString(line)
+			if string(file) == "ref: "+name {
+				head = string(file)
+			}
+		}
+	}
+	return head, refs.String(), err
+}
+
+// readGit runs a git command that only reads, and exits with 1 when it finds nothing.
+func readGit(ctx context.Context, gitDir string, args ...string) (string, error) {
+	var stdout, stderr bytes.Buffer
+	exit, err := proc.Command{
+		Args: append([]string{"git", "--git-dir=" + gitDir}, args...), Dir: "/",
+		Env:    []string{"HOME=" + os.Getenv("HOME"), "XDG_CONFIG_HOME=" + os.Getenv("XDG_CONFIG_HOME")},
+		Stdout: &stdout, Stderr: &stderr, Timeout: time.Minute,
+	}.Run(ctx)
+	if exit > 1 {
+		err = fmt.Errorf("git %s: %s", args[0], strings.TrimSpace(stderr.String()))
+	}
+	return stdout.String(), err
+}
+
+// copyFile copies a file if it exists. It keeps the modification time, without
+// which git would miss edits made in the same second as the index.
+func copyFile(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return ignoreMissing(err)
+	}
+	data, err := os.ReadFile(from)
+	return errors.Join(err, os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
+
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}

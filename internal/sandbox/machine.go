@@ -1,0 +1,78 @@
+package sandbox
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"strings"
+)
+
+// trustSettings name the certificates that a machine's tools trust. Behind a
+// company's mirror or proxy nothing can be fetched without them.
+const trustSettings = `SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS npm_config_cafile PIP_CERT
+	REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO CARGO_HTTP_CAINFO`
+
+// The files where people set their tools up, as lists for [expand]. The last one counts.
+const (
+	goFiles  = `.config/go/env Library/Application?Support/go/env`
+	npmFiles = globalNpmrc + ` .npmrc`
+	pipFiles = `/etc/pip.conf .pip/pip.conf .config/pip/pip.conf Library/Application?Support/pip/pip.conf`
+)
+
+// toolSetting is a setting that may also stand under a key in a tool's own
+// files. Those hold tokens too, so the sandbox gets the setting and not the file.
+type toolSetting struct {
+	name, key, files string
+	// replaces is the registry for which the setting names a mirror.
+	replaces string
+}
+
+var toolSettings = []toolSetting{
+	{"GOPROXY", "GOPROXY", goFiles, goRegistry},
+	{"GOSUMDB", "GOSUMDB", goFiles, ""},
+	{"GONOSUMDB", "GONOSUMDB", goFiles, ""},
+	{"npm_config_registry", "registry", npmFiles, npmRegistry},
+	{"npm_config_cafile", "cafile", npmFiles, ""},
+	{"PIP_INDEX_URL", "index-url", pipFiles, pythonRegistry},
+	{"PIP_CERT", "cert", pipFiles, ""},
+}
+
+// machineSettings returns how this machine's tools reach their registries.
+func machineSettings(home string) []string {
+	var settings []string
+	set := func(name, value string) {
+		if value != "" {
+			settings = append(settings, name+"="+value)
+		}
+	}
+	for name := range strings.FieldsSeq(trustSettings) {
+		set(name, os.Getenv(name))
+	}
+	for _, s := range toolSettings {
+		set(s.name, cmp.Or(os.Getenv(s.name), os.Getenv(strings.ToUpper(s.name)), s.inFiles(home)))
+	}
+	return settings
+}
+
+func (s toolSetting) inFiles(home string) (found string) {
+	for _, path := range expand(s.files, home) {
+		text, _ := os.ReadFile(path) // the tool cannot read it either
+		for line := range strings.Lines(string(text)) {
+			if key, value, _ := strings.Cut(line, "="); strings.TrimSpace(key) == s.key {
+				found = strings.Trim(value, " \t\r\n\"'")
+			}
+		}
+	}
+	return found
+}
+
+// mirrors returns the servers that the settings put in a registry's place.
+func (s toolSetting) mirrors(settings []string) []endpoint {
+	var mirrors []endpoint
+	for _, address := range strings.FieldsFunc(lookup(settings, s.name), func(r rune) bool { return r == ',' || r == '|' }) {
+		if u, err := url.Parse(address); err == nil && u.Host != "" {
+			mirrors = append(mirrors, endpointOf(u))
+		}
+	}
+	return mirrors
+}
