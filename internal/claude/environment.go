@@ -1,0 +1,95 @@
+package claude
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Billing says who pays for a run.
+type Billing string
+
+// The ways to pay.
+const (
+	AsConfigured Billing = ""             // whatever the environment has
+	Subscription Billing = "subscription" // the login, even if the environment has a key
+	APIKey       Billing = "api-key"      // the environment's key, even if there is a login
+)
+
+// Patterns for the names of variables, with spaces between them.
+const (
+	basics = "HOME PATH USER LOGNAME SHELL LANG LC_* TZ TMPDIR XDG_CONFIG_HOME"
+	needed = basics + ` HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy
+		NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR CLAUDE_CODE_CERT_STORE CLAUDE_CODE_CLIENT_*
+		CLAUDE_CONFIG_DIR CLAUDE_CODE_MAX_RETRIES CLAUDE_CODE_MAX_OUTPUT_TOKENS API_TIMEOUT_MS
+		CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS
+		DISABLE_TELEMETRY DISABLE_ERROR_REPORTING DISABLE_PROMPT_CACHING
+		ANTHROPIC_BASE_URL ANTHROPIC_MODEL ANTHROPIC_*_MODEL`
+	login     = "CLAUDE_CODE_OAUTH_TOKEN"
+	keys      = "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN"
+	providers = "ANTHROPIC_* CLAUDE_CODE_USE_BEDROCK CLAUDE_CODE_USE_VERTEX CLAUDE_CODE_USE_FOUNDRY CLAUDE_CODE_SKIP_*_AUTH"
+)
+
+func (l Launch) environment() ([]string, error) {
+	env := inherit(l.Environ, needed)
+	take := func(patterns string) { maps.Copy(env, inherit(l.Environ, patterns)) }
+	switch l.Billing {
+	case Subscription:
+		take(login)
+	case APIKey:
+		if len(inherit(l.Environ, keys)) == 0 {
+			return nil, errors.New("billing is by API key, but ANTHROPIC_API_KEY is not set; set it, or bill the subscription")
+		}
+		take(keys + " ANTHROPIC_CUSTOM_HEADERS")
+	case AsConfigured:
+		take(login + " " + providers)
+		for provider, credentials := range map[string]string{
+			"BEDROCK": "AWS_*",
+			"VERTEX":  "GOOGLE_APPLICATION_CREDENTIALS GOOGLE_CLOUD_PROJECT GCLOUD_PROJECT CLOUD_ML_REGION VERTEX_REGION_*",
+			"FOUNDRY": "AZURE_*",
+		} {
+			if use := env["CLAUDE_CODE_USE_"+provider]; !slices.Contains([]string{"", "0", "false"}, use) {
+				take(credentials)
+			}
+		}
+	default:
+		return nil, fmt.Errorf("billing %q is unknown; use %q or %q, or leave it out", l.Billing, Subscription, APIKey)
+	}
+	if l.Profile != "" {
+		env["CLAUDE_CONFIG_DIR"] = l.Profile
+		delete(env, login) // it would win over the profile's own
+	}
+	if l.ShellPrefix != "" {
+		env["CLAUDE_CODE_SHELL_PREFIX"] = l.ShellPrefix
+	}
+	env["DISABLE_AUTOUPDATER"] = "1"
+	env["CLAUDE_CODE_DISABLE_AUTO_MEMORY"] = "1"      // a reviewer must not inherit the author's notes
+	env["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"      // or "@path" in a prompt reads any file, unasked
+	env["CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS"] = "1" // they tell the agent to commit with git
+	return append(list(env), l.Extra...), nil
+}
+
+// inherit picks the variables that match. The last of a name decides, and an empty one unsets.
+func inherit(environ []string, patterns string) map[string]string {
+	env := map[string]string{}
+	for _, variable := range environ {
+		name, value, _ := strings.Cut(variable, "=")
+		for pattern := range strings.FieldsSeq(patterns) {
+			if matches, _ := path.Match(pattern, name); matches {
+				env[name] = value
+			}
+		}
+	}
+	maps.DeleteFunc(env, func(_, value string) bool { return value == "" })
+	return env
+}
+
+func list(env map[string]string) (environ []string) {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		environ = append(environ, name+"="+env[name])
+	}
+	return environ
+}
