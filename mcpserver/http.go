@@ -14,9 +14,12 @@ import (
 const idleSession = 24 * time.Hour
 
 // Handler serves streamable HTTP to callers that have been let in already.
-// Older clients get a session, without which they could not be asked to sign.
 func (s Server) Handler() http.Handler {
-	server := door{Server: s, who: state.Actor{Door: "http"}}.build()
+	return streamable(door{Server: s, who: state.Actor{Door: "http"}}.build())
+}
+
+// streamable gives older clients a session, without which they could not be asked to sign.
+func streamable(server *mcp.Server) http.Handler {
 	theServer := func(*http.Request) *mcp.Server { return server }
 	stateless := mcp.NewStreamableHTTPHandler(theServer, &mcp.StreamableHTTPOptions{
 		Stateless: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: limit.Request,

@@ -36,8 +36,15 @@ type door struct {
 
 func (d door) build() *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "gaffer", Version: d.Version}, &mcp.ServerOptions{Instructions: prompts.Instructions()})
+	d.addTools(server, tools.All())
+	d.addResources(server)
+	d.addPrompts(server)
+	return server
+}
+
+func (d door) addTools(server *mcp.Server, all []tools.Tool) {
 	closedWorld := false
-	for _, tool := range tools.All() {
+	for _, tool := range all {
 		server.AddTool(&mcp.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.Input(),
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, DestructiveHint: &tool.Destructive, OpenWorldHint: &closedWorld},
@@ -45,15 +52,11 @@ func (d door) build() *mcp.Server {
 			return d.call(ctx, tool, request), nil
 		})
 	}
-	d.addResources(server)
-	d.addPrompts(server)
-	return server
 }
 
 func (d door) call(ctx context.Context, tool tools.Tool, request *mcp.CallToolRequest) *mcp.CallToolResult {
 	defer sendProgress(ctx, request)()
-	toolUse, _ := request.Params.Meta["claudecode/toolUseId"].(string)
-	ctx, who, err := session.In(d.Ship.Config.Home).IdentifyCall(ctx, d.who, toolUse)
+	ctx, who, err := d.identify(ctx, request)
 	if err != nil {
 		return refusal(err)
 	}
@@ -71,6 +74,15 @@ func (d door) call(ctx context.Context, tool tools.Tool, request *mcp.CallToolRe
 		return refusal(err)
 	}
 	return &mcp.CallToolResult{StructuredContent: result, Content: []mcp.Content{&mcp.TextContent{Text: string(result)}}}
+}
+
+// identify adds what the hooks saw of a call. A run is known by its token alone.
+func (d door) identify(ctx context.Context, request *mcp.CallToolRequest) (context.Context, state.Actor, error) {
+	if d.who.Restricted {
+		return ctx, d.who, nil
+	}
+	toolUse, _ := request.Params.Meta["claudecode/toolUseId"].(string)
+	return session.In(d.Ship.Config.Home).IdentifyCall(ctx, d.who, toolUse)
 }
 
 func refusal(err error) *mcp.CallToolResult {

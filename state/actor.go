@@ -16,7 +16,14 @@ type Actor struct {
 	// Window is the process of the client that the call came from, if known.
 	Window string
 
-	// The rest is known only where Claude Code's hooks saw the call.
+	// Worker is set for gaffer's own workers.
+	Worker bool
+	// Run is set for an agent that gaffer launched, with its Role and its project as Lock.
+	Run int64
+	// Restricted is set when that agent calls for itself, rather than a worker recording its answer.
+	Restricted bool
+
+	// The rest is otherwise known only where Claude Code's hooks saw the call.
 
 	// Conversation identifies the conversation, across /clear.
 	Conversation string
@@ -42,11 +49,13 @@ func (a Actor) String() string {
 	switch {
 	case a.Person:
 		return "person (" + a.Door + ")"
+	case a.Run != 0:
+		return fmt.Sprintf("%s (run %d)", a.Role, a.Run)
 	case a.Subagent != "":
 		return fmt.Sprintf("%s subagent %.8s (%s)", a.Role, a.Subagent, a.Door)
 	case a.Conversation != "":
 		return fmt.Sprintf("conversation %.8s (%s)", a.Conversation, a.Door)
-	case a == Gaffer:
+	case a == Gaffer || a.Worker:
 		return a.Door
 	}
 	return "agent (" + a.Door + ")"
@@ -59,6 +68,14 @@ func (a Actor) MayUse(client string) error {
 			"the person can move the lock by typing /gaffer:use-client", a.Lock)
 	}
 	return nil
+}
+
+// MaySee is [Actor.MayUse] for one project. A run sees only its own, even of its client's.
+func (a Actor) MaySee(p Project) error {
+	if a.Run != 0 && a.Lock != p.String() {
+		return fmt.Errorf("that belongs to another project, and this run is for %s alone", a.Lock)
+	}
+	return a.MayUse(p.Client)
 }
 
 // Record adds to the audit trail, with the transaction's actor and time.

@@ -18,3 +18,6 @@ func (c Claim) Live() bool { return c.ID != 0 && c.State != Ended }
 
 // InPlace reports whether the claim works in the person's own checkout.
 func (c Claim) InPlace() bool { return c.Baseline != "" }
+
+// WorkerAgent is the agent of a claim that one of gaffer's own workers holds.
+const WorkerAgent = "worker"

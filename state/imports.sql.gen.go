@@ -10,8 +10,8 @@ import (
 )
 
 const addImportedSprint = `-- name: AddImportedSprint :one
-INSERT INTO sprints (project_id, number, goal, branch, head, plan, document, created_at, closed_at)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id, project_id, number, goal, branch, head, "plan", document, retro, created_at, closed_at
+INSERT INTO sprints (kind, project_id, number, goal, branch, head, plan, document, created_at, closed_at)
+VALUES ('sprint', ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id, project_id, kind, number, goal, branch, head, "plan", document, retro, created_at, closed_at
 `
 
 type AddImportedSprintParams struct {
@@ -42,6 +42,7 @@ func (q *Queries) AddImportedSprint(ctx context.Context, arg AddImportedSprintPa
 	err := row.Scan(
 		&i.ID,
 		&i.ProjectID,
+		&i.Kind,
 		&i.Number,
 		&i.Goal,
 		&i.Branch,
@@ -110,7 +111,7 @@ func (q *Queries) SetTaskRow(ctx context.Context, arg SetTaskRowParams) error {
 }
 
 const sprintKeyedTasks = `-- name: SprintKeyedTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND task_key LIKE 'SPRINT-%/%' ORDER BY id
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND task_key LIKE 'SPRINT-%/%' ORDER BY id
 `
 
 func (q *Queries) SprintKeyedTasks(ctx context.Context, projectID ProjectID) ([]Task, error) {
@@ -136,6 +137,8 @@ func (q *Queries) SprintKeyedTasks(ctx context.Context, projectID ProjectID) ([]
 			&i.Milestone,
 			&i.Priority,
 			&i.Unattended,
+			&i.InGoal,
+			&i.Confined,
 			&i.State,
 			&i.Waits,
 			&i.Carried,

@@ -43,6 +43,21 @@ type Event struct {
 	CreatedAt Time
 }
 
+type Goal struct {
+	SprintID      SprintID
+	ProjectID     ProjectID
+	Prompt        string
+	Model         string
+	Budget        float64
+	MaxIterations int64
+	MaxTasks      int64
+	Process       string
+	Phase         string
+	Cycle         int64
+	Outcome       string
+	MetAt         Time
+}
+
 type Intent struct {
 	TaskID    TaskID
 	ProjectID ProjectID
@@ -73,6 +88,26 @@ type Job struct {
 	FinishedAt Time
 }
 
+type Pause struct {
+	Scope   string
+	Reason  string
+	UntilAt Time
+}
+
+type Progress struct {
+	TaskID    TaskID
+	Phase     string
+	Attempts  int64
+	Crashes   int64
+	Rounds    int64
+	Stalls    int64
+	Tree      string
+	Plan      string
+	Feedback  string
+	Summary   string
+	StartedAt Time
+}
+
 type Project struct {
 	ID            ProjectID
 	Client        string
@@ -89,6 +124,29 @@ type Proof struct {
 	Gate        string
 	SignatureID int64
 	JobID       int64
+}
+
+type Run struct {
+	ID           int64
+	ProjectID    ProjectID
+	SprintID     SprintID
+	TaskID       TaskID
+	Phase        string
+	Role         string
+	Model        string
+	Runner       string
+	Process      string
+	Session      string
+	Allowance    float64
+	Dollars      float64
+	Estimated    bool
+	InputTokens  int64
+	OutputTokens int64
+	CachedTokens int64
+	Ending       string
+	Detail       string
+	StartedAt    Time
+	EndedAt      Time
 }
 
 type Signature struct {
@@ -118,6 +176,7 @@ type SignedFile struct {
 type Sprint struct {
 	ID        SprintID
 	ProjectID ProjectID
+	Kind      SprintKind
 	Number    int64
 	Goal      string
 	Branch    string
@@ -143,6 +202,8 @@ type Task struct {
 	Milestone   string
 	Priority    Priority
 	Unattended  bool
+	InGoal      bool
+	Confined    bool
 	State       TaskState
 	Waits       string
 	Carried     bool
@@ -162,4 +223,10 @@ type TaskCount struct {
 	State     TaskState
 	Total     int64
 	Ready     int64
+}
+
+type Worker struct {
+	Process  string
+	Slots    int64
+	Detached bool
 }

@@ -10,12 +10,13 @@ import (
 )
 
 const addSprint = `-- name: AddSprint :one
-INSERT INTO sprints (project_id, number, goal, branch, head, plan, document, created_at)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id, project_id, number, goal, branch, head, "plan", document, retro, created_at, closed_at
+INSERT INTO sprints (project_id, kind, number, goal, branch, head, plan, document, created_at)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id, project_id, kind, number, goal, branch, head, "plan", document, retro, created_at, closed_at
 `
 
 type AddSprintParams struct {
 	ProjectID ProjectID
+	Kind      SprintKind
 	Number    int64
 	Goal      string
 	Branch    string
@@ -28,6 +29,7 @@ type AddSprintParams struct {
 func (q *Queries) AddSprint(ctx context.Context, arg AddSprintParams) (Sprint, error) {
 	row := q.db.QueryRowContext(ctx, addSprint,
 		arg.ProjectID,
+		arg.Kind,
 		arg.Number,
 		arg.Goal,
 		arg.Branch,
@@ -40,6 +42,7 @@ func (q *Queries) AddSprint(ctx context.Context, arg AddSprintParams) (Sprint, e
 	err := row.Scan(
 		&i.ID,
 		&i.ProjectID,
+		&i.Kind,
 		&i.Number,
 		&i.Goal,
 		&i.Branch,
@@ -54,7 +57,7 @@ func (q *Queries) AddSprint(ctx context.Context, arg AddSprintParams) (Sprint, e
 }
 
 const carriedTasks = `-- name: CarriedTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND carried ORDER BY id
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND carried ORDER BY id
 `
 
 func (q *Queries) CarriedTasks(ctx context.Context, projectID ProjectID) ([]Task, error) {
@@ -80,6 +83,8 @@ func (q *Queries) CarriedTasks(ctx context.Context, projectID ProjectID) ([]Task
 			&i.Milestone,
 			&i.Priority,
 			&i.Unattended,
+			&i.InGoal,
+			&i.Confined,
 			&i.State,
 			&i.Waits,
 			&i.Carried,
@@ -116,7 +121,7 @@ func (q *Queries) CloseSprint(ctx context.Context, retro string, closedAt Time, 
 }
 
 const lastSprint = `-- name: LastSprint :one
-SELECT id, project_id, number, goal, branch, head, "plan", document, retro, created_at, closed_at FROM sprints WHERE project_id = ? ORDER BY number DESC LIMIT 1
+SELECT id, project_id, kind, number, goal, branch, head, "plan", document, retro, created_at, closed_at FROM sprints WHERE project_id = ? AND kind = 'sprint' ORDER BY number DESC LIMIT 1
 `
 
 func (q *Queries) LastSprint(ctx context.Context, projectID ProjectID) (Sprint, error) {
@@ -125,6 +130,7 @@ func (q *Queries) LastSprint(ctx context.Context, projectID ProjectID) (Sprint, 
 	err := row.Scan(
 		&i.ID,
 		&i.ProjectID,
+		&i.Kind,
 		&i.Number,
 		&i.Goal,
 		&i.Branch,
@@ -157,7 +163,7 @@ func (q *Queries) SetTaskSprint(ctx context.Context, sprintID SprintID, carried 
 }
 
 const sprint = `-- name: Sprint :one
-SELECT id, project_id, number, goal, branch, head, "plan", document, retro, created_at, closed_at FROM sprints WHERE id = ?
+SELECT id, project_id, kind, number, goal, branch, head, "plan", document, retro, created_at, closed_at FROM sprints WHERE id = ?
 `
 
 func (q *Queries) Sprint(ctx context.Context, id SprintID) (Sprint, error) {
@@ -166,6 +172,7 @@ func (q *Queries) Sprint(ctx context.Context, id SprintID) (Sprint, error) {
 	err := row.Scan(
 		&i.ID,
 		&i.ProjectID,
+		&i.Kind,
 		&i.Number,
 		&i.Goal,
 		&i.Branch,
@@ -207,15 +214,16 @@ func (q *Queries) SprintDependencies(ctx context.Context, sprintID SprintID) ([]
 }
 
 const sprintNumbered = `-- name: SprintNumbered :one
-SELECT id, project_id, number, goal, branch, head, "plan", document, retro, created_at, closed_at FROM sprints WHERE project_id = ? AND number = ?
+SELECT id, project_id, kind, number, goal, branch, head, "plan", document, retro, created_at, closed_at FROM sprints WHERE project_id = ? AND kind = ? AND number = ?
 `
 
-func (q *Queries) SprintNumbered(ctx context.Context, projectID ProjectID, number int64) (Sprint, error) {
-	row := q.db.QueryRowContext(ctx, sprintNumbered, projectID, number)
+func (q *Queries) SprintNumbered(ctx context.Context, projectID ProjectID, kind SprintKind, number int64) (Sprint, error) {
+	row := q.db.QueryRowContext(ctx, sprintNumbered, projectID, kind, number)
 	var i Sprint
 	err := row.Scan(
 		&i.ID,
 		&i.ProjectID,
+		&i.Kind,
 		&i.Number,
 		&i.Goal,
 		&i.Branch,
@@ -241,7 +249,7 @@ func (q *Queries) SprintSize(ctx context.Context, sprintID SprintID) (int64, err
 }
 
 const sprintTasks = `-- name: SprintTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE sprint_id = ? AND sprint_id <> 0 ORDER BY id
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE sprint_id = ? AND sprint_id <> 0 ORDER BY id
 `
 
 func (q *Queries) SprintTasks(ctx context.Context, sprintID SprintID) ([]Task, error) {
@@ -267,6 +275,8 @@ func (q *Queries) SprintTasks(ctx context.Context, sprintID SprintID) ([]Task, e
 			&i.Milestone,
 			&i.Priority,
 			&i.Unattended,
+			&i.InGoal,
+			&i.Confined,
 			&i.State,
 			&i.Waits,
 			&i.Carried,

@@ -20,6 +20,7 @@ sql:
           - { column: "*.project_id", go_type: { type: ProjectID } }
           - { column: "sprints.id", go_type: { type: SprintID } }
           - { column: "*.sprint_id", go_type: { type: SprintID } }
+          - { column: "sprints.kind", go_type: { type: SprintKind } }
           - { column: "tasks.id", go_type: { type: TaskID } }
           - { column: "*.task_id", go_type: { type: TaskID } }
           - { column: "*.needs_id", go_type: { type: TaskID } }

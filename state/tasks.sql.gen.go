@@ -10,7 +10,7 @@ import (
 )
 
 const activeTasks = `-- name: ActiveTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND state = 'active' ORDER BY priority, id
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND state = 'active' ORDER BY priority, id
 `
 
 func (q *Queries) ActiveTasks(ctx context.Context, projectID ProjectID) ([]Task, error) {
@@ -36,6 +36,8 @@ func (q *Queries) ActiveTasks(ctx context.Context, projectID ProjectID) ([]Task,
 			&i.Milestone,
 			&i.Priority,
 			&i.Unattended,
+			&i.InGoal,
+			&i.Confined,
 			&i.State,
 			&i.Waits,
 			&i.Carried,
@@ -73,8 +75,8 @@ func (q *Queries) AddDependency(ctx context.Context, taskID TaskID, needsID Task
 
 const addTask = `-- name: AddTask :execlastid
 INSERT INTO tasks (project_id, sprint_id, task_key, title, description, acceptance, tags, role,
-                   estimate, milestone, priority, unattended, waits, created_at)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                   estimate, milestone, priority, unattended, in_goal, waits, created_at)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 `
 
 type AddTaskParams struct {
@@ -90,6 +92,7 @@ type AddTaskParams struct {
 	Milestone   string
 	Priority    Priority
 	Unattended  bool
+	InGoal      bool
 	Waits       string
 	CreatedAt   Time
 }
@@ -108,6 +111,7 @@ func (q *Queries) AddTask(ctx context.Context, arg AddTaskParams) (int64, error)
 		arg.Milestone,
 		arg.Priority,
 		arg.Unattended,
+		arg.InGoal,
 		arg.Waits,
 		arg.CreatedAt,
 	)
@@ -154,7 +158,7 @@ func (q *Queries) NeedIDs(ctx context.Context, taskID TaskID) ([]TaskID, error) 
 }
 
 const needs = `-- name: Needs :many
-SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at FROM dependencies d JOIN tasks t ON t.id = d.needs_id WHERE d.task_id = ? ORDER BY d.needs_id
+SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at FROM dependencies d JOIN tasks t ON t.id = d.needs_id WHERE d.task_id = ? ORDER BY d.needs_id
 `
 
 func (q *Queries) Needs(ctx context.Context, taskID TaskID) ([]Task, error) {
@@ -180,6 +184,8 @@ func (q *Queries) Needs(ctx context.Context, taskID TaskID) ([]Task, error) {
 			&i.Milestone,
 			&i.Priority,
 			&i.Unattended,
+			&i.InGoal,
+			&i.Confined,
 			&i.State,
 			&i.Waits,
 			&i.Carried,
@@ -207,7 +213,7 @@ func (q *Queries) Needs(ctx context.Context, taskID TaskID) ([]Task, error) {
 }
 
 const pendingDependants = `-- name: PendingDependants :many
-SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at FROM dependencies d JOIN tasks t ON t.id = d.task_id WHERE d.needs_id = ? AND t.state = 'pending'
+SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at FROM dependencies d JOIN tasks t ON t.id = d.task_id WHERE d.needs_id = ? AND t.state = 'pending'
 `
 
 func (q *Queries) PendingDependants(ctx context.Context, needsID TaskID) ([]Task, error) {
@@ -233,6 +239,8 @@ func (q *Queries) PendingDependants(ctx context.Context, needsID TaskID) ([]Task
 			&i.Milestone,
 			&i.Priority,
 			&i.Unattended,
+			&i.InGoal,
+			&i.Confined,
 			&i.State,
 			&i.Waits,
 			&i.Carried,
@@ -260,7 +268,7 @@ func (q *Queries) PendingDependants(ctx context.Context, needsID TaskID) ([]Task
 }
 
 const pendingTasks = `-- name: PendingTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND state = 'pending' AND priority = ? AND id > ? ORDER BY id LIMIT 1000
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND state = 'pending' AND priority = ? AND id > ? ORDER BY id LIMIT 1000
 `
 
 func (q *Queries) PendingTasks(ctx context.Context, projectID ProjectID, priority Priority, iD TaskID) ([]Task, error) {
@@ -286,6 +294,8 @@ func (q *Queries) PendingTasks(ctx context.Context, projectID ProjectID, priorit
 			&i.Milestone,
 			&i.Priority,
 			&i.Unattended,
+			&i.InGoal,
+			&i.Confined,
 			&i.State,
 			&i.Waits,
 			&i.Carried,
@@ -397,7 +407,7 @@ func (q *Queries) SetWaits(ctx context.Context, waits string, iD TaskID) error {
 }
 
 const task = `-- name: Task :one
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE id = ?
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE id = ?
 `
 
 func (q *Queries) Task(ctx context.Context, id TaskID) (Task, error) {
@@ -417,6 +427,8 @@ func (q *Queries) Task(ctx context.Context, id TaskID) (Task, error) {
 		&i.Milestone,
 		&i.Priority,
 		&i.Unattended,
+		&i.InGoal,
+		&i.Confined,
 		&i.State,
 		&i.Waits,
 		&i.Carried,
@@ -466,7 +478,7 @@ func (q *Queries) TaskCounts(ctx context.Context, projectID ProjectID) ([]TaskCo
 }
 
 const taskKeyed = `-- name: TaskKeyed :one
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND task_key = ? AND task_key <> ''
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND task_key = ? AND task_key <> ''
 `
 
 func (q *Queries) TaskKeyed(ctx context.Context, projectID ProjectID, key string) (Task, error) {
@@ -486,6 +498,8 @@ func (q *Queries) TaskKeyed(ctx context.Context, projectID ProjectID, key string
 		&i.Milestone,
 		&i.Priority,
 		&i.Unattended,
+		&i.InGoal,
+		&i.Confined,
 		&i.State,
 		&i.Waits,
 		&i.Carried,
@@ -503,7 +517,7 @@ func (q *Queries) TaskKeyed(ctx context.Context, projectID ProjectID, key string
 }
 
 const tasksKeyed = `-- name: TasksKeyed :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE task_key = ? AND task_key <> ''
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE task_key = ? AND task_key <> ''
 `
 
 func (q *Queries) TasksKeyed(ctx context.Context, taskKey string) ([]Task, error) {
@@ -529,6 +543,8 @@ func (q *Queries) TasksKeyed(ctx context.Context, taskKey string) ([]Task, error
 			&i.Milestone,
 			&i.Priority,
 			&i.Unattended,
+			&i.InGoal,
+			&i.Confined,
 			&i.State,
 			&i.Waits,
 			&i.Carried,
@@ -556,7 +572,7 @@ func (q *Queries) TasksKeyed(ctx context.Context, taskKey string) ([]Task, error
 }
 
 const tasksWaiting = `-- name: TasksWaiting :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND state = 'pending' AND waits LIKE ? ORDER BY priority, id LIMIT ?
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND state IN ('pending', 'blocked') AND waits LIKE ? ORDER BY priority, id LIMIT ?
 `
 
 func (q *Queries) TasksWaiting(ctx context.Context, projectID ProjectID, waits string, limit int64) ([]Task, error) {
@@ -582,6 +598,8 @@ func (q *Queries) TasksWaiting(ctx context.Context, projectID ProjectID, waits s
 			&i.Milestone,
 			&i.Priority,
 			&i.Unattended,
+			&i.InGoal,
+			&i.Confined,
 			&i.State,
 			&i.Waits,
 			&i.Carried,
@@ -609,7 +627,7 @@ func (q *Queries) TasksWaiting(ctx context.Context, projectID ProjectID, waits s
 }
 
 const unmergedTasks = `-- name: UnmergedTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND landed <> '' AND merged_at = 0 ORDER BY delivered_at DESC
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND landed <> '' AND merged_at = 0 ORDER BY delivered_at DESC
 `
 
 func (q *Queries) UnmergedTasks(ctx context.Context, projectID ProjectID) ([]Task, error) {
@@ -635,6 +653,8 @@ func (q *Queries) UnmergedTasks(ctx context.Context, projectID ProjectID) ([]Tas
 			&i.Milestone,
 			&i.Priority,
 			&i.Unattended,
+			&i.InGoal,
+			&i.Confined,
 			&i.State,
 			&i.Waits,
 			&i.Carried,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -27,6 +28,18 @@ type Consent struct {
 	// Seal is that of the exhibit which they answered.
 	Seal  string
 	Notes string
+}
+
+func (c *Call) queue() queue.Queue { return queue.Queue{Ship: c.Ship} }
+
+// noteIdle says so in a result if the task is for workers that would not take it now.
+func (c *Call) noteIdle(ctx context.Context, project state.Project, unattended bool, next *string) error {
+	if !unattended || c.Who.Restricted {
+		return nil
+	}
+	idle, err := c.queue().Idle(ctx, project)
+	*next = cmp.Or(idle, "the workers take it from here; status shows how it goes")
+	return err
 }
 
 func (c *Call) project(ctx context.Context, typed string) (state.Project, error) {

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/gaffer-mcp/gaffer/internal/studio"
@@ -46,6 +47,7 @@ func enqueueTask() Tool {
 			return taskOut{}, err
 		}
 		task, err := c.Ship.Enqueue(ctx, c.Who, project, in.Draft, in.Sprint, in.Unattended)
-		return standing(project, task), err
+		out := standing(project, task)
+		return out, cmp.Or(err, c.noteIdle(ctx, project, task.Unattended && task.State == state.Pending, &out.Next))
 	})
 }

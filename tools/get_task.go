@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -18,12 +19,13 @@ type getIn struct {
 
 type getOut struct {
 	studio.TaskView
-	Diff    string `json:"diff,omitempty"`
-	Log     string `json:"log,omitempty"`
-	History string `json:"history,omitempty"`
-	Text    string `json:"text,omitempty"`
-	Offset  int    `json:"offset,omitempty" jsonschema:"Where the next page starts"`
-	Next    string `json:"next,omitempty"`
+	Progress *queue.Labour `json:"progress,omitempty" jsonschema:"The workers' progress with it"`
+	Diff     string        `json:"diff,omitempty"`
+	Log      string        `json:"log,omitempty"`
+	History  string        `json:"history,omitempty"`
+	Text     string        `json:"text,omitempty"`
+	Offset   int           `json:"offset,omitempty" jsonschema:"Where the next page starts"`
+	Next     string        `json:"next,omitempty"`
 }
 
 func getTask() Tool {
@@ -42,7 +44,9 @@ func getTask() Tool {
 			return out, err
 		}
 		if in.Show == "" {
-			out.TaskView, err = c.Ship.View(ctx, policy, task)
+			if out.TaskView, err = c.Ship.View(ctx, policy, task); err == nil {
+				out.Progress, err = c.queue().Labour(ctx, task)
+			}
 			out.Next = standing(project, task).Next
 			return out, err
 		}

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -51,7 +52,7 @@ func planSprint() Tool {
 		for i, id := range ids {
 			out.Tasks = append(out.Tasks, plannedTask{Key: in.Tasks[i].Key, ID: id.String()})
 		}
-		return out, err
+		return out, cmp.Or(err, c.noteIdle(ctx, project, in.Unattended, &out.Next))
 	})
 	// A draft's key is optional elsewhere, but a plan's tasks refer to each other by it.
 	input := tool.Input

@@ -41,6 +41,9 @@ func readDocument() Tool {
 			if doc, err = c.Ship.ReadDocument(ctx, project, in.Path, in.Kind); err != nil {
 				return out, err
 			}
+			if err := c.Ship.MayRead(c.Who, project, doc.Path); err != nil {
+				return out, err
+			}
 		}
 		out.Path, out.Unsigned = doc.Path, doc.Unsigned
 		if out.Body, out.Offset, err = page(doc.Body, in.Offset); out.Offset > 0 {

@@ -14,9 +14,9 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// schemaOf infers a schema that suits every client: some mishandle the
+// SchemaOf infers a schema that suits every client: some mishandle the
 // ["null", "array"] that a slice or pointer would get.
-func schemaOf(t reflect.Type) *jsonschema.Schema {
+func SchemaOf(t reflect.Type) *jsonschema.Schema {
 	schema, err := jsonschema.ForType(t, nil)
 	if err != nil {
 		panic(fmt.Sprintf("tools: %s has no schema: %v", t, err))
@@ -38,9 +38,9 @@ func schemaOf(t reflect.Type) *jsonschema.Schema {
 	return schema
 }
 
-// conform checks arguments against a schema, with errors that say what to send
+// Conform checks arguments against a schema, with errors that say what to send
 // instead. It reads null as absent, and a number as text where text is wanted.
-func conform(schema *jsonschema.Schema, arguments []byte) ([]byte, error) {
+func Conform(schema *jsonschema.Schema, arguments []byte) ([]byte, error) {
 	var value any
 	if len(arguments) > 0 {
 		decoder := json.NewDecoder(bytes.NewReader(arguments))

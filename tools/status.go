@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 )
@@ -15,6 +16,8 @@ type statusIn struct {
 }
 
 type statusOut struct {
+	// Unattended comes first, because it is the news.
+	Unattended *queue.Overview `json:"unattended,omitempty" jsonschema:"What workers and goals did, by default in the last 24 hours"`
 	studio.Status
 	Locked bool         `json:"locked"`
 	PM     bool         `json:"pm"`
@@ -41,7 +44,9 @@ func status() Tool {
 		} else if err != nil {
 			return out, err
 		}
-		out.Status, err = c.Ship.Survey(ctx, c.Who, project, since)
+		if out.Status, err = c.Ship.Survey(ctx, c.Who, project, since); err == nil {
+			out.Unattended, err = c.queue().Overview(ctx, project, since)
+		}
 		return out, err
 	})
 }

@@ -24,7 +24,7 @@ var All = sync.OnceValue(func() []Tool {
 	return []Tool{
 		status(), onboardClient(), useClient(), planSprint(), closeSprint(),
 		enqueueTask(), listTasks(), getTask(), claimTask(), updateTask(),
-		runGate(), commit(), deliver(), writeDocument(), readDocument(), clientReport(),
+		runGate(), commit(), deliver(), writeDocument(), readDocument(), clientReport(), controlQueue(),
 	}
 })
 
@@ -57,8 +57,8 @@ type Tool struct {
 
 // define gives a tool its handler, and its schemas from the handler's types.
 func define[In, Out any](tool Tool, handler func(context.Context, *Call, In) (Out, error)) Tool {
-	tool.Input = sync.OnceValue(func() *jsonschema.Schema { return schemaOf(reflect.TypeFor[In]()) })
-	tool.Output = sync.OnceValue(func() *jsonschema.Schema { return schemaOf(reflect.TypeFor[Out]()) })
+	tool.Input = sync.OnceValue(func() *jsonschema.Schema { return SchemaOf(reflect.TypeFor[In]()) })
+	tool.Output = sync.OnceValue(func() *jsonschema.Schema { return SchemaOf(reflect.TypeFor[Out]()) })
 	tool.handle = func(ctx context.Context, call *Call, arguments []byte) (any, error) {
 		var in In
 		if err := json.Unmarshal(arguments, &in); err != nil {
@@ -81,7 +81,7 @@ func (t Tool) Run(ctx context.Context, call *Call, arguments json.RawMessage) (_
 	if len(arguments) > limit.Request {
 		return nil, fmt.Errorf("the arguments are over the limit of %d MiB; send less", limit.Request>>20)
 	}
-	arguments, err = conform(t.Input(), arguments)
+	arguments, err = Conform(t.Input(), arguments)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.Name, err)
 	}

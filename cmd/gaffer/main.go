@@ -46,7 +46,7 @@ func run() int {
 		mcpCommand(), serveCommand(), callCommand(), statusCommand(), approveCommand(), mergeCommand(),
 		demoCommand(), versionCommand(), jobCommand(), scanCommand(),
 	)
-	root.AddCommand(slices.Concat(hookCommands(), setupCommands(), recordCommands())...)
+	root.AddCommand(slices.Concat(hookCommands(), unattendedCommands(), setupCommands(), recordCommands())...)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0

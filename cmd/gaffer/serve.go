@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/web"
@@ -12,6 +13,7 @@ import (
 
 func serveCommand() *cobra.Command {
 	var addr string
+	var workers int
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve MCP over HTTP, at /mcp",
@@ -30,9 +32,22 @@ func serveCommand() *cobra.Command {
 			routes := http.NewServeMux()
 			routes.Handle("/mcp", mcpserver.Server{Ship: s, Version: version()}.Handler())
 			command.PrintErrf("gaffer is listening on http://%s\n", listener.Addr())
-			return web.Serve(ctx, listener, web.Guard(token, routes))
+			if !command.Flags().Changed("workers") {
+				workers = s.Config.Unattended.Workers
+			}
+			group, ctx := errgroup.WithContext(ctx)
+			group.Go(func() error { return web.Serve(ctx, listener, web.Guard(token, routes)) })
+			group.Go(func() error {
+				r, err := newRunner(command, s)
+				if err != nil || workers == 0 {
+					return err
+				}
+				return r.Work(ctx, workers, false)
+			})
+			return group.Wait()
 		}),
 	}
 	command.Flags().StringVar(&addr, "addr", "127.0.0.1:3456", "loopback `HOST:PORT` to listen on")
+	command.Flags().IntVar(&workers, "workers", 3, "how many unattended tasks to work on at once; 0 runs none")
 	return command
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -17,6 +18,7 @@ import (
 
 // overview is one project in gaffer status.
 type overview struct {
+	Unattended *queue.Overview `json:"unattended,omitempty"`
 	studio.Status
 	Active []activeTask `json:"active,omitempty"`
 }
@@ -85,6 +87,9 @@ func survey(ctx context.Context, s ship.Ship, args []string, since state.Time) (
 		if all[i].Events, err = s.Trail(ctx, project, since, math.MaxInt64); err != nil {
 			return nil, err
 		}
+		if all[i].Unattended, err = (queue.Queue{Ship: s}).Overview(ctx, project, since); err != nil {
+			return nil, err
+		}
 		all[i].Claims = nil // tokens are for their holders
 		lines, err := s.DB.List(ctx, state.Filter{Project: project.ID, State: state.Active}, state.Line{}, mostActive)
 		if err != nil {
@@ -103,6 +108,10 @@ func (o overview) String() string {
 		fmt.Fprintf(&text, "  %-8s %s\n", label, fmt.Sprintf(format, args...))
 	}
 	fmt.Fprintf(&text, "%s  (%s)\n", o.Project, o.Repo)
+
+	if o.Unattended != nil {
+		row("workers", "%s", strings.ReplaceAll(describe(o.Unattended), "\n", "\n  "))
+	}
 
 	var gates, counts []string
 	for _, g := range o.Gates {

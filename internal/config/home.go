@@ -118,11 +118,17 @@ type Studio struct {
 	Allow []string `toml:"allow"`
 	// Models sets a role's model.
 	Models map[string]string `toml:"models"`
+
+	Unattended Unattended        `toml:"unattended"`
+	Clients    map[string]Client `toml:"clients"`
 }
 
 // Load reads the home's config.toml, which need not exist.
 func (h Home) Load() (Studio, error) {
-	s := Studio{Home: h, Name: "the studio", SourceRoot: "~/gaffer", Lease: Duration{30 * time.Minute}, Patience: Duration{45 * time.Second}}
+	s := Studio{
+		Home: h, Name: "the studio", SourceRoot: "~/gaffer", Lease: Duration{30 * time.Minute}, Patience: Duration{45 * time.Second},
+		Unattended: defaultUnattended(),
+	}
 	path := h.Path("config.toml")
 	text, err := workspace.ReadText(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -130,6 +136,10 @@ func (h Home) Load() (Studio, error) {
 	}
 	if err := decode(path, text, &s); err != nil {
 		return s, err
+	}
+	s.Clients, err = settleClients(s.Clients)
+	if err := cmp.Or(err, s.Unattended.settle()); err != nil {
+		return s, fmt.Errorf("%s: %w", path, err)
 	}
 	s.SourceRoot, err = Expand(cmp.Or(os.Getenv("SOURCE_ROOT_BASE"), s.SourceRoot))
 	return s, err

@@ -22,10 +22,11 @@ type Project struct {
 	Kind   Kind `toml:"kind" comment:"software, hardware or hybrid"`
 	Public bool `toml:"public" comment:"Outsiders use the product, so each delivery needs a security review."`
 	// Allow lists words and findings that the confidentiality scan lets through.
-	Allow  []string          `toml:"allow,omitempty"`
-	Env    map[string]string `toml:"env,omitempty"`
-	Setup  []Setup           `toml:"setup,omitempty" comment:"Makes a fresh checkout able to run the checks."`
-	Checks []Check           `toml:"checks,omitempty" comment:"Each must exit with 0 before a commit or a delivery."`
+	Allow   []string          `toml:"allow,omitempty"`
+	Env     map[string]string `toml:"env,omitempty"`
+	Setup   []Setup           `toml:"setup,omitempty" comment:"Makes a fresh checkout able to run the checks."`
+	Checks  []Check           `toml:"checks,omitempty" comment:"Each must exit with 0 before a commit or a delivery."`
+	Sandbox Sandbox           `toml:"sandbox,omitempty"`
 	// Gates adds gates, or tightens the built-in one of the same name.
 	Gates map[string]Gate `toml:"gates,omitempty"`
 }
@@ -47,6 +48,14 @@ type Setup struct {
 	Inputs []string `toml:"inputs,omitempty"`
 	// Creates are the ignored paths that it makes, which are kept between runs.
 	Creates []string `toml:"creates,omitempty"`
+}
+
+// Created returns the paths that the set-up commands make.
+func Created(setup []Setup) (paths []string) {
+	for _, step := range setup {
+		paths = append(paths, step.Creates...)
+	}
+	return paths
 }
 
 // Kind is what a project makes.

@@ -68,7 +68,8 @@ func builtIn(project config.Project) []Gate {
 			Guards: config.Claim, Subject: config.OnFiles, Owner: "solution-architect", Signer: anyone,
 			Files: []string{ArchitectureFile},
 		}},
-		{Name: Scope, Gate: config.Gate{Guards: config.Claim, Subject: config.OnTask, Owner: "product-manager", Signer: anyone}},
+		// Starting a goal authorises its tasks.
+		{Name: Scope, only: func(t state.Task) bool { return !t.InGoal }, Gate: config.Gate{Guards: config.Claim, Subject: config.OnTask, Owner: "product-manager", Signer: anyone}},
 		{Name: Checks, only: hasCode, Gate: config.Gate{Guards: config.Commit, Subject: config.OnChange, Checks: project.Checks}},
 		{Name: "ux", Gate: review("ux-researcher", "design")},
 		{Name: "creative", Gate: review("creative-director", "design")},
@@ -178,6 +179,8 @@ func custom(name string, settings config.Gate) Gate {
 
 func (g Gate) validate() error {
 	switch {
+	case g.Name == Goal:
+		return errors.New("is built in, and is set under [unattended] in config.toml; remove it here")
 	case g.Name == "":
 		return errors.New("has no letter or digit in its name; rename it")
 	case g.Subject == config.OnChange && g.reaches(config.Claim):

@@ -19,8 +19,9 @@ func waits(task state.Task, gates []Result, needs []state.Task) string {
 		return "it was started in a sprint that is now closed; the next plan_sprint takes it"
 	}
 	for _, need := range needs {
-		// A sprint builds on those before it, so its branch has their tasks.
-		inBase := need.Landed == "" || need.MergedAt != 0 || need.SprintID != 0 && need.SprintID <= task.SprintID
+		// A sprint builds on those before it, so its branch has their tasks. A goal builds on none.
+		inBase := need.Landed == "" || need.MergedAt != 0 || need.SprintID != 0 &&
+			(need.SprintID == task.SprintID || need.SprintID < task.SprintID && !need.InGoal && !task.InGoal)
 		switch {
 		case need.State == state.Cancelled:
 			return fmt.Sprintf("it depends on %s, which was cancelled; reopen that, or change depends_on with update_task", need.ID)

@@ -28,7 +28,7 @@ func (g Gate) signer(who state.Actor) state.Signer {
 	switch {
 	case who.Person:
 		return state.Person
-	case who.Subagent != "" && who.Role != "" && cmp.Or(g.Owner, who.Role) == who.Role:
+	case (who.Subagent != "" || who.Run != 0) && who.Role != "" && cmp.Or(g.Owner, who.Role) == who.Role:
 		return state.Independent
 	}
 	return state.SelfReported
@@ -93,10 +93,14 @@ func (p *Policy) Sign(ctx context.Context, who state.Actor, g Gate, work Work, d
 			return err
 		}
 		settled, err := p.keeper.Settle(ctx, tx, p.Project.ID)
-		if err != nil || g.Subject != config.OnTask {
+		if err != nil || !g.PerTask() {
 			return err
 		}
 		task, err := tx.Task(ctx, work.Task.ID)
+		// A worker that stopped for this signature goes on, whichever way it went.
+		if task.State == state.Blocked && strings.HasPrefix(task.Waits, Named(g.Name)) {
+			err = tx.Move(ctx, &task, state.Pending, state.Event{Kind: "unblocked"})
+		}
 		if err != nil {
 			return err
 		}
@@ -105,10 +109,10 @@ func (p *Policy) Sign(ctx context.Context, who state.Actor, g Gate, work Work, d
 }
 
 // SignScope signs the scope of a task in the name of whoever filed or reworded
-// it, unless the project wants more than they are. A block is never lifted this way.
+// it, unless that is an unattended agent or the project wants more than they are. A block is never lifted this way.
 func (p *Policy) SignScope(ctx context.Context, tx *state.Tx, task state.Task) error {
 	g, err := p.Gate(Scope)
-	if err != nil || !g.Accepts(tx.Who) {
+	if err != nil || !g.Accepts(tx.Who) || tx.Who.Restricted {
 		return err
 	}
 	last, err := state.Optional(tx.LastSignature(ctx, p.Project.ID, task.ID, Scope))
@@ -141,6 +145,8 @@ func (d Decision) check() error {
 func (p *Policy) admit(ctx context.Context, who state.Actor, g Gate, work Work, verdict state.Verdict) error {
 	task := work.Task
 	switch waiver := verdict == state.VerdictWaived; {
+	case who.Restricted:
+		return errors.New("an unattended agent signs nothing; gaffer launches the reviewers itself")
 	case g.PerTask() && !task.State.Unfinished():
 		return fmt.Errorf("%s is %s, so its gates are closed; reopen it with update_task first", task.ID, task.State)
 	case waiver && !who.Person:

@@ -25,7 +25,9 @@ type Work struct {
 }
 
 // Checkout returns a claim's working folder.
-func Checkout(claim state.Claim) git.Repo { return git.Repo{Dir: claim.Worktree, GitDir: claim.GitDir} }
+func Checkout(claim state.Claim) git.Repo {
+	return git.Repo{Dir: claim.Worktree, GitDir: claim.GitDir, Untrusted: claim.Agent == state.WorkerAgent}
+}
 
 // Repo returns the project's repository.
 func (p *Policy) Repo() git.Repo { return git.Repo{Dir: p.Project.Repo} }
@@ -91,10 +93,14 @@ func (p *Policy) Claimed(ctx context.Context, task state.Task, claim state.Claim
 
 // Job returns a job for the claim's own folder, with no commands yet.
 func (p *Policy) Job(name string, work Work) job.Spec {
-	return job.Spec{
+	spec := job.Spec{
 		Project: p.Project.ID, Task: work.Task.ID, Name: name, Env: p.Env, Setup: p.Settings.Setup,
 		Checkout: Checkout(work.Claim), Borrowed: work.Claim.InPlace(), LeftOut: work.Claim.LeftOut, Tree: work.Tree,
 	}
+	if p.confines(work.Task) {
+		spec.Sandbox = new(p.Sandbox(AgentCache))
+	}
+	return spec
 }
 
 // checksJob returns the job that runs a gate's checks on the work. A commit is
@@ -109,6 +115,10 @@ func (p *Policy) checksJob(ctx context.Context, g Gate, work Work) (spec job.Spe
 	}
 	if commit != "" {
 		spec.Checkout, spec.LeftOut = git.Repo{Dir: filepath.Join(p.keeper.Config.Worktrees(p.Project), "checks")}, nil
+		// What set-up leaves in a confined checkout is an agent's doing, and must never run unconfined.
+		if spec.Sandbox != nil {
+			spec.Checkout.Dir, spec.Sandbox = spec.Checkout.Dir+"-confined", new(p.Sandbox(deliveryCache))
+		}
 		spec.Clean = &job.Clean{Repo: p.Project.Repo, Commit: commit}
 	}
 	return spec, err

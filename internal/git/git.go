@@ -21,6 +21,8 @@ type Repo struct {
 	Dir string
 	// GitDir, when set, is used whatever Dir's own .git file says.
 	GitDir string
+	// Untrusted marks files that an unattended agent has written.
+	Untrusted bool
 }
 
 // Error is a git command that ran and failed.
@@ -30,7 +32,9 @@ type Error struct {
 	Stderr  string
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("git %s: %s", e.Command, limit.Clip(e.Stderr, 2000)) }
+func (e *Error) Error() string {
+	return fmt.Sprintf("git %s: %s", e.Command, limit.Clip(e.Stderr, 2000))
+}
 
 // answeredNo reports whether git exited with 1, its way to say no rather than fail.
 func answeredNo(err error) bool {

@@ -35,7 +35,13 @@ func (r Repo) Staged(ctx context.Context, leftOut []string, use func(index strin
 	}
 
 	index := "GIT_INDEX_FILE=" + path
+	if err := r.checkNesting(ctx); err != nil {
+		return err
+	}
 	if _, err := r.do(ctx, call{args: []string{"add", "--all"}, env: []string{index}}); err != nil {
+		return err
+	}
+	if err := r.checkNesting(ctx, index); err != nil {
 		return err
 	}
 	if len(leftOut) > 0 {

@@ -120,13 +120,27 @@ func (r Repo) Fill(ctx context.Context, tree string) error {
 	return r.run(ctx, "read-tree", "--reset", "-u", tree)
 }
 
-// Scrub deletes every untracked and ignored file, except the paths to keep.
-func (r Repo) Scrub(ctx context.Context, keep []string) error {
-	args := []string{"clean", "--quiet", "-ffdx"}
+// Pristine makes dir a checkout of commit, with no other files but the paths to
+// keep. It rewrites only what differs from last time; if that fails it starts
+// afresh, so nothing in dir may be anybody's work.
+func (r Repo) Pristine(ctx context.Context, dir, commit string, keep []string) (Repo, error) {
+	clean := []string{"clean", "--quiet", "-ffdx"}
 	for _, path := range keep {
-		args = append(args, "--exclude="+path)
+		clean = append(clean, "--exclude="+path)
 	}
-	return r.run(ctx, args...)
+	fill := func(checkout Repo, err error) (Repo, error) {
+		if err == nil {
+			err = errors.Join(checkout.Detach(ctx, commit), checkout.Fill(ctx, commit), checkout.run(ctx, clean...))
+		}
+		return checkout, err
+	}
+	if checkout, err := fill(At(ctx, dir)); err == nil {
+		return checkout, nil
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		return Repo{}, err
+	}
+	return fill(r.AddWorktree(ctx, dir, commit))
 }
 
 // StartMerge merges commit into the files and leaves the merge unfinished,

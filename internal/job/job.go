@@ -17,6 +17,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/sandbox"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -34,6 +35,8 @@ type Spec struct {
 	Env      []string
 	// Salt is whatever else the result depends on.
 	Salt string
+	// Sandbox, when set, confines the commands.
+	Sandbox *sandbox.Policy
 
 	Checkout git.Repo
 	// Borrowed marks a person's own checkout, which is theirs to set up.
@@ -52,7 +55,7 @@ type Spec struct {
 type Clean struct{ Repo, Commit string }
 
 func (s Spec) recipe() string {
-	text, _ := json.Marshal([]any{s.Setup, s.Commands, s.Env, s.Salt}) // plain data always encodes
+	text, _ := json.Marshal([]any{s.Setup, s.Commands, s.Env, s.Salt, s.Sandbox != nil}) // plain data always encodes
 	return state.Digest(string(text))
 }
 

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/sandbox"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -56,7 +56,8 @@ func (e *execution) all(ctx context.Context, logPath string) (err error) {
 	}
 	defer e.log.close()
 	if e.Clean != nil {
-		if err := e.checkOut(ctx); err != nil {
+		e.Checkout, err = git.Repo{Dir: e.Clean.Repo}.Pristine(ctx, e.Checkout.Dir, e.Clean.Commit, config.Created(e.Setup))
+		if e.Checkout.Untrusted = e.Sandbox != nil; err != nil {
 			return fmt.Errorf("gaffer could not prepare its own checkout: %w", err)
 		}
 	}
@@ -72,29 +73,6 @@ func (e *execution) all(ctx context.Context, logPath string) (err error) {
 		return err
 	}
 	return e.unchanged(ctx)
-}
-
-// checkOut rewrites only the files that differ from the last job's. If that
-// fails it starts afresh, since nothing in this folder is anybody's work.
-func (e *execution) checkOut(ctx context.Context) error {
-	dir := e.Checkout.Dir
-	var keep []string
-	for _, setup := range e.Setup {
-		keep = append(keep, setup.Creates...)
-	}
-	fill := func(checkout git.Repo, err error) error {
-		if e.Checkout = checkout; err != nil {
-			return err
-		}
-		return errors.Join(checkout.Detach(ctx, e.Clean.Commit), checkout.Fill(ctx, e.Clean.Commit), checkout.Scrub(ctx, keep))
-	}
-	if fill(git.At(ctx, dir)) == nil {
-		return nil
-	}
-	if err := os.RemoveAll(dir); err != nil {
-		return err
-	}
-	return fill(git.Repo{Dir: e.Clean.Repo}.AddWorktree(ctx, dir, e.Clean.Commit))
 }
 
 func (e *execution) commands(ctx context.Context, env ...string) error {
@@ -116,13 +94,17 @@ func (e *execution) step(ctx context.Context, check config.Check, env ...string)
 	}
 	e.log.begin(check.Run)
 	started := time.Now()
-	exit, err := command.Run(ctx)
+	exit, refused, err := e.run(ctx, command)
 	step := state.Step{Name: check.Label(), Exit: exit, Millis: time.Since(started).Milliseconds()}
 
 	const notFound = 127 // the shell's code for a missing program
 	switch {
 	case err != nil:
 		err = fmt.Errorf("`%s` did not finish: %w", step.Name, err)
+	case exit != 0 && len(refused) > 0:
+		err = fmt.Errorf("`%s` exited with %d, and %s %s", step.Name, exit, Unreachable, state.Join(refused))
+	case exit == notFound && e.Sandbox != nil:
+		err = fmt.Errorf("`%s` needs a program that does not exist, or that the sandbox does not show", step.Name)
 	case exit == notFound:
 		err = fmt.Errorf("`%s` needs a program that is not on the PATH recorded when the brief was signed; "+
 			"install it, or have the person sign the brief again from a terminal that finds it", step.Name)
@@ -134,6 +116,19 @@ func (e *execution) step(ctx context.Context, check config.Check, env ...string)
 	}
 	e.steps = append(e.steps, step)
 	return err
+}
+
+// Unreachable is in the problem of a job that wanted a host which the sandbox refused.
+const Unreachable = "the sandbox did not let it reach"
+
+func (e *execution) run(ctx context.Context, command proc.Command) (exit int, refusedHosts []string, err error) {
+	if e.Sandbox == nil {
+		exit, err = command.Run(ctx)
+		return exit, nil, err
+	}
+	policy := *e.Sandbox
+	policy.Worktree, policy.GitDir, command.Env = e.Checkout.Dir, e.Checkout.GitDir, command.Env[len(e.Env):]
+	return sandbox.Run(ctx, policy, command)
 }
 
 // unchanged confirms that the commands saw the tree that the result will cover.

@@ -153,8 +153,15 @@ func (s Ship) grant(ctx context.Context, who state.Actor, project state.Project,
 		if err := check(c); err != nil {
 			return err
 		}
+		agent := who.Agent()
+		if who.Worker {
+			agent, g.Task.Confined = state.WorkerAgent, true
+			if err := c.SetConfined(ctx, id); err != nil {
+				return err
+			}
+		}
 		g.Claim, err = c.AddClaim(ctx, state.AddClaimParams{
-			Token: "claim-" + strings.ToLower(rand.Text()), ProjectID: project.ID, TaskID: id, Holder: who.Window, Agent: who.Agent(),
+			Token: "claim-" + strings.ToLower(rand.Text()), ProjectID: project.ID, TaskID: id, Holder: who.Window, Agent: agent,
 			Worktree: place.checkout.Dir, GitDir: place.checkout.GitDir, Baseline: place.baseline, LeftOut: place.leftOut,
 			CreatedAt: c.Now, ExpiresAt: c.Now.Add(s.Config.Lease.Duration),
 		})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -71,7 +72,13 @@ func (s Ship) Merge(ctx context.Context, who state.Actor, id string) (m Merged, 
 }
 
 func (s Ship) checkMerge(ctx context.Context, who state.Actor, policy *gate.Policy, id, proven, tip, commit string) error {
-	work, err := policy.Committed(ctx, state.Task{}, tip, commit)
+	// The merge is checked as the least trusted of the work that awaits one would be.
+	unmerged, err := s.DB.UnmergedTasks(ctx, policy.Project.ID)
+	if err != nil {
+		return err
+	}
+	like := state.Task{Confined: slices.ContainsFunc(unmerged, func(t state.Task) bool { return t.Confined })}
+	work, err := policy.Committed(ctx, like, tip, commit)
 	if err != nil {
 		return err
 	}

@@ -42,10 +42,10 @@ func (s *Studio) Approvals(ctx context.Context, policy *gate.Policy, mostTasks i
 }
 
 // atGate returns the work that may be waiting at a gate: the active tasks, and
-// the pending ones that name it as their reason.
+// the waiting ones that name it as their reason.
 func (s *Studio) atGate(ctx context.Context, policy *gate.Policy, g gate.Gate, most int) (works []gate.Work, err error) {
 	tasks, err := s.DB.ActiveTasks(ctx, policy.Project.ID)
-	if err == nil && g.Guards == config.Claim {
+	if err == nil {
 		var pending []state.Task
 		pending, err = s.DB.TasksWaiting(ctx, policy.Project.ID, gate.Named(g.Name)+"%", int64(most))
 		tasks = append(tasks, pending...)

@@ -115,7 +115,7 @@ func (c *Change) file(ctx context.Context, task *state.Task) error {
 		ProjectID: task.ProjectID, SprintID: task.SprintID, Key: task.Key,
 		Title: task.Title, Description: task.Description, Acceptance: task.Acceptance, Tags: task.Tags,
 		Role: task.Role, Estimate: task.Estimate, Milestone: task.Milestone,
-		Priority: task.Priority, Unattended: task.Unattended, CreatedAt: c.Now,
+		Priority: task.Priority, Unattended: task.Unattended, InGoal: task.InGoal, CreatedAt: c.Now,
 	})
 	if err != nil {
 		return err

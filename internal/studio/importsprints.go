@@ -59,7 +59,7 @@ func (s *Studio) ImportSprints(ctx context.Context, project state.Project, files
 	}
 	slices.SortFunc(fresh, func(a, b *OldSprint) int { return cmp.Compare(a.Number, b.Number) })
 	// A closed sprint has no branch. Its work is taken to be in the default one.
-	merged, err := s.sprintBase(ctx, project, state.Sprint{})
+	merged, err := s.sprintBase(ctx, project, state.Sprint{Kind: state.PlannedSprint})
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (s *Studio) ImportSprints(ctx context.Context, project state.Project, files
 
 // admit reads a file, unless it was imported before, and refuses one for which the project has no place.
 func (s *Studio) admit(ctx context.Context, project state.Project, last state.Sprint, o *OldSprint) error {
-	known, err := state.Optional(s.DB.SprintNumbered(ctx, project.ID, o.Number))
+	known, err := state.Optional(s.DB.SprintNumbered(ctx, project.ID, state.PlannedSprint, o.Number))
 	switch {
 	case err != nil:
 		return err
@@ -102,7 +102,7 @@ func (s *Studio) admit(ctx context.Context, project state.Project, last state.Sp
 	case last.Open() && o.Number > last.Number:
 		return fmt.Errorf("%s is still open in gaffer; end it with close_sprint", last.Name())
 	}
-	o.Sprint = state.Sprint{ProjectID: project.ID, Number: o.Number}
+	o.Sprint = state.Sprint{Kind: state.PlannedSprint, ProjectID: project.ID, Number: o.Number}
 	path := s.SprintFile(project, o.Sprint)
 	if there, err := os.ReadFile(path); err == nil && string(there) != string(o.Raw) {
 		return fmt.Errorf("%s holds something else; move that away", path)

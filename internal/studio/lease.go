@@ -60,9 +60,9 @@ func DeadClaim(claim state.Claim) error {
 
 // Holds reports whether a claim counts as the actor's own: it was taken from
 // the actor's window, or from one that has since closed. Callers with no
-// window, such as scripts, count as one.
+// window, such as scripts, count as one. A dead worker's claim is for the next worker.
 func Holds(who state.Actor, claim state.Claim) bool {
-	return claim.Holder == who.Window || claim.Holder != "" && !proc.Alive(claim.Holder)
+	return claim.Holder == who.Window || claim.Agent != state.WorkerAgent && claim.Holder != "" && !proc.Alive(claim.Holder)
 }
 
 // HeldBy is the refusal for a task that has a claim already.

@@ -65,7 +65,7 @@ func (s *Studio) PlanSprint(ctx context.Context, who state.Actor, project state.
 	return sprint, ids, nil
 }
 
-// openSprint cuts the branch first, and removes it again if the sprint is refused.
+// openSprint gives the next sprint of the series its number, its branch and its base.
 func (s *Studio) openSprint(ctx context.Context, who state.Actor, project state.Project, last state.Sprint,
 	digest string, document workspace.Sprint, fill func(*Change, state.Sprint) error,
 ) (sprint state.Sprint, err error) {
@@ -79,36 +79,41 @@ func (s *Studio) openSprint(ctx context.Context, who state.Actor, project state.
 		return sprint, err
 	}
 	branch := func() string { return fmt.Sprintf("%s%03d", sprintBranchPrefix, sprint.Number) }
-	for sprint.Number = last.Number + 1; taken[branch()] || exists(s.SprintFile(project, sprint)); {
+	for sprint.Kind, sprint.Number = state.PlannedSprint, last.Number+1; taken[branch()] || exists(s.SprintFile(project, sprint)); {
 		sprint.Number++
 	}
+	row := state.AddSprintParams{Kind: sprint.Kind, Number: sprint.Number, Branch: branch(), Head: base, Plan: digest}
+	return s.createSprint(ctx, who, project, row, document, fill)
+}
+
+// createSprint cuts the branch first, and removes it again if the sprint is refused.
+func (s *Studio) createSprint(ctx context.Context, who state.Actor, project state.Project, row state.AddSprintParams,
+	document workspace.Sprint, fill func(*Change, state.Sprint) error,
+) (sprint state.Sprint, err error) {
 	template, err := s.Library.Template("sprint-plan")
 	if err != nil {
 		return sprint, err
 	}
-	document.Number = int(sprint.Number)
+	document.Number = int(row.Number)
 	text, err := workspace.FillSprint(template, document)
 	if err != nil {
 		return sprint, fmt.Errorf("the sprint-plan template: %w", err)
 	}
 
-	name := branch()
-	if err := repo.SetBranch(ctx, name, "", base); err != nil {
+	repo := repoOf(project)
+	if err := repo.SetBranch(ctx, row.Branch, "", row.Head); err != nil {
 		return sprint, err
 	}
 	err = s.Change(ctx, who, project, func(c *Change) (err error) {
-		sprint, err = c.AddSprint(ctx, state.AddSprintParams{
-			ProjectID: project.ID, Number: sprint.Number, Goal: document.Goal, Branch: name, Head: base,
-			Plan: digest, Document: string(text), CreatedAt: c.Now,
-		})
-		if err != nil {
+		row.ProjectID, row.Goal, row.Document, row.CreatedAt = project.ID, document.Goal, string(text), c.Now
+		if sprint, err = c.AddSprint(ctx, row); err != nil {
 			return err
 		}
 		c.touchSprint(sprint.ID)
 		return cmp.Or(c.Note(ctx, 0, "planned", sprint.Name()+": "+sprint.Goal), fill(c, sprint))
 	})
 	if err != nil {
-		err = errors.Join(err, repo.DeleteBranch(context.WithoutCancel(ctx), name, base))
+		err = errors.Join(err, repo.DeleteBranch(context.WithoutCancel(ctx), row.Branch, row.Head))
 	}
 	return sprint, err
 }
@@ -121,7 +126,7 @@ func (s *Studio) sprintBase(ctx context.Context, project state.Project, last sta
 		return "", err
 	}
 	var from state.Task
-	if slices.ContainsFunc(unmerged, func(t state.Task) bool { return t.SprintID != 0 }) {
+	if slices.ContainsFunc(unmerged, func(t state.Task) bool { return t.SprintID != 0 && !t.InGoal }) {
 		from.SprintID = last.ID
 	}
 	policy, err := s.Policy(ctx, s.DB.Queries, project)
@@ -146,11 +151,16 @@ func (c *Change) fill(ctx context.Context, sprint state.Sprint, plan Plan, tasks
 			return err
 		}
 	}
+	return c.fileAll(ctx, sprint, "", plan, tasks)
+}
+
+// fileAll files a plan's tasks in a sprint, with the prefix before each key.
+func (c *Change) fileAll(ctx context.Context, sprint state.Sprint, prefix string, plan Plan, tasks []state.Task) error {
 	planned := map[string]state.TaskID{}
 	tasks = slices.Clone(tasks)
 	for i := range tasks {
 		key := tasks[i].Key
-		tasks[i].Key, tasks[i].SprintID = plannedKey(sprint, key), sprint.ID
+		tasks[i].Key, tasks[i].SprintID = plannedKey(sprint, prefix+key), sprint.ID
 		if err := c.file(ctx, &tasks[i]); err != nil {
 			return err
 		}

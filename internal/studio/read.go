@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
@@ -120,4 +121,13 @@ func (s *Studio) existingDocument(project state.Project, typed string) (string, 
 		err = fmt.Errorf("%s has no document %.200q; read_document with no path lists what there is", project, typed)
 	}
 	return file, err
+}
+
+// MayRead holds a run to its project's workspace and its client's brief. Anybody else may read all of the client's folder.
+func (s *Studio) MayRead(who state.Actor, project state.Project, file string) error {
+	dir := s.Config.Home.Workspace(project)
+	if who.Run != 0 && !config.Within(dir, file) && file != filepath.Join(dir, gate.ClientBriefFile) {
+		return fmt.Errorf("that is outside the workspace of %s, which is all that this run may read", project)
+	}
+	return nil
 }

@@ -26,18 +26,31 @@ func (s *Studio) Sprint(ctx context.Context, who state.Actor, typed string) (sta
 	return sprint, project, err
 }
 
-// findSprint reads acme/shop/sprint-002, "Sprint 2", 2 or current.
+// SprintOf finds one of a project's sprints.
+func (s *Studio) SprintOf(ctx context.Context, project state.Project, typed string) (state.Sprint, error) {
+	return findSprint(ctx, s.DB.Queries, project, typed)
+}
+
+// findSprint reads acme/shop/sprint-002, "Sprint 2", 2, current or goal-001.
 func findSprint(ctx context.Context, q *state.Queries, project state.Project, typed string) (state.Sprint, error) {
+	name := workspace.Slug(strings.TrimPrefix(strings.ToLower(typed), project.String()+"/"))
+	if digits, ok := strings.CutPrefix(name, "goal-"); ok {
+		number, _ := strconv.ParseInt(digits, 10, 64) // there is no goal 0
+		goal, err := state.Optional(q.SprintNumbered(ctx, project.ID, state.GoalSprint, number))
+		if goal.ID == 0 && err == nil {
+			err = fmt.Errorf("goal %.160q is not known in %s; gaffer progress lists the goals", typed, project)
+		}
+		return goal, err
+	}
 	last, err := state.Optional(q.LastSprint(ctx, project.ID))
 	if last.ID == 0 {
 		return last, cmp.Or(err, fmt.Errorf("%s has no sprint; start one with plan_sprint", project))
 	}
-	name := workspace.Slug(strings.TrimPrefix(strings.ToLower(typed), project.String()+"/"))
 	if name == "current" {
 		return last, nil
 	}
 	number, _ := strconv.ParseInt(strings.TrimPrefix(name, "sprint-"), 10, 64) // there is no sprint 0
-	sprint, err := state.Optional(q.SprintNumbered(ctx, project.ID, number))
+	sprint, err := state.Optional(q.SprintNumbered(ctx, project.ID, state.PlannedSprint, number))
 	if sprint.ID == 0 && err == nil {
 		err = fmt.Errorf("sprint %.160q is not known in %s; the latest is %s", typed, project, last.Ref(project))
 	}
@@ -52,6 +65,9 @@ func (c *Change) sprintToJoin(ctx context.Context, typed string) (state.SprintID
 	sprint, err := findSprint(ctx, c.Queries, c.Policy.Project, typed)
 	if !sprint.Open() {
 		return 0, cmp.Or(err, fmt.Errorf("%s is closed; leave sprint out, or start the next with plan_sprint", sprint.Name()))
+	}
+	if sprint.Kind == state.GoalSprint {
+		return 0, fmt.Errorf("%s plans its own tasks; leave sprint out", sprint.Name())
 	}
 	size, err := c.SprintSize(ctx, sprint.ID)
 	if size >= limit.SprintTasks {

@@ -67,7 +67,7 @@ func (s *Studio) writeSprint(ctx context.Context, project state.Project, id stat
 		}
 	}
 	dir, name := filepath.Split(path)
-	if current, _ := os.Readlink(dir + "CURRENT"); sprint.Open() && current != name {
+	if current, _ := os.Readlink(dir + "CURRENT"); sprint.Open() && sprint.Kind == state.PlannedSprint && current != name {
 		return workspace.PointCurrent(dir, name)
 	}
 	return nil

@@ -56,7 +56,7 @@ func (s *Studio) Project(ctx context.Context, who state.Actor, typed string, fol
 	if client, name, ok := strings.Cut(typed, "/"); ok {
 		project, err := state.Optional(s.DB.ProjectNamed(ctx, workspace.Slug(client), workspace.Slug(name)))
 		if err != nil || project.ID != 0 {
-			return project, errors.Join(err, who.MayUse(project.Client))
+			return project, errors.Join(err, who.MaySee(project))
 		}
 	}
 	all, err := s.Projects(ctx, who)
@@ -84,7 +84,7 @@ func (s *Studio) Project(ctx context.Context, who state.Actor, typed string, fol
 func (s *Studio) Projects(ctx context.Context, who state.Actor) (visible []state.Project, err error) {
 	all, err := s.DB.Projects(ctx)
 	for _, project := range all {
-		if who.MayUse(project.Client) == nil {
+		if who.MaySee(project) == nil {
 			visible = append(visible, project)
 		}
 	}
@@ -126,7 +126,7 @@ func (s *Studio) Task(ctx context.Context, who state.Actor, typed string) (task 
 	if project, err = s.DB.Project(ctx, task.ProjectID); err != nil {
 		return task, project, err
 	}
-	return task, project, who.MayUse(project.Client)
+	return task, project, who.MaySee(project)
 }
 
 func (s *Studio) findTask(ctx context.Context, typed string) (state.Task, error) {

@@ -81,6 +81,9 @@ func (s *Studio) Update(ctx context.Context, who state.Actor, project state.Proj
 				return err
 			}
 		}
+		if answered := e.Note != "" && !who.Restricted && task.State == state.Blocked && strings.HasPrefix(task.Waits, Asks); answered {
+			action = cmp.Or(action, "unblock")
+		}
 		return c.act(ctx, &task, action, e)
 	})
 	if err == nil && task.State == state.Cancelled {
@@ -138,13 +141,16 @@ func (c *Change) act(ctx context.Context, task *state.Task, action string, e Edi
 	reason := ""
 	if t.to == state.Blocked {
 		reason = "it is blocked: " + cmp.Or(limit.Clip(oneLine(e.Note), limit.Title), "no reason was given")
+		if c.Who.Restricted {
+			reason = Asks + limit.Clip(oneLine(e.Note), limit.Criterion)
+		}
 	}
 	return c.Move(ctx, task, t.to, state.Event{Kind: t.done, Detail: reason})
 }
 
 // rejoin carries over a task that comes back to life after its sprint has closed.
 func (c *Change) rejoin(ctx context.Context, task *state.Task, to state.TaskState) error {
-	if task.SprintID == 0 || task.State.Unfinished() || !to.Unfinished() {
+	if task.SprintID == 0 || task.InGoal || task.State.Unfinished() || !to.Unfinished() {
 		return nil
 	}
 	last, err := c.LastSprint(ctx, task.ProjectID)

@@ -25,6 +25,7 @@ CREATE TABLE projects (
 CREATE TABLE sprints (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL REFERENCES projects (id),
+    kind       TEXT NOT NULL CHECK (kind IN ('sprint', 'goal')),
     number     INTEGER NOT NULL,
     goal       TEXT NOT NULL,
     branch     TEXT NOT NULL,
@@ -37,9 +38,9 @@ CREATE TABLE sprints (
     retro      TEXT NOT NULL DEFAULT '',
     created_at INTEGER NOT NULL,
     closed_at  INTEGER NOT NULL DEFAULT 0,
-    UNIQUE (project_id, number)
+    UNIQUE (project_id, kind, number)
 );
-CREATE UNIQUE INDEX sprints_open ON sprints (project_id) WHERE closed_at = 0;
+CREATE UNIQUE INDEX sprints_open ON sprints (project_id) WHERE closed_at = 0 AND kind = 'sprint';
 
 CREATE TABLE tasks (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -55,6 +56,10 @@ CREATE TABLE tasks (
     milestone   TEXT NOT NULL,
     priority    INTEGER NOT NULL CHECK (priority BETWEEN 0 AND 3),
     unattended  BOOLEAN NOT NULL,
+    -- Its sprint is a goal, which works on it in place of the workers.
+    in_goal     BOOLEAN NOT NULL,
+    -- A worker has had it, so whatever runs on its files runs in the sandbox.
+    confined    BOOLEAN NOT NULL DEFAULT FALSE,
     state       TEXT NOT NULL DEFAULT 'pending' CHECK (state IN
         ('pending', 'active', 'in_review', 'completed', 'blocked', 'failed', 'cancelled')),
     -- Why a pending, blocked or failed task cannot start. Pending and empty is ready.

@@ -10,5 +10,5 @@ SELECT t.id FROM tasks t WHERE t.sprint_id = ? AND t.sprint_id <> 0 AND EXISTS (
 );
 
 -- name: AddImportedSprint :one
-INSERT INTO sprints (project_id, number, goal, branch, head, plan, document, created_at, closed_at)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *;
+INSERT INTO sprints (kind, project_id, number, goal, branch, head, plan, document, created_at, closed_at)
+VALUES ('sprint', ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *;

@@ -1,15 +1,15 @@
 -- name: AddSprint :one
-INSERT INTO sprints (project_id, number, goal, branch, head, plan, document, created_at)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING *;
+INSERT INTO sprints (project_id, kind, number, goal, branch, head, plan, document, created_at)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *;
 
 -- name: Sprint :one
 SELECT * FROM sprints WHERE id = ?;
 
 -- name: SprintNumbered :one
-SELECT * FROM sprints WHERE project_id = ? AND number = ?;
+SELECT * FROM sprints WHERE project_id = ? AND kind = ? AND number = ?;
 
 -- name: LastSprint :one
-SELECT * FROM sprints WHERE project_id = ? ORDER BY number DESC LIMIT 1;
+SELECT * FROM sprints WHERE project_id = ? AND kind = 'sprint' ORDER BY number DESC LIMIT 1;
 
 -- name: SetSprintHead :exec
 UPDATE sprints SET head = ? WHERE id = ?;

@@ -1,7 +1,7 @@
 -- name: AddTask :execlastid
 INSERT INTO tasks (project_id, sprint_id, task_key, title, description, acceptance, tags, role,
-                   estimate, milestone, priority, unattended, waits, created_at)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+                   estimate, milestone, priority, unattended, in_goal, waits, created_at)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
 -- name: Task :one
 SELECT * FROM tasks WHERE id = ?;
@@ -64,4 +64,4 @@ SELECT needs_id FROM dependencies WHERE task_id = ? ORDER BY needs_id;
 SELECT * FROM tasks WHERE project_id = ? AND state = 'active' ORDER BY priority, id;
 
 -- name: TasksWaiting :many
-SELECT * FROM tasks WHERE project_id = ? AND state = 'pending' AND waits LIKE ? ORDER BY priority, id LIMIT ?;
+SELECT * FROM tasks WHERE project_id = ? AND state IN ('pending', 'blocked') AND waits LIKE ? ORDER BY priority, id LIMIT ?;

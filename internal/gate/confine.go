@@ -1,0 +1,38 @@
+package gate
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/sandbox"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// confines reports whether the commands that run on a task's files must be
+// confined, as they must once an unattended agent has been given those files.
+func (p *Policy) confines(task state.Task) bool { return task.Confined || p.Settings.Sandbox.Always }
+
+// Sandbox returns the project's confinement, without a checkout yet. Commands
+// that use a cache of one name cannot touch a cache of another.
+func (p *Policy) Sandbox(cache string) sandbox.Policy {
+	studio, signed := p.keeper.Config, p.Settings.Sandbox
+	policy := sandbox.Policy{
+		Cache:  filepath.Join(studio.Worktrees(p.Project), cache+".cache"),
+		Hidden: []string{string(studio.Home), studio.SourceRoot},
+		Hosts:  slices.Concat(sandbox.DefaultHosts(), signed.Hosts),
+		Env:    p.Env,
+	}
+	for _, typed := range signed.Readable {
+		if path, err := config.Expand(typed); err == nil { // it fails only with no home to find ~ in
+			policy.Readable = append(policy.Readable, path)
+		}
+	}
+	return policy
+}
+
+// The caches of confined commands. An agent cannot write the one that a delivery's checks use.
+const (
+	AgentCache    = "agent"
+	deliveryCache = "delivery"
+)

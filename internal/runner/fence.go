@@ -1,0 +1,164 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/gaffer-mcp/gaffer/internal/claude"
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/sandbox"
+	"github.com/gaffer-mcp/gaffer/internal/shellpolicy"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// The hidden gaffer commands that claude starts: [Guard] before each use of a
+// tool, and [Shell] in place of a shell. Each takes the path of the run's fence.
+const (
+	GuardCommand = "_guard"
+	ShellCommand = "_shell"
+)
+
+// fence is what one run may touch.
+type fence struct {
+	Sandbox sandbox.Policy
+	Shell   shellpolicy.Policy
+	// Scratch is claude's temporary folder, with the tool output that was too long to show.
+	Scratch string
+}
+
+func (r *Runner) confine(a assignment, scratch string, launch *claude.Launch) error {
+	home, _ := os.UserHomeDir() // without one, ~ is refused as unknown
+	signed := a.policy.Settings.Sandbox
+	f := fence{
+		Sandbox: a.policy.Sandbox(gate.AgentCache), Scratch: scratch,
+		Shell: shellpolicy.Policy{Worktree: a.checkout.Dir, Home: home, Scratch: []string{"/tmp"}, Allow: signed.Allow, Deny: signed.Deny},
+	}
+	f.Sandbox.Worktree, f.Sandbox.GitDir, f.Sandbox.ReadOnly = a.checkout.Dir, a.checkout.GitDir, !a.edits
+	if runtime.GOOS == "darwin" { // its sandbox has no /tmp of its own
+		f.Sandbox.Writable = []string{scratch}
+	}
+
+	path := filepath.Join(launch.Private, "fence.json")
+	launch.Hook, launch.ShellPrefix = []string{r.program, GuardCommand, path}, filepath.Join(launch.Private, "shell")
+	text, err := json.Marshal(f)
+	program, programErr := syntax.Quote(r.program, syntax.LangPOSIX)
+	argument, argumentErr := syntax.Quote(path, syntax.LangPOSIX)
+	script := fmt.Sprintf("#!/bin/sh\nexec %s %s %s \"$@\"\n", program, ShellCommand, argument)
+	return errors.Join(err, programErr, argumentErr, os.WriteFile(path, text, 0o600),
+		os.WriteFile(launch.ShellPrefix, []byte(script), 0o700)) //nolint:gosec // claude has to run it
+}
+
+func readFence(path string) (f fence, err error) {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(text, &f)
+	}
+	return f, err
+}
+
+// Shell runs one of an agent's commands in the sandbox, and returns its exit
+// code. It passes on nothing of its own environment, which has claude's key.
+func Shell(ctx context.Context, fencePath, script string) (int, error) {
+	f, err := readFence(fencePath)
+	if err != nil {
+		return 1, err
+	}
+	dir, err := os.Getwd()
+	if err != nil || !config.Within(f.Sandbox.Worktree, dir) {
+		dir = f.Sandbox.Worktree
+	}
+	// claude's script ends by writing to its temporary folder. The real one holds
+	// claude's own socket, so the sandbox gets an empty one of that name.
+	const enter = `mkdir -p "$1" && exec bash -c "$2"`
+	// claude sets each command's time limit, and ends this process at it.
+	exit, refused, err := sandbox.Run(ctx, f.Sandbox, proc.Command{
+		Args: []string{"sh", "-c", enter, "sh", f.Scratch, script}, Dir: dir, Stdout: os.Stdout, Stderr: os.Stderr, Timeout: 24 * time.Hour,
+	})
+	if len(refused) > 0 {
+		fmt.Fprintf(os.Stderr, "gaffer: the sandbox refused to reach %s. Do without, or ask the person to add it to hosts under [sandbox].\n", state.Join(refused))
+	}
+	return exit, err
+}
+
+// Guard reads one PreToolUse event. Its error, whatever the cause, is to deny the call.
+func Guard(fencePath string, event io.Reader) error {
+	f, err := readFence(fencePath)
+	if err != nil {
+		return err
+	}
+	var use struct {
+		Cwd   string `json:"cwd"`
+		Tool  string `json:"tool_name"`
+		Input struct {
+			Command, Path, Pattern, Glob string
+			File                         string `json:"file_path"`
+			Notebook                     string `json:"notebook_path"`
+		} `json:"tool_input"`
+	}
+	if err := json.NewDecoder(event).Decode(&use); err != nil && !isForeignInput(err, use.Tool) {
+		return err
+	}
+	in, dir := use.Input, cmp.Or(use.Cwd, f.Sandbox.Worktree)
+	switch use.Tool {
+	case "Bash":
+		return f.Shell.Check(in.Command, dir)
+	case "Read":
+		return f.reach(dir, in.File, false)
+	case "Grep":
+		return cmp.Or(f.reach(dir, in.Path, false), staysBelow(in.Glob))
+	case "Glob":
+		if filepath.IsAbs(in.Pattern) && !strings.Contains(in.Pattern, "..") {
+			return f.reach(dir, in.Pattern, false)
+		}
+		return cmp.Or(f.reach(dir, in.Path, false), staysBelow(in.Pattern))
+	case "Edit", "Write", "NotebookEdit":
+		return f.reach(dir, cmp.Or(in.File, in.Notebook), true)
+	}
+	return nil
+}
+
+// isForeignInput reports whether an event failed to decode only because a tool
+// that is not claude's own uses one of the same names for something else.
+func isForeignInput(err error, tool string) bool {
+	return errors.As(err, new(*json.UnmarshalTypeError)) && (strings.HasPrefix(tool, "mcp__") || tool == "StructuredOutput")
+}
+
+func staysBelow(pattern string) error {
+	if strings.Contains(pattern, "..") || strings.HasPrefix(pattern, "/") || strings.HasPrefix(pattern, "~") {
+		return fmt.Errorf("the pattern %q could lead out of the worktree; give one that is relative to it", pattern)
+	}
+	return nil
+}
+
+// reach holds claude's file tools, which run outside the sandbox, to what the shell can reach inside it.
+func (f fence) reach(dir, typed string, write bool) error {
+	worktree, path := f.Sandbox.Worktree, typed
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	inside := config.Within(worktree, path) && !strings.HasPrefix(typed, "~") && !strings.Contains(typed+"/", "/../")
+	switch {
+	case !write && (inside || config.Within(f.Scratch, path)):
+		return nil
+	case !inside:
+		return fmt.Errorf("%s is outside the worktree, or goes through ..; give a plain path inside %s", typed, worktree)
+	case f.Sandbox.ReadOnly:
+		return errors.New("this phase changes no file; say what should change in your answer")
+	case strings.Contains(strings.ToLower(strings.TrimPrefix(config.Real(path), config.Real(worktree)))+"/", "/.git/"):
+		return fmt.Errorf("%s belongs to git; leave it alone", typed)
+	}
+	return nil
+}

@@ -1,0 +1,232 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/queue"
+	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// pursuit is one process's time on one goal.
+type pursuit struct {
+	*Runner
+	project state.Project
+	sprint  state.Sprint
+	goal    state.Goal
+	policy  *gate.Policy
+
+	// cycles counts the plans of this start, and stalls those in a row that changed nothing.
+	cycles, stalls int
+	plannedOn      string
+	// pushed is the commit that the origin has, and unpushed why it lacks a later one.
+	pushed   string
+	unpushed error
+}
+
+// Pursue works on a goal until its gate passes, and then returns nil. Otherwise
+// it says why it stopped; pursuing the goal again goes on from there.
+func (r *Runner) Pursue(ctx context.Context, id state.SprintID) (err error) {
+	unlock, err := proc.Lock(proc.WithPatience(ctx, 0), r.Config.Home.Lock("goal", id))
+	if errors.Is(err, proc.ErrRunning) {
+		return errors.New("this goal is running already; follow it with gaffer logs -f, or end it with gaffer stop")
+	} else if err != nil {
+		return err
+	}
+	defer unlock()
+	p := &pursuit{Runner: r}
+	if p.goal, err = r.DB.Goal(ctx, id); err != nil || p.goal.MetAt != 0 {
+		return err
+	}
+	if p.project, err = r.DB.Project(ctx, p.goal.ProjectID); err != nil {
+		return err
+	}
+	renewing, stop := context.WithCancel(ctx)
+	defer stop()
+	go r.KeepRenewing(renewing, r.who.Window)
+	r.rotate()
+
+	p.goal.Process, p.goal.Outcome = r.who.Window, ""
+	if err = p.enter(ctx, "starting"); err == nil {
+		err = p.cycle(ctx)
+	}
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		err = errors.New("it was stopped; starting it again resumes it")
+	}
+	p.goal.Outcome = limit.Clip(err.Error(), limit.Criterion)
+	return errors.Join(err, p.enter(context.WithoutCancel(ctx), "stopped"))
+}
+
+// enter records the phase that the goal is in.
+func (p *pursuit) enter(ctx context.Context, phase string) error {
+	if p.goal.Phase == phase && phase != "starting" {
+		return nil
+	}
+	p.goal.Phase = phase
+	return p.Change(ctx, p.who, p.project, func(c *studio.Change) error { return p.save(ctx, c) })
+}
+
+func (p *pursuit) save(ctx context.Context, c *studio.Change) error {
+	g := p.goal
+	streak, streakErr := c.Policy.Streak(ctx, g, "")
+	spent, spentErr := c.SpentOnSprint(ctx, g.SprintID)
+	return cmp.Or(streakErr, spentErr,
+		c.SaveGoal(ctx, state.SaveGoalParams{SprintID: g.SprintID, Process: g.Process, Phase: g.Phase, Cycle: g.Cycle, Outcome: g.Outcome, MetAt: g.MetAt}),
+		c.Note(ctx, 0, "goal", fmt.Sprintf("%s (cycle %d, score %d, cost $%.2f)", g.Phase, g.Cycle, streak.Score, spent)),
+	)
+}
+
+// cycle takes one step after another. It waits out a pause that ends by
+// itself, and stops at one that needs the person.
+func (p *pursuit) cycle(ctx context.Context) error {
+	for p.goal.MetAt == 0 {
+		err := p.step(ctx)
+		if halt, ok := errors.AsType[queue.Halt](err); ok && halt.Pause != nil && halt.Passing {
+			err = p.Pause(ctx, p.who, *halt.Pause)
+		}
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pursuit) step(ctx context.Context) (err error) {
+	if paused, err := p.Paused(ctx, p.project); paused != "" || err != nil {
+		defer sleep(ctx, time.Second)
+		return cmp.Or(err, p.enter(ctx, "paused: "+paused))
+	}
+	if err := cmp.Or(p.sweep(ctx), p.Recover(ctx)); err != nil {
+		return err
+	}
+	if p.sprint, err = p.DB.Sprint(ctx, p.goal.SprintID); err != nil {
+		return err
+	}
+	if p.policy, err = p.Current(ctx, p.project); err != nil {
+		return err
+	}
+	if err := p.preflight(ctx, p.policy); err != nil {
+		return err
+	}
+	tasks, err := p.DB.SprintTasks(ctx, p.sprint.ID)
+	if err != nil {
+		return err
+	}
+	if worked, err := p.workOnNext(ctx, tasks); worked || err != nil {
+		return err
+	}
+
+	work, err := p.policy.Committed(ctx, state.Task{Confined: true}, p.sprint.Head, p.sprint.Head)
+	if err != nil {
+		return err
+	}
+	var findings string
+	if p.goal.Cycle > 0 {
+		if findings, err = p.judge(ctx, work); findings == "" || err != nil {
+			return err
+		}
+	}
+	return p.plan(ctx, work, tasks, findings)
+}
+
+// workOnNext works on one of the goal's tasks, if any can be worked on.
+func (p *pursuit) workOnNext(ctx context.Context, tasks []state.Task) (worked bool, err error) {
+	var next, stuck state.Task
+	for _, task := range tasks {
+		switch {
+		case task.State == state.Active:
+			claim, err := p.DB.LastClaim(ctx, task.ID)
+			if err != nil || claim.Agent != state.WorkerAgent {
+				return false, cmp.Or(err, fmt.Errorf("%s is claimed by somebody else; start the goal again once they have delivered or released it", task.ID))
+			}
+			next, next.Priority = task, -1
+		case task.Ready() && (next.ID == 0 || task.Priority < next.Priority):
+			next = task
+		case task.State == state.Blocked, task.State == state.Pending && strings.HasPrefix(task.Waits, gate.Named(gate.Scope)):
+			stuck = task
+		}
+	}
+	if next.ID == 0 && stuck.ID != 0 {
+		return false, fmt.Errorf("%s needs you: %s\nAnswer with gaffer call update_task '{\"task\": %q, \"note\": \"...\"}', then start the goal again", stuck.ID, stuck.Waits, stuck.ID)
+	}
+	if next.ID == 0 {
+		return false, nil
+	}
+	if err := p.enter(ctx, "working on "+next.ID.String()); err != nil {
+		return false, err
+	}
+	return true, p.workOn(ctx, p.project, next.ID, p.goal.Model)
+}
+
+type goalReview struct {
+	Score    int    `json:"score" jsonschema:"From 0 to 100"`
+	Findings string `json:"findings" jsonschema:"What stands between this and the goal"`
+}
+
+// judge takes the goal gate one step on. It returns what is wrong with the
+// work, or nothing while the reviews are going well.
+func (p *pursuit) judge(ctx context.Context, work gate.Work) (findings string, err error) {
+	p.push(ctx)
+	checks, err := p.check(ctx, p.policy, work.Task, work.Commit)
+	if err != nil || !checks.Passed() {
+		return checks.Why, err
+	}
+	streak, err := p.policy.Streak(ctx, p.goal, work.Tree)
+	switch {
+	case err != nil:
+		return "", err
+	case streak.Rejected:
+		return fmt.Sprintf("A reviewer scored this %d: %s", streak.Score, streak.Findings), nil
+	case streak.Met:
+		return "", p.finish(ctx, work, streak)
+	}
+	if err := p.enter(ctx, fmt.Sprintf("review %d of %d", streak.Length+1, p.Config.Unattended.GoalReviews)); err != nil {
+		return "", err
+	}
+	a, err := p.assign(ctx, work, "goal-review", "reviewer", p.Config.Unattended.Review, goalJob{Goal: p.goal.Prompt, Checks: commands(p.policy)})
+	if err != nil {
+		return "", err
+	}
+	a.form = formOf[goalReview]()
+	a.form.Properties["score"].Minimum, a.form.Properties["score"].Maximum = new(0.0), new(100.0)
+	_, err = ask(ctx, p.Runner, a, func(reviewer state.Actor, r goalReview) error {
+		if r.Score < 0 || r.Score > 100 {
+			return fmt.Errorf("the score %d is not from 0 to 100", r.Score)
+		}
+		return p.policy.Score(ctx, reviewer, p.goal, work, r.Score, r.Findings)
+	})
+	return "", err
+}
+
+// push sends what has been delivered to the origin, if there is one. The goal goes on without it.
+func (p *pursuit) push(ctx context.Context) {
+	if p.pushed == p.sprint.Head {
+		return
+	}
+	if _, p.unpushed = p.policy.Repo().Push(ctx, p.sprint.Head, p.sprint.Branch); p.unpushed == nil {
+		p.pushed = p.sprint.Head
+	}
+}
+
+func (p *pursuit) finish(ctx context.Context, work gate.Work, streak gate.Streak) error {
+	p.goal.Phase, p.goal.MetAt = "met", state.Now()
+	p.goal.Outcome = fmt.Sprintf("the checks and %d reviews in a row passed on tree %.12s", streak.Length, work.Tree)
+	if p.unpushed != nil {
+		p.goal.Outcome += "; its branch could not be pushed: " + limit.Clip(p.unpushed.Error(), limit.Title)
+	}
+	_ = p.policy.Repo().RemoveWorktree(ctx, p.viewFolder()) // it is only a copy of the branch
+	return p.Change(ctx, p.who, p.project, func(c *studio.Change) error {
+		return cmp.Or(p.save(ctx, c), c.EndGoal(ctx, p.sprint, "The goal was met: "+p.goal.Outcome+"."))
+	})
+}

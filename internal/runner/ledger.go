@@ -1,0 +1,116 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/claude"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// ledger keeps one run's row, and its part of the audit trail, up to date.
+type ledger struct {
+	*Runner
+	run   state.Run
+	agent state.Actor
+	dir   string
+
+	// Activity is written in batches, so that a flood of it costs few synced writes.
+	unwritten []state.Event
+	written   int
+	lastWrite time.Time
+}
+
+const (
+	// mostActivity bounds what one run adds to the audit trail. Its transcript has the rest.
+	mostActivity = 5000
+	batchFor     = 200 * time.Millisecond
+)
+
+func (l *ledger) started(ctx context.Context, process string) error {
+	l.run.Process = process
+	l.add("launched", l.run.Phase)
+	return l.write(ctx)
+}
+
+func (l *ledger) saw(ctx context.Context, event claude.Event) {
+	urgent := false
+	switch e := event.(type) {
+	case claude.Session:
+		l.run.Session = e.ID
+	case claude.Spend:
+		l.spent(e)
+	case claude.Text:
+		l.add("said", limit.Clip(e.Text, limit.Title))
+	case claude.ToolUse:
+		// A command may run for long, or be the last thing that gaffer lives to see.
+		if urgent = e.Command != ""; urgent {
+			l.add("ran", limit.Clip(e.Command, limit.Note))
+		} else {
+			l.add("used", strings.TrimSpace(e.Tool+" "+limit.Clip(strings.TrimPrefix(e.Path, l.dir+"/"), limit.Title)))
+		}
+	}
+	if urgent && len(l.unwritten) > 0 || time.Since(l.lastWrite) > batchFor {
+		_ = l.write(ctx) // what is not written now is written when the run ends
+	}
+}
+
+func (l *ledger) spent(s claude.Spend) {
+	l.run.Dollars, l.run.Estimated = s.Dollars, s.Estimated
+	l.run.InputTokens, l.run.OutputTokens, l.run.CachedTokens = s.Tokens.Input, s.Tokens.Output, s.Tokens.CacheRead+s.Tokens.CacheWrite
+}
+
+func (l *ledger) add(kind, detail string) {
+	if l.written+len(l.unwritten) < mostActivity || kind == "ran" && l.written < 2*mostActivity {
+		l.unwritten = append(l.unwritten, state.Event{ProjectID: l.run.ProjectID, TaskID: l.run.TaskID, Kind: kind, Detail: detail})
+	}
+}
+
+func (l *ledger) write(ctx context.Context) error {
+	l.lastWrite = time.Now()
+	err := l.DB.Write(ctx, l.agent, func(tx *state.Tx) error {
+		err := saveRun(ctx, tx, l.run)
+		for _, event := range l.unwritten {
+			err = cmp.Or(err, tx.Record(ctx, event))
+		}
+		return err
+	})
+	if err == nil {
+		l.written, l.unwritten = l.written+len(l.unwritten), nil
+	}
+	return err
+}
+
+func (l *ledger) close(ctx context.Context, result claude.Result) error {
+	l.spent(result.Spend)
+	l.run.Ending, l.run.Detail = string(result.Ending), limit.Clip(result.Detail, limit.Criterion)
+	return l.closeRun(ctx, l.run, l.agent, l.unwritten...)
+}
+
+// closeRun ends a run, which frees what it did not spend of its allowance.
+func (r *Runner) closeRun(ctx context.Context, run state.Run, who state.Actor, activity ...state.Event) error {
+	detail := fmt.Sprintf("%s, %s, $%.2f", run.Phase, run.Ending, run.Dollars)
+	if run.Ending != string(claude.Finished) {
+		detail += ": " + limit.Clip(run.Detail, limit.Title)
+	}
+	return r.DB.Write(ctx, who, func(tx *state.Tx) error {
+		run.EndedAt = tx.Now
+		err := saveRun(ctx, tx, run)
+		for _, event := range append(activity, state.Event{ProjectID: run.ProjectID, TaskID: run.TaskID, Kind: "run ended", Detail: detail}) {
+			err = cmp.Or(err, tx.Record(ctx, event))
+		}
+		return err
+	})
+}
+
+func saveRun(ctx context.Context, tx *state.Tx, run state.Run) error {
+	return tx.SaveRun(ctx, state.SaveRunParams{
+		ID: run.ID, Process: run.Process, Session: run.Session, Dollars: run.Dollars, Estimated: run.Estimated,
+		InputTokens: run.InputTokens, OutputTokens: run.OutputTokens, CachedTokens: run.CachedTokens,
+		Ending: run.Ending, Detail: run.Detail, EndedAt: run.EndedAt,
+	})
+}

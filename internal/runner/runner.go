@@ -1,0 +1,38 @@
+// Package runner does unattended work. It launches the user's own claude
+// program, confined, for each phase of a task or a goal, and takes the task
+// through the same steps and gates as any other caller.
+package runner
+
+import (
+	"log/slog"
+	"os"
+	"sync"
+
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/queue"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Runner is one process's unattended work.
+type Runner struct {
+	queue.Queue
+	Version string
+	Log     *slog.Logger
+
+	// who is this process, as the holder of claims.
+	who state.Actor
+	// program is the path of gaffer itself, which claude starts as its hook and its shell.
+	program string
+
+	mu       sync.Mutex
+	equipped bool
+	// tried has the signed settings under which each project's checks ran in the sandbox.
+	tried sync.Map
+}
+
+// New returns a runner.
+func New(q queue.Queue, version string, log *slog.Logger) (*Runner, error) {
+	program, err := os.Executable()
+	who := state.Actor{Door: "worker", Worker: true, Window: proc.Identify(os.Getpid())}
+	return &Runner{Queue: q, Version: version, Log: log, who: who, program: program}, err
+}

@@ -1,0 +1,72 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/claude"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+)
+
+// sweep ends the agents of runners that have died, and closes their runs with
+// what they were last known to have cost.
+func (r *Runner) sweep(ctx context.Context) error {
+	runs, err := r.DB.OpenRuns(ctx)
+	for _, run := range runs {
+		if err == nil && !proc.Alive(run.Runner) {
+			run.Ending, run.Detail = "interrupted", "the gaffer that launched it died"
+			if claude.End(run.Process) {
+				run.Detail += "; the agent had outlived it, and was ended"
+			}
+			err = errors.Join(r.closeRun(ctx, run, r.who), os.RemoveAll(r.runFolder(run)), os.RemoveAll(scratchFolder(run)))
+		}
+	}
+	return err
+}
+
+// keptFor is how long transcripts and logs are kept.
+const keptFor = 30 * 24 * time.Hour
+
+// rotate deletes old transcripts and logs, and the oldest of the rest while they take too much room.
+func (r *Runner) rotate() {
+	const mostBytes = 1 << 30
+	dir := r.Config.Home.Path("runs")
+	entries, _ := os.ReadDir(dir) // absent until the first run
+	var files []os.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b os.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	var total int64
+	for _, file := range files {
+		if total += file.Size(); total > mostBytes || time.Since(file.ModTime()) > keptFor {
+			_ = os.Remove(filepath.Join(dir, file.Name())) // another process may have been first
+		}
+	}
+}
+
+// keepAwake stops the machine from sleeping until release is called or gaffer
+// dies, either of which ends the input of the cat that holds the inhibition.
+func keepAwake() (release func()) {
+	args := []string{"systemd-inhibit", "--what=idle:sleep", "--who=gaffer", "--why=An agent is at work", "cat"}
+	if runtime.GOOS == "darwin" {
+		args = []string{"caffeinate", "-i", "cat"}
+	}
+	inhibitor := exec.Command(args[0], args[1:]...) //nolint:noctx // its input ends it
+	input, err := inhibitor.StdinPipe()
+	if err != nil || inhibitor.Start() != nil {
+		return func() {} // a machine without the program is a server, and does not sleep
+	}
+	return func() {
+		_ = input.Close()
+		_ = inhibitor.Wait()
+	}
+}
