@@ -14,6 +14,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
+	"github.com/gaffer-mcp/gaffer/tools"
 )
 
 const (
@@ -100,9 +101,7 @@ func (d door) readResource(ctx context.Context, request *mcp.ReadResourceRequest
 	if err != nil {
 		return nil, mcp.ResourceNotFoundError(uri)
 	}
-	if short := limit.Clip(text, limit.Answer*9/10); short != text {
-		text = short + "\n\n(read_document or get_task has the rest)"
-	}
+	text = tools.FirstPage(text, `read_document or get_task {show: "text"} has the rest`)
 	result := &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: uri, MIMEType: markdown, Text: text}}}
 	result.CacheScope = private
 	return result, nil

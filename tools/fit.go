@@ -37,6 +37,15 @@ func page(text string, offset int) (part string, next int, err error) {
 	}
 }
 
+// FirstPage returns as much of text as fits an answer, and if that is not all, how to get the rest.
+func FirstPage(text, rest string) string {
+	part, next, _ := page(text, 0) // every text has a start
+	if next > 0 {
+		part += "…\n\n(" + rest + ")"
+	}
+	return part
+}
+
 // fit encodes a result. One that is over the limit loses the end of its
 // longest texts and lists until it fits, and says how to get the rest.
 func fit(result any, rest string) (json.RawMessage, error) {

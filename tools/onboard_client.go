@@ -32,6 +32,7 @@ func onboardClient() Tool {
 	return define(Tool{
 		Name:        "onboard_client",
 		Description: "Set up a client's project from its Markdown brief and architecture. Call again for another project.",
+		Destructive: true,
 		Rest:        `read_document {kind: "config"} has the rest`,
 	}, func(ctx context.Context, c *Call, in onboardIn) (out onboardOut, err error) {
 		if in.Repo, err = studio.Anchor(in.Repo, c.Folder); err != nil {

@@ -27,7 +27,7 @@ func decode[T any](name, text string, into *T) error {
 		err = fmt.Errorf("there is no setting %s", strings.Join(first.Key(), "."))
 	case errors.As(err, &broken):
 		line, _ = broken.Position()
-		err = plainly(broken)
+		err = plainly(broken, strings.Split(text, "\n")[line-1])
 	default:
 		line, err = firstFault(text, func(start string) error { return read(start, new(T)) })
 	}
@@ -47,8 +47,11 @@ func read(text string, into any) error {
 }
 
 // plainly rewords the errors that speak of Go types and code points.
-func plainly(broken *toml.DecodeError) error {
+func plainly(broken *toml.DecodeError, line string) error {
 	message := strings.TrimPrefix(broken.Error(), "toml: ")
+	if strings.Contains(message, " character") && strings.ContainsRune(line, '\u00a0') {
+		return errors.New("it has a no-break space, as text copied from a web page does, where TOML needs a plain one")
+	}
 	if strings.HasSuffix(message, "at start of value") {
 		return errors.New(`the value cannot be read: text goes in straight "quotes", and true and false in lower case`)
 	}

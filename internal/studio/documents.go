@@ -85,9 +85,20 @@ func (s *Studio) checkBody(kind, body string) (err error) {
 	return err
 }
 
+// fileSlug makes a title a file's name. A long one is cut, so that in any script
+// it fits in 255 bytes with what .history adds, and a digest keeps it apart.
+func fileSlug(title string) string {
+	const most = 44
+	slug := workspace.Slug(title)
+	if letters := []rune(slug); len(letters) > most {
+		return strings.TrimSuffix(string(letters[:most]), "-") + "-" + state.Digest(slug)[:6]
+	}
+	return slug
+}
+
 func (s *Studio) documentName(ctx context.Context, project state.Project, kind, title, body string) (string, error) {
 	folder, many := strings.CutSuffix(places[kind], "/")
-	slug := workspace.Slug(limit.Clip(title, limit.Name))
+	slug := fileSlug(title)
 	switch {
 	case kind == "brief":
 		return s.briefFile(ctx, project, body)
@@ -95,8 +106,6 @@ func (s *Studio) documentName(ctx context.Context, project state.Project, kind, 
 		return places[kind], nil
 	case slug == "" && kind != "handoff":
 		return "", fmt.Errorf("a project has many %s documents, so this one needs a title; give one with a letter or digit", kind)
-	case slug != workspace.Slug(title):
-		slug += "-" + state.Digest(title)[:6]
 	}
 	if kind != "adr" && kind != "handoff" {
 		name := path.Join(folder, slug+".md")

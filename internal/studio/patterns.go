@@ -81,7 +81,7 @@ func scrubber(client state.Client) func(string) string {
 // AddPatterns writes anonymised patterns to the studio's library, and returns their paths.
 func (s *Studio) AddPatterns(patterns []Pattern) (paths []string, err error) {
 	for _, p := range patterns {
-		path := s.Config.Home.Path("patterns", workspace.Slug(p.Title)+".md")
+		path := s.Config.Home.Path("patterns", fileSlug(p.Title)+".md")
 		if err := workspace.Write(path, "# "+p.Title+"\n\n"+p.Body+"\n"); err != nil {
 			return paths, err
 		}

@@ -1,0 +1,161 @@
+package e2e
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/rig"
+)
+
+// everythingKept is the audit trail, the tasks, the branches and the workspace's files.
+func (s shop) everythingKept() map[string]string {
+	kept := map[string]string{
+		"status": s.MustGaffer("status", "--json", "--since", "1d"),
+		"tasks":  s.Call("list_tasks", nil).Text,
+		"refs":   s.repo.Git("for-each-ref"),
+		"source": fmt.Sprint(succeeded(filepath.Glob(s.SourceRoot + "/*/*"))),
+	}
+	_ = filepath.WalkDir(filepath.Join(s.GafferHome, "clients"), func(path string, _ fs.DirEntry, _ error) error {
+		text, _ := os.ReadFile(path) // a folder has none
+		kept[path] = string(text)
+		return nil
+	})
+	return kept
+}
+
+func TestBadInputIsExplainedAndChangesNothing(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	dead := s.claim(args{"title": "Cart"})
+	dead.Write("cart", "")
+	s.Call("update_task", args{"task": dead.id, "claim": dead.claim, "action": "release"})
+	s.repo.Write("docs/index.md", "")
+	plan := func(tasks ...args) args { return args{"goal": "Hats", "tasks": append([]args{}, tasks...)} }
+	step := func(key string, needs ...string) args { return args{"key": key, "title": key, "depends_on": needs} }
+
+	before := s.everythingKept()
+	for _, c := range []struct {
+		tool    string
+		request args
+		says    string
+	}{
+		{"enqueue_task", args{"project": "acme/blog", "title": "A"}, `"acme/blog" is not known|acme/shop`},
+		{"read_document", args{"project": "acme/blog", "path": "roles"}, `"acme/blog" is not known`},
+		{"get_task", args{"task": "T99"}, `"T99" is not known|list_tasks`},
+		{"get_task", args{"task": "T1", "show": "all"}, "diff, log"},
+		{"get_task", args{"task": "T1", "show": "text", "offset": 9999}, "offset 9999|leave it out"},
+		{"run_gate", args{"gate": "vibes"}, `"vibes" is not known|brief, architecture`},
+		{"run_gate", args{"gate": "architecture", "verdict": "waived"}, "approved, conditions, blocked"},
+		{"enqueue_task", args{"title": "A", "priority": "asap"}, `"asap" is not known|critical, high, normal, low`},
+		{"enqueue_task", args{"title": "A", "role": "wizard"}, "wizard|backend-developer"},
+		{"enqueue_task", args{"title": " \n"}, "title is empty"},
+		{"enqueue_task", args{"title": "A\x00"}, "NUL"},
+		{"enqueue_task", args{"title": "A", "depends_on": []string{"T99"}}, "T99|list_tasks"},
+		{"enqueue_task", args{"title": "A", "sprint": "current"}, "no sprint|plan_sprint"},
+		{"enqueue_task", args{"title": "A", "acceptance": "It works"}, "acceptance must be a JSON array"},
+		{"enqueue_task", args{"name": "A"}, `no argument "name"|title`},
+		{"list_tasks", args{"state": "done"}, "completed"},
+		{"list_tasks", args{"cursor": "2"}, "cursor|leave it out"},
+		{"list_tasks", args{"limit": -1}, "1 to 200"},
+		{"update_task", args{"task": "T1", "action": "complete"}, `"complete" is not known|release`},
+		{"update_task", args{"task": "T1", "priority": "high", "note": "Kept?", "action": "sync"}, "it is pending"},
+		{"claim_task", args{"task": "T1", "title": "A"}, "only one"},
+		{"plan_sprint", plan(step("a", "b"), step("b", "c"), step("c", "A")), "a -> b -> c -> a"},
+		{"plan_sprint", plan(step("a"), step("A")), "task 2 of the plan|key of its own"},
+		{"plan_sprint", plan(step("a"), step("b", "z")), `"z"`},
+		{"plan_sprint", plan(), "no tasks"},
+		{"plan_sprint", args{"goal": "Hats", "tasks": []args{step("a")}, "dates": args{"end": "01/02/2031"}}, "dates.end|01/02/2031"},
+		{"onboard_client", args{"client": "../../evil"}, "out of the workspace|plain name"},
+		{"onboard_client", args{"client": "acme", "project": "../shop"}, "out of the workspace"},
+		{"onboard_client", args{"client": "???"}, "no letter or digit"},
+		{"onboard_client", args{"client": "globex", "repo": s.Home}, "not a git repository|git init"},
+		{"onboard_client", args{"client": "globex", "repo": s.repo.Path + "/docs"}, "a folder in the one at " + s.repo.Path},
+		{"onboard_client", args{"client": "globex", "repo": s.Home + "/nowhere"}, "nowhere|not a folder"},
+		{"onboard_client", args{"client": "globex", "kind": "firmware"}, "software, hardware, hybrid"},
+		{"onboard_client", args{"client": "globex", "checks": []string{" "}}, "could never fail"},
+		{"commit", args{"claim": dead.claim, "message": "Add the cart"}, "is dead|released|claim_task"},
+		{"deliver", args{"claim": dead.claim}, "is dead"},
+		{"update_task", args{"task": "T1", "claim": dead.claim, "note": "Still here"}, "is dead"},
+		{"deliver", args{"claim": "T1"}, "not known|status"},
+		{"write_document", args{"kind": "config", "body": "kind = 'software'\npublic = maybe\n"}, "gaffer.toml line 2"},
+		{"write_document", args{"kind": "poem", "body": "Roses"}, "poem|adr, architecture"},
+		{"write_document", args{"kind": "adr", "body": "Why"}, "needs a title"},
+		{"read_document", args{"path": "gaffer.toml/more"}, "has no document|lists what there is"},
+	} {
+		s.Refused(c.tool, c.request, strings.Split(c.says, "|")...)
+	}
+	if diff := cmp.Diff(before, s.everythingKept()); diff != "" {
+		t.Errorf("a refusal changed something:\n%s", diff)
+	}
+}
+
+func TestABrokenSettingsFileCannotBeSignedAndStopsNothing(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.workspace.Write("gaffer.toml", "public = false\n\n[[checks]]\nrun = make test\n")
+	wantExit(t, s.Gaffer("approve", "acme/shop", "brief", "--yes"), 1, "gaffer.toml line 4", "quotes")
+	s.Refused("run_gate", args{"gate": "brief"}, "gaffer.toml line 4")
+	s.finish(s.claim(args{"title": "Cart"}), "cart", "").Want("state", "in_review")
+}
+
+func TestEachLimitHoldsOnBothSides(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	door := s.In(s.repo.Path).CLI()
+	text := func(n int) string { return strings.Repeat("é", n) }
+	items := func(format string, n int) (all []string) {
+		for i := range n {
+			all = append(all, fmt.Sprintf(format, i+1))
+		}
+		return all
+	}
+	plan := func(n int) args {
+		var tasks []args
+		for _, key := range items("k%d", n) {
+			tasks = append(tasks, args{"key": key, "title": key})
+		}
+		return args{"goal": "Hats", "tasks": tasks}
+	}
+	for _, c := range []struct {
+		tool    string
+		most    int
+		request func(n int) args
+	}{
+		{"plan_sprint", limit.SprintTasks, plan},
+		{"enqueue_task", limit.Needs, func(n int) args { return args{"title": "A", "depends_on": items("T%d", n)} }},
+		{"enqueue_task", limit.Title, func(n int) args { return args{"title": text(n)} }},
+		{"enqueue_task", limit.Text, func(n int) args { return args{"title": "A", "description": text(n)} }},
+		{"enqueue_task", limit.Name, func(n int) args { return args{"title": "A", "key": text(n)} }},
+		{"enqueue_task", limit.Criterion, func(n int) args { return args{"title": "A", "acceptance": []string{text(n)}} }},
+		{"enqueue_task", limit.Items, func(n int) args { return args{"title": "A", "acceptance": items("Rule %d", n)} }},
+		{"enqueue_task", limit.Items, func(n int) args { return args{"title": "A", "tags": items("tag%d", n)} }},
+		{"update_task", limit.Note, func(n int) args { return args{"task": "T1", "note": text(n)} }},
+		{"list_tasks", limit.Title, func(n int) args { return args{"query": strings.Repeat("é ", n)[:n/2*3] + text(n%2)} }},
+		{"write_document", limit.Document, func(n int) args { return args{"kind": "spec", "title": "A", "body": strings.Repeat("😀", n)} }},
+		{"write_document", limit.Title, func(n int) args {
+			return args{"kind": "adr", "title": strings.Repeat("𠮷", n), "body": fmt.Sprint(n)}
+		}},
+		{"read_document", limit.Path, func(n int) args { return args{"path": "specs" + strings.Repeat("/", n-len("specs"))} }},
+		{"close_sprint", limit.Text, func(n int) args { return args{"retro": text(n)} }},
+		{"onboard_client", limit.Name, func(n int) args { return args{"client": strings.Repeat("語", n)} }},
+	} {
+		door.Refused(c.tool, c.request(c.most+1), fmt.Sprint(c.most+1), fmt.Sprint("the limit is ", c.most))
+		door.Call(c.tool, c.request(c.most))
+	}
+	door.Call("list_tasks", args{"limit": limit.Page + 1, "query": "k"}).Want("tasks.#", fmt.Sprint(limit.Page))
+
+	padded := func(size int) args {
+		return args{"project": "shop" + strings.Repeat(" ", size-len(`{"project":"shop"}`))}
+	}
+	for _, d := range []rig.Door{door, s.Door} {
+		d.Refused("status", padded(limit.Request+1), "limit of 4 MiB")
+	}
+	s.Call("status", padded(limit.Request))
+}

@@ -1,0 +1,129 @@
+package e2e
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+
+	"github.com/gaffer-mcp/gaffer/internal/rig"
+)
+
+// atTerminal runs gaffer on a terminal, types one answer at each question, and
+// returns what came before each question and after the last.
+func atTerminal(t *testing.T, w *rig.World, words []string, answers ...string) (screens []string, code int) {
+	t.Helper()
+	cmd := w.Command(rig.Gaffer(t), words...)
+	terminal := succeeded(pty.Start(cmd))
+	defer terminal.Close()
+	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
+	output := bufio.NewReader(terminal)
+	for _, answer := range answers {
+		var screen string
+		for !strings.HasSuffix(screen, "[y/N]") {
+			more, err := output.ReadString(']')
+			if screen += more; err != nil {
+				t.Fatalf("no question came for the answer %q, after %q and:\n%s", answer, screens, screen)
+			}
+		}
+		screens = append(screens, screen)
+		fmt.Fprint(terminal, answer)
+	}
+	last, _ := io.ReadAll(output) // a terminal ends with an error once its program has gone
+	_ = cmd.Wait()                // the exit code tells
+	return append(screens, string(last)), cmd.ProcessState.ExitCode()
+}
+
+func TestApproveWalksThroughAllThatWaits(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.workspace.Write("gaffer.toml", s.workspace.Read("gaffer.toml")+"[gates.scope]\nsigner = 'Person'\n")
+	s.MustGaffer("approve", "acme/shop", "brief", "--yes")
+	s.Call("enqueue_task", args{"title": "Cart", "acceptance": []string{"It adds up"}})
+	s.Call("onboard_client", args{"client": "globex", "brief": "Sell tea.\x1b[2K", "checks": []string{"make tea"}})
+
+	screens, code := atTerminal(t, s.World, []string{"approve"}, "Y\n", "\n")
+	wantText(t, screens[0], "It adds up", "Sign the scope gate of acme/shop?")
+	wantText(t, screens[1], "Sell tea.", "make tea", "Sign the brief gate of globex/globex?")
+	if code != 0 || strings.Contains(screens[1], "\x1b[2K") {
+		t.Errorf("exit %d, or an escape code reached the terminal: %q", code, screens)
+	}
+	s.Call("list_tasks", args{"project": "acme", "ready": true}).Want("total", "1")
+	s.Call("status", args{"project": "globex"}).Want("gates.0.status", "waiting")
+
+	for _, no := range []string{"n\n", "\x04", "\x03"} {
+		if _, code := atTerminal(t, s.World, []string{"approve", "globex", "brief"}, no); code == 0 {
+			t.Errorf("the answer %q exits with 0", no)
+		}
+	}
+	s.Call("status", args{"project": "globex"}).Want("gates.0.status", "waiting")
+	atTerminal(t, s.World, []string{"approve"}, "yes\n")
+	s.Call("status", args{"project": "globex"}).Want("gates.0.signer", "person")
+	wantText(t, s.MustGaffer("approve"), "Nothing waits")
+}
+
+func TestApproveNeedsAPersonAndTheirAnswer(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	w.CLI().Call("onboard_client", args{"client": "acme", "project": "shop", "brief": "Sell hats."})
+
+	piped := w.Command(rig.Gaffer(t), "approve", "acme/shop", "brief")
+	piped.Stdin = strings.NewReader("y\n")
+	wantExit(t, w.Run(piped), 1, "no terminal", "--yes")
+	wantExit(t, w.With("CLAUDECODE=1").Gaffer("approve", "acme/shop", "brief", "--yes"), 1, "is for a person")
+	wantExit(t, w.Gaffer("approve", "acme/blog", "brief", "--yes"), 1, "acme/shop")
+	wantExit(t, w.Gaffer("approve", "acme/blog"), 1, "acme/shop")
+	wantExit(t, w.Gaffer("approve", "acme/shop", "qa", "--task", "T9", "--yes"), 1, "T9", "list_tasks")
+	wantExit(t, w.Gaffer("approve", "--waive", "all of it"), 2, "name the project and the gate")
+	wantExit(t, w.Gaffer("approve", "acme/shop", "brief", "--waive", "a", "--block", "b"), 2, "only one")
+	w.CLI().Call("status", nil).Want("gates.0.status", "waiting")
+
+	wantText(t, w.MustGaffer("approve", "Acme Shop", "BRIEF", "--yes"), "Sell hats.", "is approved")
+	w.MustGaffer("approve", "acme/shop", "architecture", "--waive", "a prototype", "--yes")
+	wantText(t, w.MustGaffer("status"), "brief passed, architecture waived (a prototype)")
+}
+
+func TestStatusShowsAPersonWhatIsGoingOn(t *testing.T) {
+	t.Parallel()
+	wantText(t, rig.New(t).MustGaffer("status"), "No project yet")
+	s := openShop(t)
+	s.finish(s.claim(args{"title": "Cart"}), "cart", "")
+	active := s.Folder(s.CLI().Call("claim_task", args{"title": "Pay"}).Str("worktree"))
+	s.Call("enqueue_task", args{"title": "Ship"})
+	s.Call("update_task", args{"task": "T3", "action": "block", "note": "No courier; ask Acme"})
+	s.Call("list_tasks", args{"state": "blocked"}).Want("tasks.0.waits", "it is blocked: No courier; ask Acme")
+
+	wantText(t, s.In(active.Path).MustGaffer("status"), "acme/shop", "1 active, 1 blocked, 1 in_review", "T2 Pay", "gaffer merge T1", "No courier")
+	tree := s.repo.Git("rev-parse", s.Call("get_task", args{"task": "T1"}).Str("commit")+"^{tree}")
+	for _, since := range []string{"1h", "2D", "8h ago", "2020-01-31", "1970-01-01T00:00:00Z"} {
+		wantText(t, s.MustGaffer("status", "--since", since), "person (terminal)", "agent (stdio) T1 filed: Cart", "agent (call) T2", "[tree "+tree[:12])
+	}
+	if future := s.MustGaffer("status", "--since", "2999-01-31"); strings.Contains(future, "filed") {
+		t.Errorf("there are events in the future:\n%s", future)
+	}
+	wantExit(t, s.Gaffer("status", "--since", "a while"), 2, "8h or 3d")
+
+	asJSON := s.MustGaffer("status", "acme/shop", "--json")
+	wantText(t, asJSON, `{"projects":[{"project":"acme/shop"`, `"active":[{"id":"T2","title":"Pay"}]`)
+	if strings.Contains(asJSON, s.CLI().Call("status", nil).Str("claims.0.claim")) {
+		t.Error("gaffer status gives away a claim")
+	}
+}
+
+func TestShellCompletionKnowsToolsProjectsAndGates(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	for _, shell := range []string{"bash", "zsh", "fish"} {
+		wantText(t, s.MustGaffer("completion", shell), "__complete")
+	}
+	wantText(t, s.MustGaffer("__complete", "call", ""), "claim_task\t")
+	wantText(t, s.MustGaffer("__complete", "status", ""), "acme/shop\n")
+	wantText(t, s.MustGaffer("__complete", "approve", "acme/shop", ""), "brief\n", "security\n")
+	if extra := s.MustGaffer("__complete", "status", "acme/shop", ""); strings.Contains(extra, "brief") {
+		t.Errorf("status takes no gate, but completes: %s", extra)
+	}
+}
