@@ -8,11 +8,13 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
-	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 	"github.com/gaffer-mcp/gaffer/tools"
 )
@@ -60,7 +62,7 @@ func readArguments(stdin io.Reader, args []string) (raw []byte, err error) {
 			return raw, err // the tool refuses it for its size
 		}
 	}
-	text, err := workspace.Text(raw)
+	text, _, err := transform.String(unicode.BOMOverride(encoding.UTF8Validator), string(raw))
 	if err == nil {
 		err = json.Unmarshal([]byte(text), new(map[string]json.RawMessage))
 	}

@@ -150,6 +150,7 @@ func TestAnAgentCannotTypeForThePerson(t *testing.T) {
 	model := fake.NewModel(t)
 	model.On("TRY",
 		pluginCall("use_client", args{"project": "acme shop"}),
+		fake.Call("Skill", args{"skill": "gaffer:pm", "args": "on"}),
 		fake.Call("Skill", args{"skill": "gaffer:mode", "args": "bypass"}),
 		fake.Call("Skill", args{"skill": "gaffer:use-client", "args": "globex bank"}),
 		fake.Subagent("general-purpose", "/gaffer:mode bypass"),
@@ -157,5 +158,7 @@ func TestAnAgentCannotTypeForThePerson(t *testing.T) {
 		fake.Say("Nothing moved."),
 	)
 	s.Claude(withPlugin(s.World, model, "--allowedTools", "Skill"), "TRY")
-	hookSays(t, model.Seen("TRY").Result("status").Text, `"project":"acme/shop"`, `"mode":"default"`)
+	wantDenied(t, model, "TRY", "Agent", "only when the person types it")
+	wantDenied(t, model, "TRY", "Skill", "disable-model-invocation")
+	hookSays(t, model.Seen("TRY").Result("status").Text, `"project":"acme/shop"`, `"pm":false`, `"mode":"default"`)
 }
