@@ -19,6 +19,8 @@ import (
 const statelessRevision = "2026-07-28"
 
 // needsInput ends a call with a question for the client.
+//
+//nolint:errname // it travels as an error, but is a question and no failure
 type needsInput struct{ result *mcp.CallToolResult }
 
 func (needsInput) Error() string { return "the call needs an answer from the client" }

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 
+	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -51,6 +52,9 @@ func onboardClient() Tool {
 		}
 		if len(out.Checks) == 0 {
 			out.Missing = append(out.Missing, "there are no checks, and nothing is committed without one; call onboard_client again with checks")
+		}
+		if _, err := c.Ship.ReadDocument(ctx, project, gate.ArchitectureFile, ""); err != nil {
+			out.Missing = append(out.Missing, `there is no architecture to sign; write it with write_document {kind: "architecture", body}`)
 		}
 		policy, err := c.Ship.Current(ctx, project)
 		if err != nil {

@@ -72,6 +72,7 @@ func TestBadInputIsExplainedAndChangesNothing(t *testing.T) {
 		{"plan_sprint", plan(step("a"), step("b", "z")), `"z"`},
 		{"plan_sprint", plan(), "no tasks"},
 		{"plan_sprint", args{"goal": "Hats", "tasks": []args{step("a")}, "dates": args{"end": "01/02/2031"}}, "dates.end|01/02/2031"},
+		{"plan_sprint", args{"goal": "Hats", "tasks": []args{step("a")}, "dates": args{"end": "2020-01-31"}}, "2020-01-31 is before"},
 		{"onboard_client", args{"client": "../../evil"}, "out of the workspace|plain name"},
 		{"onboard_client", args{"client": "acme", "project": "../shop"}, "out of the workspace"},
 		{"onboard_client", args{"client": "???"}, "no letter or digit"},
@@ -158,4 +159,5 @@ func TestEachLimitHoldsOnBothSides(t *testing.T) {
 		d.Refused("status", padded(limit.Request+1), "limit of 4 MiB")
 	}
 	s.Call("status", padded(limit.Request))
+	door.Call("status", padded(limit.Request))
 }

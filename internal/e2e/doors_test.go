@@ -88,7 +88,10 @@ func TestHTTPLetsInOnlyTheTokenFromThisMachine(t *testing.T) {
 			request.Header.Set(name, value)
 		}
 		request.Host = request.Header.Get("Host")
-		response := succeeded(http.DefaultClient.Do(request))
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer response.Body.Close()
 		return response.StatusCode
 	}

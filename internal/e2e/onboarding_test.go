@@ -62,6 +62,21 @@ func TestAFailedCloneLeavesNothingAndShowsNoPassword(t *testing.T) {
 	wantText(t, w.CLI().Call("status", nil).Str("next"), "onboard_client")
 }
 
+func TestOnboardingSaysWhatIsMissing(t *testing.T) {
+	t.Parallel()
+	missing := rig.New(t).CLI().Call("onboard_client", args{"client": "Acme Corp"}).Want("project", "acme-corp/acme-corp").Str("missing")
+	wantText(t, missing, "no checks", "no architecture", "the brief gate", "the architecture gate")
+}
+
+func TestStatusNoticesAMovedRepository(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	if err := os.Rename(s.repo.Path, filepath.Join(s.Home, "moved")); err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, s.MustGaffer("status"), s.repo.Path+" is gone; put it back")
+}
+
 func TestASecondProjectLeavesTheFirstAsItWas(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)

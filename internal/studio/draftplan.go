@@ -102,8 +102,8 @@ func (plan Plan) document(project state.Project) (d workspace.Sprint, err error)
 		d.Risks = append(d.Risks, workspace.Risk(r))
 		err = cmp.Or(err, limit.Length("a risk", r.Risk+r.Probability+r.Impact+r.Mitigation, limit.Criterion))
 	}
-	if err == nil && plan.Dates.Start != "" && plan.Dates.End != "" && d.End.Before(d.Start) {
-		err = fmt.Errorf("dates.end %s is before dates.start %s; correct one of them", plan.Dates.End, plan.Dates.Start)
+	if err == nil && plan.Dates.End != "" && d.End.Before(d.Start) {
+		err = fmt.Errorf("dates.end %s is before dates.start %s; correct one of them", d.End.Format(time.DateOnly), d.Start.Format(time.DateOnly))
 	}
 	return d, err
 }

@@ -98,7 +98,7 @@ func (s *Studio) makeRepository(ctx context.Context, dir, origin string) (git.Re
 	if err != nil {
 		return git.Repo{}, err
 	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // gone already, unless making it failed
+	defer os.RemoveAll(scratch) // gone already, unless making it failed
 	if origin == "" {
 		err = git.Init(ctx, scratch)
 	} else if err = git.Clone(ctx, origin, scratch); err != nil {

@@ -115,7 +115,7 @@ func (s *Studio) CloseSprint(ctx context.Context, who state.Actor, project state
 			}
 			carried, retro = append(carried, task.ID), retro+fmt.Sprintf("- %s %s\n", task.ID, task.Title)
 		}
-		return cmp.Or(c.Queries.CloseSprint(ctx, retro, c.Now, sprint.ID), c.Note(ctx, 0, "closed", sprint.Name()))
+		return cmp.Or(c.CloseSprint(ctx, retro, c.Now, sprint.ID), c.Note(ctx, 0, "closed", sprint.Name()))
 	})
 	return sprint, carried, err
 }

@@ -77,6 +77,9 @@ func (s *Studio) Status(ctx context.Context, who state.Actor, project state.Proj
 	if err != nil {
 		return status, err
 	}
+	if !exists(project.Repo) {
+		status.wait(ForPerson, "the repository %s is gone; put it back", project.Repo)
+	}
 	for _, part := range []func(context.Context, *gate.Policy, *Status) error{
 		s.statusOfGates, s.statusOfSprint, s.statusOfTasks, s.statusOfApprovals, s.statusOfMerges,
 	} {

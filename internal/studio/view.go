@@ -77,9 +77,7 @@ func (s *Studio) View(ctx context.Context, policy *gate.Policy, task state.Task)
 		work, trouble := policy.Work(ctx, task)
 		if view.Worktree = work.Claim.Worktree; trouble != nil {
 			view.Waits = trouble.Error()
-			return view, nil
-		}
-		if view.Flags, err = policy.Flags(ctx, work); err == nil {
+		} else if view.Flags, err = policy.Flags(ctx, work); err == nil {
 			view.Gates, err = policy.Results(ctx, config.Deliver, work)
 		}
 	default:
