@@ -44,11 +44,5 @@ func (s *Studio) Edited(ctx context.Context, who state.Actor, file string) error
 
 // Uncommitted reports whether the claim's folder differs from its last commit. It calls git.
 func (h Holding) Uncommitted(ctx context.Context) (bool, error) {
-	checkout := gate.Checkout(h.Claim)
-	now, err := checkout.Snapshot(ctx, h.Claim.LeftOut)
-	if err != nil {
-		return false, err
-	}
-	committed, err := checkout.Tree(ctx, "HEAD")
-	return err == nil && now != committed, err
+	return gate.Checkout(h.Claim).Dirty(ctx, h.Claim.LeftOut)
 }
