@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 )
@@ -94,6 +95,12 @@ func (r Repo) Tip(ctx context.Context, branch string) (string, error) {
 		return remote, err
 	}
 	return local, nil
+}
+
+// Diverged reports whether a branch and the origin's each have commits that the other lacks.
+func (r Repo) Diverged(ctx context.Context, branch string) bool {
+	counts, err := r.output(ctx, "rev-list", "--count", "--left-right", heads+branch+"..."+remotes+branch, "--")
+	return err == nil && !slices.Contains(strings.Fields(counts), "0") // it fails where either is missing
 }
 
 // Hook returns the path of a hook that git would run here, or nothing.

@@ -66,6 +66,10 @@ func fetch(ctx context.Context, repo git.Repo, branch string) (warnings []string
 	if err := repo.Fetch(ctx, branch); err != nil {
 		return []string{fmt.Sprintf("the origin could not be reached (offline?), so %s may be out of date: %s", branch, limit.Clip(err.Error(), limit.Title))}
 	}
+	if repo.Diverged(ctx, branch) {
+		return []string{fmt.Sprintf("%s and the origin's have diverged, so gaffer works from the local one and misses what was merged there; "+
+			"have the person pull", branch)}
+	}
 	return nil
 }
 
