@@ -155,3 +155,23 @@ func TestALeaseLapsesRevivesAndIsTakenOver(t *testing.T) {
 	s.review(second)
 	wantFiles(t, s.repo, s.mustDeliver(second).Str("sha"), "README.md", "cart", "draft")
 }
+
+func TestARefusedTakeoverLeavesTheLapsedClaimAlive(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.Folder(s.GafferHome).Write("config.toml", "lease = '1ms'\n")
+	s.Door = s.CLI()
+	task := s.claim(args{"title": "Cart", "in_place": true})
+	s.Refused("claim_task", args{"task": task.id}, "checked out in")
+	s.finish(task, "cart", "1\n")
+}
+
+func TestARepositoryInsideTheWorktreeIsNotCommittedEmpty(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	task := s.claim(args{"title": "Cart"})
+	task.Git("clone", s.Repo("library").Path, "vendored")
+	s.cannotCommit(task, "vendored is a repository of its own")
+	task.Git("submodule", "add", "../library", "vendored")
+	s.commit(task)
+}

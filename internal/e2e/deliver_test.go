@@ -71,6 +71,11 @@ func TestAMergeIsNoticedHoweverItIsMade(t *testing.T) {
 		"gaffer": func(s shop, task claimed) { s.MustGaffer("merge", task.id) },
 		"git":    func(s shop, task claimed) { s.repo.Git("merge", "--no-edit", task.branch) },
 		"squash": func(s shop, task claimed) { s.repo.Git("merge", "--squash", task.branch); s.repo.Commit("Squash") },
+		"squash, then an edit": func(s shop, task claimed) {
+			s.repo.Git("merge", "--squash", task.branch)
+			s.repo.Commit("Squash")
+			s.moveMain("cart")
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -150,4 +155,13 @@ func TestATaskWithNoCodeDeliversWorkspaceFiles(t *testing.T) {
 	s.cannotDeliver(task, "also changed code")
 	task.Git("clean", "-f")
 	s.mustDeliver(task).Want("state", "completed")
+}
+
+func TestAConflictingEditIsNotTakenForAMerge(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	task := s.claim(args{"title": "Cart"})
+	s.finish(task, "cart", "1\n")
+	s.moveMain("cart")
+	s.Call("get_task", args{"task": task.id}).Want("state", "in_review")
 }

@@ -58,7 +58,6 @@ type walk struct {
 
 func TestNoSequenceDeliversAnUnprovenTree(t *testing.T) {
 	t.Parallel()
-	mischief := rapid.SampledFrom(slices.Sorted(maps.Keys(walkMoves)))
 	round := rapid.Custom(func(t *rapid.T) (moves []string) {
 		for _, step := range []string{"commit", "approve", "deliver"} {
 			// Drawn through a permutation, since rapid favours the start of a list.
@@ -66,19 +65,19 @@ func TestNoSequenceDeliversAnUnprovenTree(t *testing.T) {
 			moves = append(moves, shuffled[len(shuffled)-rapid.IntRange(0, 2).Draw(t, "count"):]...)
 			moves = append(moves, step)
 		}
-		return append(moves, mischief.Draw(t, "afterwards"), "deliver")
+		// The second attempt is only partly put right.
+		return append(moves, "repair", "commit", rapid.SampledFrom([]string{"approve", "check"}).Draw(t, "review"), "deliver")
 	})
 	for seed := range 4 {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			w := startWalk(t, seed%2 == 0)
-			for _, moves := range rapid.SliceOfN(round, 12, 12).Example(seed) {
-				w.repair()
+			for _, moves := range rapid.SliceOfN(round, 10, 10).Example(seed) {
 				for _, move := range moves {
 					w.play(move)
 				}
 			}
-			if t.Logf("%d deliveries, %d refusals", w.deliveries, w.refusals); w.deliveries < 2 || w.refusals < 2 {
+			if t.Logf("%d deliveries, %d refusals", w.deliveries, w.refusals); w.deliveries < 5 || w.refusals < 5 {
 				t.Error("the walk proves too little")
 			}
 		})
@@ -107,6 +106,7 @@ var walkMoves = map[string]func(*walk){
 	"move base":         func(w *walk) { w.moveBase(fmt.Sprint("theirs-", w.edits)) },
 	"move base to jar":  func(w *walk) { w.moveBase("shared") },
 	"move base to sour": func(w *walk) { w.moveBase("water") },
+	"repair":            (*walk).repair,
 	"restart":           (*walk).restart,
 	"take over": func(w *walk) {
 		w.Call("update_task", args{"task": w.task.id, "claim": w.task.claim, "action": "release"})

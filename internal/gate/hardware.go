@@ -38,7 +38,7 @@ func hardwareGates() []Gate {
 		{Name: "pvt", Gate: config.Gate{Owner: "manufacturing-engineer", Thresholds: []config.Threshold{yieldOver(95), noBlockers}}},
 	}
 	later := []string{"production"}
-	for i := len(gates) - 1; i >= 0; i-- {
+	for i := range slices.Backward(gates) {
 		g := &gates[i]
 		g.Guards, g.Subject, g.Signer, g.Tags = config.Claim, config.OnFiles, anyone, later
 		g.Files = append(g.Files, path.Join(HardwareFolder, g.Name+".md"))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 )
 
 // Changed returns the paths that differ between two trees or commits.
@@ -19,6 +20,21 @@ func (r Repo) Altered(ctx context.Context, from, to string) ([]string, error) {
 // Marked returns the paths that gained or lost conflict markers.
 func (r Repo) Marked(ctx context.Context, from, to string) ([]string, error) {
 	return r.paths(ctx, "-G^(<{7}|>{7}) ", from, to)
+}
+
+// Embedded returns the repositories that were added as a bare pointer to a
+// commit, without their files and without being declared as submodules.
+func (r Repo) Embedded(ctx context.Context, from, to string) (paths []string, err error) {
+	out, err := r.output(ctx, "diff-tree", "-r", "-z", from, to, "--")
+	for change := range slices.Chunk(fields(out), 2) {
+		if change[1] == ".gitmodules" {
+			return nil, nil
+		}
+		if strings.HasPrefix(change[0], ":000000 160000 ") {
+			paths = append(paths, change[1])
+		}
+	}
+	return paths, err
 }
 
 func (r Repo) paths(ctx context.Context, args ...string) ([]string, error) {

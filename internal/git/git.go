@@ -30,7 +30,9 @@ type Error struct {
 	Stderr  string
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("git %s: %s", e.Command, limit.Clip(e.Stderr, 2000)) }
+func (e *Error) Error() string {
+	return fmt.Sprintf("git %s: %s", e.Command, limit.Clip(e.Stderr, 2000))
+}
 
 // answeredNo reports whether git exited with 1, its way to say no rather than fail.
 func answeredNo(err error) bool {

@@ -78,17 +78,33 @@ func (r Repo) Merge(ctx context.Context, ours, theirs string) (tree string, conf
 }
 
 // Includes reports whether tip already has all of commit's change, by ancestry
-// or, as after a squash merge, because merging it again would change nothing.
+// or, as after a squash merge, because merging it again would change nothing,
+// or would have changed nothing before later edits to the same lines.
 func (r Repo) Includes(ctx context.Context, tip, commit string) (bool, error) {
 	if in, err := r.IsAncestor(ctx, commit, tip); in || err != nil {
 		return in, err
 	}
-	merged, _, err := r.Merge(ctx, tip, commit)
-	if err != nil {
-		return false, err
+	absorbed, conflicts, err := r.absorbs(ctx, tip, commit)
+	if len(conflicts) == 0 {
+		return absorbed, err
+	}
+	const mostTried = 20
+	out, err := r.output(ctx, "rev-list", "--first-parent", "--reverse", commit+".."+tip, "--", ":(literal)"+conflicts[0])
+	edits := strings.Fields(out)
+	for i := 0; !absorbed && err == nil && i < min(len(edits), mostTried); i++ {
+		absorbed, _, err = r.absorbs(ctx, edits[i], commit)
+	}
+	return absorbed, err
+}
+
+// absorbs reports whether merging commit into tip changes nothing.
+func (r Repo) absorbs(ctx context.Context, tip, commit string) (absorbed bool, conflicts []string, err error) {
+	merged, conflicts, err := r.Merge(ctx, tip, commit)
+	if merged == "" {
+		return false, conflicts, err
 	}
 	tree, err := r.Tree(ctx, tip)
-	return merged == tree, err
+	return merged == tree, nil, err
 }
 
 // Commit writes a commit of exactly this tree and moves no branch. It has the

@@ -28,7 +28,7 @@ func (r Repo) Staged(ctx context.Context, leftOut []string, use func(index strin
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // only litter if it fails
+	defer os.RemoveAll(scratch)
 	path := filepath.Join(scratch, "index")
 	if err := copyIndex(filepath.Join(r.GitDir, "index"), path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

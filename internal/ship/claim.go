@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -88,7 +89,7 @@ func (s Ship) TakeNext(ctx context.Context, who state.Actor, project state.Proje
 				return grant, nil
 			}
 		}
-		if !errors.Is(err, proc.ErrRunning) && !errors.As(err, new(notReady)) && firstFailure == nil {
+		if !errors.Is(err, proc.ErrRunning) && !errors.As(err, new(notReadyError)) && firstFailure == nil {
 			firstFailure, warnings = err, append(warnings, fmt.Sprintf("%s was passed over: %v", line.ID, err))
 		}
 	}
@@ -110,8 +111,8 @@ func (s Ship) whyNothing(ctx context.Context, project state.Project) (string, er
 	return fmt.Sprintf("no task is ready; the first, %s, waits because %s", lines[0].ID, lines[0].Waits), nil
 }
 
-// notReady is the refusal of a task that is somebody else's or cannot start.
-type notReady struct{ error }
+// notReadyError is the refusal of a task that is somebody else's or cannot start.
+type notReadyError struct{ error }
 
 // grant claims a locked task. The folder is made first and the claim is stored
 // last, so a claim that exists always has its folder.
@@ -126,13 +127,7 @@ func (s Ship) grant(ctx context.Context, who state.Actor, project state.Project,
 		}
 		return claimable(ctx, c, g.Task, last)
 	}
-	err = s.Change(ctx, who, project, func(c *studio.Change) error {
-		if err := check(c); err != nil {
-			return err
-		}
-		// A lapsed token dies now, so that it cannot revive while its files are being taken over.
-		return c.EndClaims(ctx, "its lease ran out and the task was claimed again", id)
-	})
+	err = s.Change(ctx, who, project, check)
 	// Only an agent that the hooks identify can be known to be repeating its own call.
 	if last.State == state.Held && last.Agent != "" && last.Agent == who.Agent() {
 		return Grant{Claim: last, Task: g.Task}, nil
@@ -144,7 +139,15 @@ func (s Ship) grant(ctx context.Context, who state.Actor, project state.Project,
 	if err != nil {
 		return Grant{}, err
 	}
-	place, err := s.prepare(ctx, policy, g.Task, last, inPlace)
+	// A lapsed token dies before its branch is taken, so that it cannot revive meanwhile.
+	place, err := s.prepare(ctx, policy, g.Task, last, inPlace, func() error {
+		return s.Change(ctx, who, project, func(c *studio.Change) error {
+			if err := check(c); err != nil {
+				return err
+			}
+			return c.EndClaims(ctx, "its lease ran out and the task was claimed again", id)
+		})
+	})
 	if err != nil {
 		return Grant{}, fmt.Errorf("cannot claim %s: %w", id, err)
 	}
@@ -168,7 +171,7 @@ func (s Ship) grant(ctx context.Context, who state.Actor, project state.Project,
 		place.undo()
 		return Grant{}, err
 	}
-	g.Warnings = append(warnings, place.warnings...)
+	g.Warnings = slices.Concat(warnings, place.warnings)
 	if err := s.setUp(ctx, who, policy, gate.Work{Task: g.Task, Claim: g.Claim}); errors.Is(err, proc.ErrRunning) {
 		g.Warnings = append(g.Warnings, "the worktree's set-up commands are still running")
 	} else if err != nil {
@@ -181,20 +184,20 @@ func claimable(ctx context.Context, c *studio.Change, task state.Task, last stat
 	switch task.State {
 	case state.Pending:
 	case state.Active:
-		return notReady{studio.HeldBy(c.Who, last)}
+		return notReadyError{studio.HeldBy(c.Who, last)}
 	case state.Blocked:
-		return notReady{fmt.Errorf(`cannot claim %s: %s; use update_task {action: "unblock"} once that is dealt with`, task.ID, task.Waits)}
+		return notReadyError{fmt.Errorf(`cannot claim %s: %s; use update_task {action: "unblock"} once that is dealt with`, task.ID, task.Waits)}
 	case state.Failed:
-		return notReady{fmt.Errorf(`cannot claim %s: it has failed; use update_task {action: "retry"} first`, task.ID)}
+		return notReadyError{fmt.Errorf(`cannot claim %s: it has failed; use update_task {action: "retry"} first`, task.ID)}
 	default:
-		return notReady{fmt.Errorf(`cannot claim %s: it is %s; claim another, or use update_task {action: "reopen"} first`, task.ID, task.State)}
+		return notReadyError{fmt.Errorf(`cannot claim %s: it is %s; claim another, or use update_task {action: "reopen"} first`, task.ID, task.State)}
 	}
 	if err := c.Policy.Require(ctx, c.Who, config.Claim, gate.Work{Task: task}); err != nil {
-		return notReady{err}
+		return notReadyError{err}
 	}
 	why, err := c.Policy.Waits(ctx, task)
 	if why != "" {
-		return notReady{fmt.Errorf("cannot claim %s: %s", task.ID, why)}
+		return notReadyError{fmt.Errorf("cannot claim %s: %s", task.ID, why)}
 	}
 	return err
 }

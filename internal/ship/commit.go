@@ -125,6 +125,10 @@ func screenCommit(ctx context.Context, policy *gate.Policy, work gate.Work, mess
 			return cmp.Or(err, fmt.Errorf("cannot commit %s: conflict markers remain in %s; resolve them first", work.Task.ID, state.Join(marked)))
 		}
 	}
+	if embedded, err := repo.Embedded(ctx, from, work.Tree); len(embedded) > 0 || err != nil {
+		return cmp.Or(err, fmt.Errorf("cannot commit %s: %s is a repository of its own, whose files git would leave out; "+
+			"remove its .git folder, ignore it, or add it as a submodule", work.Task.ID, state.Join(embedded)))
+	}
 	err := policy.Screen(ctx, gate.Outgoing{Name: "the commit message", Text: message, Patch: repo.Diff(ctx, from, work.Tree, scan.DiffFlags()...)})
 	if err != nil {
 		return fmt.Errorf("cannot commit %s: %w", work.Task.ID, err)

@@ -34,6 +34,10 @@ func (s Ship) Notice(ctx context.Context, who state.Actor, project state.Project
 	if tip == "" || tip == project.SeenTip {
 		return err
 	}
+	// Read again, since a task that was delivered and merged meanwhile would never be looked at.
+	if tasks, err = s.DB.UnmergedTasks(ctx, project.ID); len(tasks) == 0 {
+		return err
+	}
 	if tasks, err = mergedAmong(ctx, repo, tip, tasks); err != nil {
 		return err
 	}

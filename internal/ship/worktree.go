@@ -34,8 +34,9 @@ type leftover struct {
 }
 
 // prepare gives a task a folder. The branch stays with the task, but the folder
-// is new for each claim: a dead token cannot stop its holder's editor.
-func (s Ship) prepare(ctx context.Context, policy *gate.Policy, task state.Task, last state.Claim, inPlace bool) (p place, err error) {
+// is new for each claim: a dead token cannot stop its holder's editor. It calls
+// evict to end the last claim, once the branch is known to be free for the taking.
+func (s Ship) prepare(ctx context.Context, policy *gate.Policy, task state.Task, last state.Claim, inPlace bool, evict func() error) (p place, err error) {
 	repo := policy.Repo()
 	if p.branch = task.Branch; p.branch == "" {
 		if p.branch, err = s.branchName(ctx, policy, task); err != nil {
@@ -53,10 +54,8 @@ func (s Ship) prepare(ctx context.Context, policy *gate.Policy, task state.Task,
 	if err != nil {
 		return p, err
 	}
-	if own != "" {
-		if err := s.vacate(ctx, policy.Project, p.branch, own, inPlace); err != nil {
-			return p, err
-		}
+	if err := s.vacate(ctx, policy.Project, p.branch, own, inPlace, evict); err != nil {
+		return p, err
 	}
 	start := cmp.Or(own, left.head.Commit)
 	if left.tree == "" {
@@ -130,12 +129,20 @@ func leftovers(ctx context.Context, last state.Claim, branch string) (leftover, 
 }
 
 // vacate frees a branch from the worktree of an earlier claim, whose files stay.
-func (s Ship) vacate(ctx context.Context, project state.Project, branch, commit string, inPlace bool) error {
+func (s Ship) vacate(ctx context.Context, project state.Project, branch, commit string, inPlace bool, evict func() error) error {
+	if commit == "" {
+		return evict()
+	}
 	dir, err := git.Repo{Dir: project.Repo}.CheckoutOf(ctx, branch)
 	switch {
-	case dir == "" || inPlace && dir == project.Repo:
+	case err != nil:
 		return err
+	case dir == "" || inPlace && dir == project.Repo:
+		return evict()
 	case config.Within(s.Config.Worktrees(project), dir):
+		if err := evict(); err != nil {
+			return err
+		}
 		return git.Repo{Dir: dir}.Detach(ctx, commit)
 	}
 	return fmt.Errorf("its branch %s is checked out in %s; switch that folder to another branch, or claim with in_place if it is the project's own", branch, dir)
