@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 
+	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -32,6 +33,7 @@ func onboardClient() Tool {
 	return define(Tool{
 		Name:        "onboard_client",
 		Description: "Set up a client's project from its Markdown brief and architecture. Call again for another project.",
+		Destructive: true,
 		Rest:        `read_document {kind: "config"} has the rest`,
 	}, func(ctx context.Context, c *Call, in onboardIn) (out onboardOut, err error) {
 		if in.Repo, err = studio.Anchor(in.Repo, c.Folder); err != nil {
@@ -50,6 +52,9 @@ func onboardClient() Tool {
 		}
 		if len(out.Checks) == 0 {
 			out.Missing = append(out.Missing, "there are no checks, and nothing is committed without one; call onboard_client again with checks")
+		}
+		if _, err := c.Ship.ReadDocument(ctx, project, gate.ArchitectureFile, ""); err != nil {
+			out.Missing = append(out.Missing, `there is no architecture to sign; write it with write_document {kind: "architecture", body}`)
 		}
 		policy, err := c.Ship.Current(ctx, project)
 		if err != nil {
