@@ -100,7 +100,11 @@ func Guard(token string, next http.Handler) http.Handler {
 }
 
 func fail(w http.ResponseWriter, status int, message string) {
+	send(w, status, map[string]string{"error": message})
+}
+
+func send(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(map[string]string{"error": message}) // a client that has gone needs no answer
+	_ = json.NewEncoder(w).Encode(body) // a client that has gone needs no answer
 }
