@@ -67,7 +67,7 @@ type Step struct {
 	Output string `json:"output,omitempty"`
 }
 
-// The stored lists of each.
+// Answers, Metrics and Steps are the stored lists of each.
 type (
 	Answers = List[Answer]
 	Metrics = List[Metric]

@@ -59,6 +59,7 @@ type walk struct {
 func TestNoSequenceDeliversAnUnprovenTree(t *testing.T) {
 	t.Parallel()
 	round := rapid.Custom(func(t *rapid.T) (moves []string) {
+		moves = []string{rapid.SampledFrom([]string{"lean on an ignored file", "edit", "add oil", "break unseen"}).Draw(t, "work")}
 		for _, step := range []string{"commit", "approve", "deliver"} {
 			// Drawn through a permutation, since rapid favours the start of a list.
 			shuffled := rapid.Permutation(slices.Sorted(maps.Keys(walkMoves))).Draw(t, "moves")
