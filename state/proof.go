@@ -67,9 +67,11 @@ type Step struct {
 	Output string `json:"output,omitempty"`
 }
 
-// Answers, Metrics and Steps are the stored lists of each.
-type (
-	Answers = List[Answer]
-	Metrics = List[Metric]
-	Steps   = List[Step]
-)
+// Answers is a stored list of [Answer].
+type Answers = List[Answer]
+
+// Metrics is a stored list of [Metric].
+type Metrics = List[Metric]
+
+// Steps is a stored list of [Step].
+type Steps = List[Step]
