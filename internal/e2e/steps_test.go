@@ -42,7 +42,9 @@ func (s shop) signGate(name string, task claimed) rig.Result {
 	return s.Call("run_gate", args{"gate": name, "task": task.id, "verdict": "approved"})
 }
 
-func (s shop) mustDeliver(task claimed) rig.Result { return s.Call("deliver", args{"claim": task.claim}) }
+func (s shop) mustDeliver(task claimed) rig.Result {
+	return s.Call("deliver", args{"claim": task.claim})
+}
 
 func (s shop) cannotDeliver(task claimed, why ...string) {
 	s.Refused("deliver", args{"claim": task.claim}, why...)

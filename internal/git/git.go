@@ -64,7 +64,7 @@ var redirects = []string{
 // stopped halfway leaves lock files and half-updated checkouts behind.
 func (r Repo) do(ctx context.Context, c call) (string, error) {
 	// Replacement objects would let a commit pose as another one.
-	args := []string{"git", "--no-replace-objects", "-c", "core.quotePath=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
+	args := []string{"git", "--no-replace-objects", "-c", "core.quotePath=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false"}
 	if !c.asConfigured {
 		args = append(args, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false")
 	}

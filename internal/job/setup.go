@@ -2,12 +2,16 @@ package job
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"syscall"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -29,14 +33,30 @@ func (s Spec) due(setup config.Setup) bool {
 func (s Spec) stamp(setup config.Setup) string {
 	parts := slices.Clone(s.Env)
 	for _, name := range setup.Inputs {
-		content, _ := os.ReadFile(filepath.Join(s.Checkout.Dir, name)) // a missing input is an empty one
-		parts = append(parts, string(content))
+		parts = append(parts, Fingerprint(filepath.Join(s.Checkout.Dir, name)))
 	}
 	for _, name := range setup.Creates {
 		_, err := os.Stat(filepath.Join(s.Checkout.Dir, name))
 		parts = append(parts, strconv.FormatBool(err == nil))
 	}
 	return state.Digest(parts...)
+}
+
+// Fingerprint sums up a file that an agent may have made. It is empty for one
+// that is missing or is not a regular file, since a pipe or a device has no end.
+func Fingerprint(path string) string {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	hash := sha256.New()
+	_, _ = io.CopyN(hash, file, info.Size()) // what could be read is the best that is known of it
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 func (s Spec) stampPath(setup config.Setup) string {

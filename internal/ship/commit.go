@@ -5,16 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
-	"github.com/gaffer-mcp/gaffer/internal/job"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
-	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/scan"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -89,30 +84,17 @@ func (s Ship) toCommit(ctx context.Context, who state.Actor, h held) (work gate.
 	if work, err = h.policy.Claimed(ctx, h.Task, h.Claim); err != nil || !fresh(work) {
 		return work, err
 	}
-	// Set-up may be what installs the hooks.
-	if err := s.setUp(ctx, who, h.policy, work); err != nil {
-		return work, err
+	// Set-up may be what installs the hooks, and may write files such as a lockfile.
+	if h.policy.Job("set-up", work).NeedsSetup() {
+		if err := s.setUp(ctx, who, h.policy, work); err != nil {
+			return work, err
+		}
+		if work, err = h.policy.Claimed(ctx, h.Task, h.Claim); err != nil {
+			return work, err
+		}
 	}
-	hooked, err := s.runHook(ctx, who, h.policy, work, "pre-commit", "")
-	work.Tree = cmp.Or(hooked, work.Tree)
+	work.Tree, err = s.preCommit(ctx, who, h.policy, work)
 	return work, err
-}
-
-// runHook runs one of the repository's hooks, if it has it, and returns the tree that it left.
-func (s Ship) runHook(ctx context.Context, who state.Actor, policy *gate.Policy, work gate.Work, name, argument string) (tree string, err error) {
-	path, err := gate.Checkout(work.Claim).Hook(ctx, name)
-	if path == "" {
-		return "", err
-	}
-	script, _ := os.ReadFile(path) // one that cannot be read fails when it runs
-	spec := policy.Job(name, work)
-	spec.Hook, spec.Salt = true, state.Digest(work.Claim.Worktree, work.Head.Commit, string(script))
-	spec.Commands = []config.Check{{Name: name + " hook", Run: "git hook run " + name + " -- " + argument}}
-	done, _, err := s.Jobs.Run(ctx, who, spec, argument != "")
-	if err == nil && done.Status != state.StatusPassed {
-		err = fmt.Errorf("cannot commit %s: the repository's %s\nFix that, then commit again", work.Task.ID, job.Failure(done))
-	}
-	return done.Tree, err
 }
 
 // screenCommit scans what the commit adds. In a merge that is the task's whole
@@ -161,25 +143,4 @@ func (s Ship) write(ctx context.Context, who state.Actor, h *held, work gate.Wor
 		event.Kind = "checkpointed"
 	}
 	return sha, s.Change(context.WithoutCancel(ctx), who, h.Project, func(c *studio.Change) error { return c.Record(ctx, event) })
-}
-
-// finalMessage lets the commit-msg hook refuse or rewrite the message.
-func (s Ship) finalMessage(ctx context.Context, who state.Actor, policy *gate.Policy, work gate.Work, message string) (string, error) {
-	path := filepath.Join(work.Claim.GitDir, "COMMIT_EDITMSG")
-	if err := os.WriteFile(path, []byte(strings.TrimSpace(message)+"\n"), 0o600); err != nil {
-		return "", err
-	}
-	// A repeated call would write the file again, so this hook is waited for to the end.
-	patient := proc.WithPatience(ctx, time.Hour)
-	if _, err := s.runHook(patient, who, policy, work, "commit-msg", `"$(git rev-parse --git-path COMMIT_EDITMSG)"`); err != nil {
-		return "", err
-	}
-	final, err := os.ReadFile(path)
-	if err != nil || strings.TrimSpace(string(final)) == strings.TrimSpace(message) {
-		return message, err
-	}
-	if err := policy.Screen(ctx, gate.Outgoing{Name: "the message as the commit-msg hook left it", Text: string(final)}); err != nil {
-		return "", fmt.Errorf("cannot commit %s: %w", work.Task.ID, err)
-	}
-	return string(final), nil
 }
