@@ -26,6 +26,7 @@ type Project struct {
 	Env     map[string]string `toml:"env,omitempty"`
 	Setup   []Setup           `toml:"setup,omitempty" comment:"Makes a fresh checkout able to run the checks."`
 	Checks  []Check           `toml:"checks,omitempty" comment:"Each must exit with 0 before a commit or a delivery."`
+	Git     Habits            `toml:"git,omitempty"`
 	Sandbox Sandbox           `toml:"sandbox,omitempty"`
 	// Gates adds gates, or tightens the built-in one of the same name.
 	Gates map[string]Gate `toml:"gates,omitempty"`
