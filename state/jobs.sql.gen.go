@@ -59,6 +59,37 @@ func (q *Queries) AddJob(ctx context.Context, arg AddJobParams) (Job, error) {
 	return i, err
 }
 
+const addOutcome = `-- name: AddOutcome :exec
+INSERT INTO outcomes (project_id, task_id, inputs, clean, passed, name, millis, failed, flaky) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+`
+
+type AddOutcomeParams struct {
+	ProjectID ProjectID
+	TaskID    TaskID
+	Inputs    string
+	Clean     bool
+	Passed    bool
+	Name      string
+	Millis    int64
+	Failed    Strings
+	Flaky     Strings
+}
+
+func (q *Queries) AddOutcome(ctx context.Context, arg AddOutcomeParams) error {
+	_, err := q.db.ExecContext(ctx, addOutcome,
+		arg.ProjectID,
+		arg.TaskID,
+		arg.Inputs,
+		arg.Clean,
+		arg.Passed,
+		arg.Name,
+		arg.Millis,
+		arg.Failed,
+		arg.Flaky,
+	)
+	return err
+}
+
 const finishJob = `-- name: FinishJob :execrows
 UPDATE jobs SET status = ?, tree = ?, steps = ?, problem = ?, finished_at = ? WHERE id = ? AND status = 'running'
 `
@@ -85,6 +116,44 @@ func (q *Queries) FinishJob(ctx context.Context, arg FinishJobParams) (int64, er
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+const flakyOutcomes = `-- name: FlakyOutcomes :many
+SELECT id, project_id, task_id, inputs, clean, passed, name, millis, failed, flaky FROM outcomes WHERE project_id = ? AND task_id = ? AND flaky <> '[]' ORDER BY id
+`
+
+func (q *Queries) FlakyOutcomes(ctx context.Context, projectID ProjectID, taskID TaskID) ([]Outcome, error) {
+	rows, err := q.db.QueryContext(ctx, flakyOutcomes, projectID, taskID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Outcome
+	for rows.Next() {
+		var i Outcome
+		if err := rows.Scan(
+			&i.ID,
+			&i.ProjectID,
+			&i.TaskID,
+			&i.Inputs,
+			&i.Clean,
+			&i.Passed,
+			&i.Name,
+			&i.Millis,
+			&i.Failed,
+			&i.Flaky,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const job = `-- name: Job :one
@@ -184,6 +253,116 @@ func (q *Queries) LastJob(ctx context.Context, projectID ProjectID, taskID TaskI
 	return i, err
 }
 
+const lastJobNamed = `-- name: LastJobNamed :one
+SELECT id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, owed, started_at, finished_at FROM jobs WHERE project_id = ? AND task_id = 0 AND name = ? AND status <> 'running' ORDER BY id DESC LIMIT 1
+`
+
+func (q *Queries) LastJobNamed(ctx context.Context, projectID ProjectID, name string) (Job, error) {
+	row := q.db.QueryRowContext(ctx, lastJobNamed, projectID, name)
+	var i Job
+	err := row.Scan(
+		&i.ID,
+		&i.ProjectID,
+		&i.TaskID,
+		&i.Name,
+		&i.Recipe,
+		&i.Tree,
+		&i.Dir,
+		&i.Clean,
+		&i.Process,
+		&i.Status,
+		&i.Steps,
+		&i.Problem,
+		&i.Owed,
+		&i.StartedAt,
+		&i.FinishedAt,
+	)
+	return i, err
+}
+
+const outcomes = `-- name: Outcomes :many
+SELECT id, project_id, task_id, inputs, clean, passed, name, millis, failed, flaky FROM outcomes WHERE project_id = ? AND inputs = ? ORDER BY id DESC
+`
+
+func (q *Queries) Outcomes(ctx context.Context, projectID ProjectID, inputs string) ([]Outcome, error) {
+	rows, err := q.db.QueryContext(ctx, outcomes, projectID, inputs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Outcome
+	for rows.Next() {
+		var i Outcome
+		if err := rows.Scan(
+			&i.ID,
+			&i.ProjectID,
+			&i.TaskID,
+			&i.Inputs,
+			&i.Clean,
+			&i.Passed,
+			&i.Name,
+			&i.Millis,
+			&i.Failed,
+			&i.Flaky,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const portRange = `-- name: PortRange :one
+SELECT first FROM port_ranges WHERE dir = ?
+`
+
+func (q *Queries) PortRange(ctx context.Context, dir string) (int64, error) {
+	row := q.db.QueryRowContext(ctx, portRange, dir)
+	var first int64
+	err := row.Scan(&first)
+	return first, err
+}
+
+const portRanges = `-- name: PortRanges :many
+SELECT first, CAST(
+    dir IN (SELECT worktree FROM claims WHERE state <> 'ended') OR dir IN (SELECT jobs.dir FROM jobs WHERE status = 'running')
+AS BOOLEAN) AS busy FROM port_ranges ORDER BY rowid
+`
+
+type PortRangesRow struct {
+	First int64
+	Busy  bool
+}
+
+func (q *Queries) PortRanges(ctx context.Context) ([]PortRangesRow, error) {
+	rows, err := q.db.QueryContext(ctx, portRanges)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PortRangesRow
+	for rows.Next() {
+		var i PortRangesRow
+		if err := rows.Scan(&i.First, &i.Busy); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const runningJobIn = `-- name: RunningJobIn :one
 SELECT id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, owed, started_at, finished_at FROM jobs WHERE dir = ? AND status = 'running' LIMIT 1
 `
@@ -260,5 +439,14 @@ UPDATE jobs SET owed = ? WHERE id = ?
 
 func (q *Queries) SetOwed(ctx context.Context, owed bool, iD int64) error {
 	_, err := q.db.ExecContext(ctx, setOwed, owed, iD)
+	return err
+}
+
+const setPortRange = `-- name: SetPortRange :exec
+INSERT OR REPLACE INTO port_ranges (dir, first) VALUES (?, ?)
+`
+
+func (q *Queries) SetPortRange(ctx context.Context, dir string, first int64) error {
+	_, err := q.db.ExecContext(ctx, setPortRange, dir, first)
 	return err
 }

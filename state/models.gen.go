@@ -88,6 +88,19 @@ type Job struct {
 	FinishedAt Time
 }
 
+type Outcome struct {
+	ID        int64
+	ProjectID ProjectID
+	TaskID    TaskID
+	Inputs    string
+	Clean     bool
+	Passed    bool
+	Name      string
+	Millis    int64
+	Failed    Strings
+	Flaky     Strings
+}
+
 type Pause struct {
 	Scope   string
 	Reason  string
@@ -117,6 +130,7 @@ type Project struct {
 	Settled       string
 	SeenTip       string
 	CreatedAt     Time
+	Folder        string
 }
 
 type Proof struct {

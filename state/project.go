@@ -1,6 +1,9 @@
 package state
 
-import "fmt"
+import (
+	"fmt"
+	"path/filepath"
+)
 
 type (
 	// ProjectID identifies a project's row. People use [Project.String].
@@ -11,6 +14,9 @@ type (
 
 // String returns the name that people use: client/project.
 func (p Project) String() string { return p.Client + "/" + p.Name }
+
+// In returns the project's folder in a checkout of its repository.
+func (p Project) In(checkout string) string { return filepath.Join(checkout, p.Folder) }
 
 // Name returns the sprint's name within its project, such as sprint-007 or goal-002.
 func (s Sprint) Name() string { return fmt.Sprintf("%s-%03d", s.Kind, s.Number) }

@@ -19,13 +19,14 @@ func (q *Queries) AddClient(ctx context.Context, name string, title string, crea
 }
 
 const addProject = `-- name: AddProject :one
-INSERT INTO projects (client, name, repo, default_branch, created_at) VALUES (?, ?, ?, ?, ?) RETURNING id, client, name, repo, default_branch, settled, seen_tip, created_at
+INSERT INTO projects (client, name, repo, folder, default_branch, created_at) VALUES (?, ?, ?, ?, ?, ?) RETURNING id, client, name, repo, default_branch, settled, seen_tip, created_at, folder
 `
 
 type AddProjectParams struct {
 	Client        string
 	Name          string
 	Repo          string
+	Folder        string
 	DefaultBranch string
 	CreatedAt     Time
 }
@@ -35,6 +36,7 @@ func (q *Queries) AddProject(ctx context.Context, arg AddProjectParams) (Project
 		arg.Client,
 		arg.Name,
 		arg.Repo,
+		arg.Folder,
 		arg.DefaultBranch,
 		arg.CreatedAt,
 	)
@@ -48,6 +50,7 @@ func (q *Queries) AddProject(ctx context.Context, arg AddProjectParams) (Project
 		&i.Settled,
 		&i.SeenTip,
 		&i.CreatedAt,
+		&i.Folder,
 	)
 	return i, err
 }
@@ -91,7 +94,7 @@ func (q *Queries) OtherClients(ctx context.Context, name string) ([]string, erro
 }
 
 const project = `-- name: Project :one
-SELECT id, client, name, repo, default_branch, settled, seen_tip, created_at FROM projects WHERE id = ?
+SELECT id, client, name, repo, default_branch, settled, seen_tip, created_at, folder FROM projects WHERE id = ?
 `
 
 func (q *Queries) Project(ctx context.Context, id ProjectID) (Project, error) {
@@ -106,12 +109,13 @@ func (q *Queries) Project(ctx context.Context, id ProjectID) (Project, error) {
 		&i.Settled,
 		&i.SeenTip,
 		&i.CreatedAt,
+		&i.Folder,
 	)
 	return i, err
 }
 
 const projectNamed = `-- name: ProjectNamed :one
-SELECT id, client, name, repo, default_branch, settled, seen_tip, created_at FROM projects WHERE client = ? AND name = ?
+SELECT id, client, name, repo, default_branch, settled, seen_tip, created_at, folder FROM projects WHERE client = ? AND name = ?
 `
 
 func (q *Queries) ProjectNamed(ctx context.Context, client string, name string) (Project, error) {
@@ -126,12 +130,13 @@ func (q *Queries) ProjectNamed(ctx context.Context, client string, name string) 
 		&i.Settled,
 		&i.SeenTip,
 		&i.CreatedAt,
+		&i.Folder,
 	)
 	return i, err
 }
 
 const projects = `-- name: Projects :many
-SELECT id, client, name, repo, default_branch, settled, seen_tip, created_at FROM projects ORDER BY client, name
+SELECT id, client, name, repo, default_branch, settled, seen_tip, created_at, folder FROM projects ORDER BY client, name
 `
 
 func (q *Queries) Projects(ctx context.Context) ([]Project, error) {
@@ -152,6 +157,7 @@ func (q *Queries) Projects(ctx context.Context) ([]Project, error) {
 			&i.Settled,
 			&i.SeenTip,
 			&i.CreatedAt,
+			&i.Folder,
 		); err != nil {
 			return nil, err
 		}

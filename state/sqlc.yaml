@@ -39,3 +39,5 @@ sql:
           - { column: "signatures.env", go_type: { type: Strings } }
           - { column: "jobs.status", go_type: { type: Status } }
           - { column: "jobs.steps", go_type: { type: Steps } }
+          - { column: "outcomes.failed", go_type: { type: Strings } }
+          - { column: "outcomes.flaky", go_type: { type: Strings } }

@@ -390,7 +390,7 @@ func (q *Queries) Progress(ctx context.Context, taskID TaskID) (Progress, error)
 }
 
 const projectsAwaitingMerges = `-- name: ProjectsAwaitingMerges :many
-SELECT id, client, name, repo, default_branch, settled, seen_tip, created_at FROM projects p
+SELECT id, client, name, repo, default_branch, settled, seen_tip, created_at, folder FROM projects p
 WHERE EXISTS (SELECT 1 FROM tasks t WHERE t.project_id = p.id AND t.landed <> '' AND t.merged_at = 0)
 AND EXISTS (SELECT 1 FROM tasks t WHERE t.project_id = p.id AND t.state = 'pending' AND t.unattended)
 `
@@ -413,6 +413,7 @@ func (q *Queries) ProjectsAwaitingMerges(ctx context.Context) ([]Project, error)
 			&i.Settled,
 			&i.SeenTip,
 			&i.CreatedAt,
+			&i.Folder,
 		); err != nil {
 			return nil, err
 		}

@@ -22,12 +22,13 @@ type Project struct {
 	Kind   Kind `toml:"kind" comment:"software, hardware or hybrid"`
 	Public bool `toml:"public" comment:"Outsiders use the product, so each delivery needs a security review."`
 	// Allow lists words and findings that the confidentiality scan lets through.
-	Allow   []string          `toml:"allow,omitempty"`
-	Env     map[string]string `toml:"env,omitempty"`
-	Setup   []Setup           `toml:"setup,omitempty" comment:"Makes a fresh checkout able to run the checks."`
-	Checks  []Check           `toml:"checks,omitempty" comment:"Each must exit with 0 before a commit or a delivery."`
-	Git     Habits            `toml:"git,omitempty"`
-	Sandbox Sandbox           `toml:"sandbox,omitempty"`
+	Allow    []string          `toml:"allow,omitempty"`
+	Worktree Worktree          `toml:"worktree,omitempty"`
+	Env      map[string]string `toml:"env,omitempty"`
+	Setup    []Setup           `toml:"setup,omitempty" comment:"Makes a fresh checkout able to run the checks."`
+	Checks   []Check           `toml:"checks,omitempty" comment:"Each must exit with 0 before a commit or a delivery."`
+	Git      Habits            `toml:"git,omitempty"`
+	Sandbox  Sandbox           `toml:"sandbox,omitempty"`
 	// Gates adds gates, or tightens the built-in one of the same name.
 	Gates map[string]Gate `toml:"gates,omitempty"`
 }

@@ -8,7 +8,7 @@ SELECT * FROM clients WHERE name = ?;
 SELECT name FROM clients WHERE name <> ? ORDER BY name;
 
 -- name: AddProject :one
-INSERT INTO projects (client, name, repo, default_branch, created_at) VALUES (?, ?, ?, ?, ?) RETURNING *;
+INSERT INTO projects (client, name, repo, folder, default_branch, created_at) VALUES (?, ?, ?, ?, ?, ?) RETURNING *;
 
 -- name: Project :one
 SELECT * FROM projects WHERE id = ?;
