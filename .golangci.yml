@@ -77,6 +77,7 @@ linters:
             - "${config-path}/internal/claude/**"
             - "${config-path}/internal/config/**"
             - "${config-path}/internal/detect/**"
+            - "${config-path}/internal/testreport/**"
             - "${config-path}/internal/git/**"
             - "${config-path}/internal/plugin/**"
             - "${config-path}/internal/scan/**"
@@ -95,6 +96,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/claude
             - github.com/gaffer-mcp/gaffer/internal/config
             - github.com/gaffer-mcp/gaffer/internal/detect
+            - github.com/gaffer-mcp/gaffer/internal/testreport
             - github.com/gaffer-mcp/gaffer/internal/git
             - github.com/gaffer-mcp/gaffer/internal/plugin
             - github.com/gaffer-mcp/gaffer/internal/scan
@@ -127,6 +129,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/claude
             - github.com/gaffer-mcp/gaffer/internal/config
             - github.com/gaffer-mcp/gaffer/internal/detect
+            - github.com/gaffer-mcp/gaffer/internal/testreport
             - github.com/gaffer-mcp/gaffer/internal/git
             - github.com/gaffer-mcp/gaffer/internal/plugin
             - github.com/gaffer-mcp/gaffer/internal/scan
@@ -169,6 +172,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/claude
             - github.com/gaffer-mcp/gaffer/internal/config
             - github.com/gaffer-mcp/gaffer/internal/detect
+            - github.com/gaffer-mcp/gaffer/internal/testreport
             - github.com/gaffer-mcp/gaffer/internal/git
             - github.com/gaffer-mcp/gaffer/internal/plugin
             - github.com/gaffer-mcp/gaffer/internal/scan

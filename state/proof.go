@@ -63,8 +63,18 @@ type Step struct {
 	Name   string `json:"name"`
 	Exit   int    `json:"exit"`
 	Millis int64  `json:"ms"`
-	// Output is the end of what a failed command printed.
-	Output string `json:"output,omitempty"`
+	// Reused marks a pass that an earlier job saw, on the same inputs.
+	Reused bool `json:"reused,omitempty"`
+	// Failed are the tests that failed, apart from Known, which a person has signed for.
+	Failed []string `json:"failed,omitempty"`
+	Known  []string `json:"known_failures,omitempty"`
+	// Flaky are the tests that failed and then passed on the same inputs.
+	Flaky []string `json:"flaky,omitempty"`
+	// Problem is why the command failed, and Output the lines that show it.
+	Problem string `json:"problem,omitempty"`
+	Output  string `json:"output,omitempty"`
+	// Unnamed marks a failure that is more than those of named tests, such as a crash.
+	Unnamed bool `json:"unnamed,omitempty"`
 }
 
 // Answers is a stored list of [Answer].

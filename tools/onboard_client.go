@@ -23,6 +23,8 @@ type onboardOut struct {
 	Project   string   `json:"project"`
 	Workspace string   `json:"workspace"`
 	Repo      string   `json:"repo"`
+	Folder    string   `json:"folder,omitempty"`
+	Copy      []string `json:"copy,omitempty"`
 	Setup     []string `json:"setup,omitempty"`
 	Checks    []string `json:"checks,omitempty"`
 	Missing   []string `json:"missing,omitempty" jsonschema:"What stands between the project and its first claim"`
@@ -44,10 +46,14 @@ func onboardClient() Tool {
 			return out, err
 		}
 		out = onboardOut{Project: project.String(), Workspace: c.Ship.Config.Home.Workspace(project), Repo: project.Repo, Next: "plan_sprint or enqueue_task"}
+		out.Folder, out.Copy = project.Folder, settings.Worktree.Copy
 		for _, setup := range settings.Setup {
 			out.Setup = append(out.Setup, setup.Run)
 		}
 		for _, check := range settings.Checks {
+			if check.Dir != "" {
+				check.Run += " # in " + check.Dir
+			}
 			out.Checks = append(out.Checks, check.Run)
 		}
 		if len(out.Checks) == 0 {

@@ -51,7 +51,13 @@ func runGate() Tool {
 		if err != nil {
 			return out, err
 		}
-		policy, g, work, err := c.Ship.AtGate(ctx, c.Who, project, task, in.Gate)
+		name, err := c.Ship.Propose(ctx, c.Who, project, in.Gate)
+		if errors.Is(err, proc.ErrRunning) {
+			return gateOut{Project: project.String(), Result: gate.Result{Gate: in.Gate, Status: state.StatusRunning}, Next: sameCall}, nil
+		} else if err != nil {
+			return out, err
+		}
+		policy, g, work, err := c.Ship.AtGate(ctx, c.Who, project, task, name)
 		if err != nil {
 			return out, err
 		}
@@ -75,7 +81,7 @@ func runGate() Tool {
 		}
 		out.Project, out.Cached, out.Tree = policy.Project.String(), out.Result.Cached, work.Tree
 		for _, step := range out.Job.Steps {
-			step.Output = "" // why quotes it
+			step.Problem, step.Output = "", "" // why quotes them
 			out.Checks = append(out.Checks, step)
 		}
 		if out.Briefing, err = policy.Briefing(ctx, g, work); err == nil && out.Next == "" {
@@ -89,6 +95,8 @@ func afterGate(ctx context.Context, policy *gate.Policy, result gate.Result, wor
 	switch {
 	case result.Job.Status == state.StatusFailed && work.Task.ID != 0:
 		return `fix it; get_task {show: "log"} has the whole output`, nil
+	case result.NeedsSignature && result.Status != state.StatusFailed && work.Tree != "":
+		return `get_task {show: "diff"}, then run_gate with a verdict`, nil
 	case !result.Passed():
 		return "see why", nil
 	case work.Task.State != state.Active || work.Tree == "" && len(work.Task.Files) == 0:

@@ -74,6 +74,9 @@ func (a approval) one(s ship.Ship, projectName, gateName string) error {
 			return err
 		}
 	}
+	if gateName, err = s.Propose(ctx, person, project, gateName); err != nil {
+		return err
+	}
 	policy, g, work, err := s.AtGate(ctx, person, project, task, gateName)
 	if err != nil {
 		return err

@@ -3,14 +3,11 @@ package config
 import (
 	"cmp"
 	"encoding"
+	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -30,34 +27,8 @@ type Project struct {
 	Git      Habits            `toml:"git,omitempty"`
 	Sandbox  Sandbox           `toml:"sandbox,omitempty"`
 	// Gates adds gates, or tightens the built-in one of the same name.
-	Gates map[string]Gate `toml:"gates,omitempty"`
-}
-
-// Check is a shell command whose exit code is proof.
-type Check struct {
-	Name    string    `toml:"name,omitempty"`
-	Run     string    `toml:"run"`
-	Timeout *Duration `toml:"timeout,omitempty"`
-}
-
-// Label returns what messages call the check.
-func (c Check) Label() string { return cmp.Or(c.Name, limit.Clip(c.Run, 80)) }
-
-// Setup is a shell command that prepares a checkout.
-type Setup struct {
-	Run string `toml:"run"`
-	// Inputs are files. While they are unchanged, the command is skipped.
-	Inputs []string `toml:"inputs,omitempty"`
-	// Creates are the ignored paths that it makes, which are kept between runs.
-	Creates []string `toml:"creates,omitempty"`
-}
-
-// Created returns the paths that the set-up commands make.
-func Created(setup []Setup) (paths []string) {
-	for _, step := range setup {
-		paths = append(paths, step.Creates...)
-	}
-	return paths
+	Gates         map[string]Gate `toml:"gates,omitempty"`
+	KnownFailures KnownFailures   `toml:"known_failures,omitempty"`
 }
 
 // Kind is what a project makes.
@@ -113,31 +84,15 @@ func choose[W ~string, P interface {
 }
 
 func (p Project) validate() error {
-	for i, setup := range p.Setup {
-		if strings.TrimSpace(setup.Run) == "" {
-			return fmt.Errorf(`[[setup]] number %d has no command; give it run = "..."`, i+1)
-		}
-		for _, path := range slices.Concat(setup.Inputs, setup.Creates) {
-			if !filepath.IsLocal(path) {
-				return fmt.Errorf("the path %q of [[setup]] number %d is outside the repository; give one inside it", path, i+1)
-			}
-		}
-	}
 	for name, gate := range p.Gates {
 		if err := validateChecks("gates."+name+".checks", gate.Checks); err != nil {
 			return err
 		}
 	}
-	return validateChecks("checks", p.Checks)
-}
-
-func validateChecks(table string, checks []Check) error {
-	for i, check := range checks {
-		if strings.TrimSpace(check.Run) == "" {
-			return fmt.Errorf(`[[%s]] number %d has no command, so it could never fail; give it run = "..."`, table, i+1)
-		}
+	if len(p.Checks) > 0 && len(Quick(p.Checks)) == 0 {
+		return errors.New("every check is full, so a commit would have none; add a quick one, such as a build or a linter")
 	}
-	return limit.Count(table, checks, limit.Items)
+	return cmp.Or(validateSetup(p.Setup), validateChecks("checks", p.Checks), p.Worktree.validate(), p.validateKnown())
 }
 
 // Render returns the settings as the text of a gaffer.toml.

@@ -1,6 +1,6 @@
 // Package detect works out a project's checks, and the setup they need, from its files.
 //
-// The commands are for `sh -c` at the root of a fresh worktree. They leave
+// The commands are for `sh -c` in a fresh worktree. They leave
 // nothing that git would notice, and fail on zero tests where the tool can tell.
 package detect
 
@@ -10,17 +10,16 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
 )
 
-// Check is a command that must exit with 0.
-type Check struct{ Name, Run string }
-
-// Setup is a command that prepares a worktree for the checks.
-type Setup struct {
-	Run     string
-	Inputs  []string // files that exist now; setup is skipped while they are unchanged
-	Creates []string // ignored paths that it makes
-}
+type (
+	// Check is a command that must exit with 0.
+	Check = config.Check
+	// Setup is a command that prepares a worktree for the checks.
+	Setup = config.Setup
+)
 
 // Found is all that was detected. Checks have distinct names.
 type Found struct {
@@ -86,7 +85,10 @@ func mayBeComponent(name string) bool {
 // add takes in the part found in dir, restating it from the root.
 func (p *part) add(other part, dir string) {
 	for _, c := range other.checks {
-		if dir != "." {
+		if dir != "." && c.Dir != "" {
+			// Nothing looks for a workspace down here when the checks run, so each depends on every file.
+			c.Name, c.Dir, c.Paths = c.Name+" of "+dir, path.Join(dir, c.Dir), nil
+		} else if dir != "." {
 			c.Name, c.Run, c.delegate = c.Name+" in "+dir, runIn(dir, c.Run), ""
 		}
 		c.dir = dir

@@ -31,7 +31,18 @@ func TestWhichChecks(t *testing.T) {
 		{files{"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1", "lint": "echo later"}}`}, ""},
 		{files{"package.json": `{"scripts": {"test": "echo testing && jest"}}`}, "npm test"},
 		{files{"package.json": "\uFEFF{\r\n\"scripts\": {\"test\": \"jest\"}\r\n}\r\n"}, "npm test"},
-		{files{"package.json": `{"workspaces": ["a"]}`, "a/package.json": testScript}, ""},
+		{files{"package.json": `{"workspaces": ["a"]}`, "a/package.json": testScript}, "npm test in a"},
+		{files{"package.json": `{"workspaces": {"packages": ["p/*"]}, "scripts": {"test": "yarn workspaces run test", "lint": "eslint ."}}`, "yarn.lock": "",
+			"p/a/package.json": `{"name": "a", "dependencies": {"b": "*"}, "scripts": {"build": "tsc", "test": "jest"}}`, "p/b/package.json": `{"name": "b", "scripts": {"build": "tsc"}}`},
+			"yarn build in p/b, yarn build in p/a, yarn lint, yarn test in p/a"},
+		{files{"package.json": `{"scripts": {"test": "tsc && pnpm -r test"}}`, "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "packages: [a]", "a/package.json": testScript}, "pnpm test"},
+		{files{"package.json": "{}", "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "packages:\r\n  - 'p/**'\r\n  - '!p/old'\r\n",
+			"p/a/package.json": testScript, "p/old/package.json": testScript, "p/a/node_modules/x/package.json": testScript}, "pnpm test in p/a"},
+		{files{"go.work": "use (\n\t./a // app\n)\nuse \"./b\"\n", "a/go.mod": "module x/a\nrequire x/b v0.0.0", "b/go.mod": "module x/b"},
+			"go vet in b, go test in b, go vet in a, go test in a"},
+		{files{"Cargo.toml": "[workspace]\nmembers = ['c/*']", "Cargo.lock": "", ".gitignore": "/target",
+			"c/a/Cargo.toml": "[package]\nname = 'a'\n[dev-dependencies]\nb.workspace = true", "c/b/Cargo.toml": "[package]\nname = 'b'"},
+			"cargo test in c/b, cargo test in c/a"},
 		{files{"package.json": "{}", "api/go.mod": "", "web/package.json": testScript, "ml/setup.py": "", "ml/test_a.py": "", "Cargo.toml": ""},
 			"go vet in api, go test in api, npm test in web, unittest in ml, cargo test"},
 		{files{"pyproject.toml": "\uFEFF[tool.ruff.lint]\r\n[tool.mypy]\r\n[tool.pytest.ini_options]\r\n"}, "ruff, mypy, pytest"},
@@ -69,24 +80,24 @@ func TestSetupFollowsThePackageManager(t *testing.T) {
 		{"package.json", testScript, "pnpm-lock.yaml", "", "pnpm install --frozen-lockfile", "node_modules", "pnpm run test"},
 		{"package.json", testScript, "bun.lock", "", "bun install --frozen-lockfile", "node_modules", "bun run test"},
 		{"package.json", testScript, "yarn.lock", "", "yarn install --frozen-lockfile", "node_modules", "yarn run test"},
-		{"package.json", testScript, "yarn.lock", "__metadata:", "yarn install --immutable", ".pnp.cjs", "yarn run test"},
-		{"package.json", named("yarn@4.1.0"), "yarn.lock", "", "yarn install --immutable", ".pnp.cjs", "yarn run test"},
+		{"package.json", testScript, "yarn.lock", "__metadata:", "yarn install --immutable", ".pnp.cjs .pnp.loader.mjs .yarn", "yarn run test"},
+		{"package.json", named("yarn@4.1.0"), "yarn.lock", "", "yarn install --immutable", ".pnp.cjs .pnp.loader.mjs .yarn", "yarn run test"},
 		{"pyproject.toml", "[dependency-groups]\ntest = ['pytest']", "uv.lock", "\nname = \"pytest\"",
 			"uv sync --group test --locked", ".venv", noBytecode + "uv run --no-sync python3 -m pytest"},
 		{"pyproject.toml", "[tool.pytest]", "poetry.lock", "",
 			"POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction && poetry run pip install pytest", ".venv", noBytecode + "poetry run python3 -m pytest"},
 	} {
 		got, err := Project(files{c.manifest: c.content, c.lockfile: c.lock, ".gitignore": "/node_modules/\r\n*.egg-info\n"}.fs())
-		if err != nil || len(got.Checks) != 1 || got.Checks[0].Run != c.test {
+		if err != nil || len(got.Checks) != 1 || !strings.HasPrefix(got.Checks[0].Run, c.test) {
 			t.Errorf("%s: got %v, %v; want %s", c.lockfile, got.Checks, err, c.test)
 		}
-		if d := cmp.Diff([]Setup{{c.install, []string{c.lockfile, c.manifest}, []string{c.creates}}}, got.Setup); d != "" {
+		if d := cmp.Diff([]Setup{{Run: c.install, Inputs: []string{c.lockfile, c.manifest}, Creates: strings.Fields(c.creates)}}, got.Setup); d != "" {
 			t.Errorf("%s (-want +got):\n%s", c.lockfile, d)
 		}
 	}
 
 	got, err := Project(files{"web/package.json": named("pnpm@9.0.0"), "web/package-lock.json": "", ".gitignore": "node_modules"}.fs())
-	want := []Setup{{"cd ./web && pnpm install --no-lockfile", []string{"web/package.json"}, []string{"web/node_modules"}}}
+	want := []Setup{{Run: "cd ./web && pnpm install --no-lockfile", Inputs: []string{"web/package.json"}, Creates: []string{"web/node_modules"}}}
 	if d := cmp.Diff(want, got.Setup); err != nil || d != "" {
 		t.Errorf("error %v (-want +got):\n%s", err, d)
 	}

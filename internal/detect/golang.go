@@ -10,8 +10,21 @@ func goPart(f folder) part {
 		return part{}
 	}
 	probe := "go list -f '{{if or .TestGoFiles .XTestGoFiles}}tests{{end}}' " + packages + " | grep -q tests"
-	return part{checks: []check{
-		{Check: Check{"go vet", "go vet " + packages}, tool: `\bgo vet\b`},
-		{Check: Check{"go test", requireTests("go test "+packages, probe)}, tool: `\b(go test|gotestsum)\b`},
-	}}
+	checks := func(packages string) []check {
+		return []check{
+			{Check: Check{Name: "go vet", Run: "go vet " + packages}, tool: `\bgo vet\b`},
+			{Check: Check{Name: "go test", Run: requireTests("go test -json "+packages, probe)}, tool: `\b(go test|gotestsum)\b`},
+		}
+	}
+	members := goMembers(f)
+	if len(members) < 2 {
+		return part{checks: checks(packages)}
+	}
+	p := part{workspace: true}
+	for _, member := range members {
+		for _, c := range checks("./...") {
+			p.checks = append(p.checks, member.own(c))
+		}
+	}
+	return p
 }

@@ -25,7 +25,7 @@ func withMake(root folder, others []check) []Check {
 			}
 		}
 		if !repeated {
-			checks = append(checks, Check{"make " + target, "make " + target})
+			checks = append(checks, Check{Name: "make " + target, Run: "make " + target})
 			recipes += m.commands(target)
 		}
 	}

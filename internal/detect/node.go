@@ -9,66 +9,102 @@ import (
 )
 
 type packageJSON struct {
-	PackageManager string
-	Scripts        map[string]any // not strings: people keep comments here as lists
-	Workspaces     any
+	Name, PackageManager string
+	Scripts              map[string]any // not strings: people keep comments here as lists
+	Workspaces           any
+
+	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies map[string]any
 }
 
-// packageManager has two ways to install, and neither leaves a new or changed lockfile.
-type packageManager struct {
-	name             string
-	lockfiles        []string
-	locked, unlocked string
-	creates          string
-}
-
-func packageManagers() []packageManager {
-	const modules = "node_modules"
-	return []packageManager{
-		{"pnpm", []string{"pnpm-lock.yaml"}, "pnpm install --frozen-lockfile", "pnpm install --no-lockfile", modules},
-		{"bun", []string{"bun.lock", "bun.lockb"}, "bun install --frozen-lockfile", "bun install --no-save", modules},
-		{"yarn", []string{"yarn.lock"}, "yarn install --frozen-lockfile", "yarn install --pure-lockfile", modules},
-		{
-			"npm", []string{"package-lock.json", "npm-shrinkwrap.json"},
-			"npm ci --no-audit --no-fund", "npm install --no-package-lock --no-audit --no-fund", modules,
-		},
-	}
+// nodeJob is a kind of script, by the names that it goes by and the tools that do it.
+type nodeJob struct {
+	scripts []string
+	tools   string
 }
 
 func nodePart(f folder) part {
 	if !f.hasAny("package.json") {
 		return part{}
 	}
-	pkg, err := parsePackageJSON(f.read("package.json"))
-	if err != nil {
-		f.fail("package.json", err)
-		return part{}
-	}
-	manager := pkg.manager(f)
+	pkg := readPackage(f)
+	manager, members := pkg.manager(f), nodeMembers(f)
 	p := part{
-		setup:     []Setup{manager.setup(f)},
+		setup:     []Setup{manager.setup(f, pkg, members)},
 		workspace: pkg.Workspaces != nil || f.hasAny("pnpm-workspace.yaml"),
 	}
 	// The build comes first because the others may need what it makes.
-	for _, job := range []struct {
-		scripts []string
-		tools   string
-	}{
+	for _, job := range []nodeJob{
 		{[]string{"build"}, ""},
 		{[]string{"lint"}, `|\beslint\b`},
 		{[]string{"typecheck", "type-check", "check-types"}, `|\btsc\b`},
 		{[]string{"test:ci", "test"}, `|\b(jest|vitest|mocha|node --test)\b`},
 	} {
-		if i := slices.IndexFunc(job.scripts, func(name string) bool { return pkg.script(name) != "" }); i >= 0 {
-			script := job.scripts[i]
-			p.checks = append(p.checks, check{
-				Check:    Check{manager.name + " " + script, manager.name + " run " + script},
-				tool:     `(?m)\b(npm|pnpm|yarn|bun)\b.* (` + strings.Join(job.scripts, "|") + `)($|[\s;)])` + job.tools,
-				delegate: pkg.script(script),
-			})
+		top := pkg.checks(manager, job)
+		var each []check
+		for _, member := range members {
+			for _, c := range readPackage(f.sub(member.Dir)).checks(manager, job) {
+				if member.Dir != "." {
+					each = append(each, member.own(c))
+				}
+			}
 		}
+		// A script that only runs the packages' own gives way to them. One that does more speaks for them.
+		if len(top) > 0 && len(each) > 0 && matches(`--workspaces|\s-ws\b|\bworkspaces (run|foreach)|\bpnpm\b.*\s(-r|--recursive)\b|\b(turbo|lerna|nx)\s`, top[0].delegate) {
+			if strings.ContainsAny(top[0].delegate, "&;|") {
+				each = nil
+			} else {
+				top = nil
+			}
+		}
+		p.checks = slices.Concat(p.checks, top, each)
+	}
+	for i, c := range p.checks {
+		p.checks[i].Builds = c.Builds && len(members) > 0 // elsewhere the checks run in order anyway
 	}
 	return p
+}
+
+// checks returns the check for the package's script of one kind, if it has one.
+func (pkg packageJSON) checks(manager packageManager, job nodeJob) []check {
+	i := slices.IndexFunc(job.scripts, func(name string) bool { return pkg.script(name) != "" })
+	if i < 0 {
+		return nil
+	}
+	script := job.scripts[i]
+	return []check{{
+		Check:    Check{Name: manager.name + " " + script, Run: manager.reporting(script, pkg.script(script)), Builds: script == "build"},
+		tool:     `(?m)\b(npm|pnpm|yarn|bun)\b.* (` + strings.Join(job.scripts, "|") + `)($|[\s;)])` + job.tools,
+		delegate: pkg.script(script),
+	}}
+}
+
+// reporting returns the command that runs a script. A lone test runner that can write JUnit XML is told to.
+func (m packageManager) reporting(script, command string) string {
+	run := m.name + " run " + script
+	switch {
+	case strings.ContainsAny(command, "&;|") || strings.Contains(command, "reporter"):
+	case matches(`^node (\S+ )*--test($| )`, command):
+		return `NODE_OPTIONS="$NODE_OPTIONS ${GAFFER_JUNIT:+--test-reporter=spec --test-reporter-destination=stdout ` +
+			`--test-reporter=junit --test-reporter-destination=$GAFFER_JUNIT}" ` + run
+	case matches(`^vitest($| )`, command):
+		if m.name == "npm" {
+			run += " --"
+		}
+		return run + ` ${GAFFER_JUNIT:+--reporter=default --reporter=junit --outputFile.junit="$GAFFER_JUNIT"}`
+	}
+	return run
+}
+
+// readPackage reads a folder's package.json, if it has one.
+func readPackage(f folder) (pkg packageJSON) {
+	if !f.hasAny("package.json") {
+		return pkg
+	}
+	pkg, err := parsePackageJSON(f.read("package.json"))
+	if err != nil {
+		f.fail("package.json", err)
+	}
+	return pkg
 }
 
 func parsePackageJSON(text string) (pkg packageJSON, err error) {
@@ -89,42 +125,4 @@ func (pkg packageJSON) script(name string) string {
 		return ""
 	}
 	return command
-}
-
-// manager goes by the packageManager field, then by the lockfile, and else is npm.
-func (pkg packageJSON) manager(f folder) packageManager {
-	all := packageManagers()
-	name, version, _ := strings.Cut(pkg.PackageManager, "@")
-	i := slices.IndexFunc(all, func(m packageManager) bool { return m.name == name })
-	if i < 0 {
-		i = slices.IndexFunc(all, func(m packageManager) bool { return f.hasAny(m.lockfiles...) || m.name == "npm" })
-	}
-	m := all[i]
-	if m.name != "yarn" {
-		return m
-	}
-	berry := f.hasAny(".yarnrc.yml") || matches(`(?m)^__metadata:`, f.read("yarn.lock"))
-	if name == "yarn" && version != "" {
-		berry = !strings.HasPrefix(version, "1.")
-	}
-	if berry {
-		// It cannot run a script without a lockfile, so the project has to commit one.
-		m.locked, m.unlocked = "yarn install --immutable", "yarn install --immutable"
-		if !matches(`(?m)^nodeLinker:\s*["']?(node-modules|pnpm)`, f.read(".yarnrc.yml")) {
-			m.creates = ".pnp.cjs"
-		}
-	}
-	return m
-}
-
-func (m packageManager) setup(f folder) Setup {
-	lockfiles := f.existing(m.lockfiles...)
-	run := m.locked
-	if len(lockfiles) == 0 {
-		run = m.unlocked
-	}
-	if m.creates == "node_modules" {
-		run = andThen(run, hide(f, m.creates))
-	}
-	return Setup{Run: run, Inputs: append(lockfiles, "package.json"), Creates: []string{m.creates}}
 }

@@ -41,7 +41,9 @@ func pythonPart(f folder) part {
 		python = "PYTHONPATH=src " + python
 	}
 	p := part{setup: env.setup}
-	add := func(name, run, tool string) { p.checks = append(p.checks, check{Check: Check{name, run}, tool: tool}) }
+	add := func(name, run, tool string) {
+		p.checks = append(p.checks, check{Check: Check{Name: name, Run: run}, tool: tool})
+	}
 	if slices.Contains(tools, "ruff") {
 		add("ruff", python+" -m ruff check --no-cache --no-fix .", `\bruff (check|\.)`)
 	}
@@ -54,7 +56,7 @@ func pythonPart(f folder) part {
 	}
 	const runners = `(?m)(^|[\s/@])(pytest|unittest|tox|nox)($|\s)`
 	if slices.Contains(tools, "pytest") {
-		add("pytest", python+" -m pytest", runners) // its cache ignores itself
+		add("pytest", python+` -m pytest ${GAFFER_JUNIT:+--junitxml="$GAFFER_JUNIT"}`, runners) // its cache ignores itself
 	} else if len(tests) > 0 {
 		add("unittest", unittest(f, python), runners)
 	}

@@ -24,9 +24,11 @@ func TestCommandsForReal(t *testing.T) {
 	}{
 		"go":           {"go", files{"go.mod": goMod, "main.go": goMain}, "a_test.go", goTest},
 		"go workspace": {"go", files{"go.work": "go 1.21\n\nuse ./a\n", "a/go.mod": goMod, "a/main.go": goMain}, "a/a_test.go", goTest},
-		"odd folder":   {"go", files{"-it's $x/go.mod": goMod, "-it's $x/main.go": goMain}, "-it's $x/a_test.go", goTest},
-		"npm":          {"npm", files{"package.json": `{"scripts": {"test": "node t.js"}}`}, "t.js", "process.exit(%d - 1)"},
-		"unittest":     {"python3", files{"src/a.py": "one = 1", "tests/test_empty.py": ""}, "tests/test_a.py", pyTest},
+		"go modules": {"go", files{"go.work": "go 1.21\n\nuse ./a\nuse ./b\n", "a/go.mod": goMod, "a/main.go": goMain, "b/go.mod": "module b\n\ngo 1.21\n", "b/main.go": goMain},
+			"a/a_test.go", goTest},
+		"odd folder": {"go", files{"-it's $x/go.mod": goMod, "-it's $x/main.go": goMain}, "-it's $x/a_test.go", goTest},
+		"npm":        {"npm", files{"package.json": `{"scripts": {"test": "node t.js"}}`}, "t.js", "process.exit(%d - 1)"},
+		"unittest":   {"python3", files{"src/a.py": "one = 1", "tests/test_empty.py": ""}, "tests/test_a.py", pyTest},
 		"cargo": {"cargo", files{"a/Cargo.toml": "[package]\nname = \"a\"\nversion = \"0.1.0\"\n", "a/src/lib.rs": ""},
 			"a/tests/a.rs", "#[test]\nfn a() { assert_eq!(1, %d); }\n"},
 		"make": {"make", files{"Makefile": "test:\n\tsh t.sh\n"}, "t.sh", "[ %d = 1 ]"},
@@ -85,7 +87,7 @@ func runChecks(t *testing.T, project files) (string, error) {
 		}
 	}
 	for _, check := range found.Checks {
-		if out, err := sh(check.Run); err != nil {
+		if out, err := sh("cd " + quote("./"+check.Dir) + " || exit; " + check.Run); err != nil {
 			return out, err
 		}
 	}

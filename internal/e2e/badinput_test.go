@@ -77,7 +77,7 @@ func TestBadInputIsExplainedAndChangesNothing(t *testing.T) {
 		{"onboard_client", args{"client": "acme", "project": "../shop"}, "out of the workspace"},
 		{"onboard_client", args{"client": "???"}, "no letter or digit"},
 		{"onboard_client", args{"client": "globex", "repo": s.Home}, "not a git repository|git init"},
-		{"onboard_client", args{"client": "globex", "repo": s.repo.Path + "/docs"}, "a folder in the one at " + s.repo.Path},
+		{"onboard_client", args{"client": "globex", "repo": s.repo.Path + "/docs"}, "a folder in the repository at " + s.repo.Path},
 		{"onboard_client", args{"client": "globex", "repo": s.Home + "/nowhere"}, "nowhere|not a folder"},
 		{"onboard_client", args{"client": "globex", "kind": "firmware"}, "software, hardware, hybrid"},
 		{"onboard_client", args{"client": "globex", "checks": []string{" "}}, "could never fail"},

@@ -17,6 +17,7 @@ type Briefing struct {
 	Criteria   []string `json:"criteria,omitempty"`
 	Files      []string `json:"files,omitempty" jsonschema:"What the change touches, or the gate covers"`
 	Flags      []string `json:"flags,omitempty" jsonschema:"Ways in which the change weakens the tests"`
+	Unproven   []string `json:"unproven,omitempty" jsonschema:"Known failures and flaky tests"`
 	Thresholds []string `json:"thresholds,omitempty"`
 	Proposal   string   `json:"proposal,omitempty" jsonschema:"Edits since the signed copy"`
 }
@@ -29,6 +30,11 @@ func (p *Policy) Briefing(ctx context.Context, g Gate, work Work) (b Briefing, e
 	}
 	if b.Flags, err = p.Flags(ctx, work); err != nil {
 		return b, err
+	}
+	if g.Name != Checks { // its own result has them
+		if b.Unproven, err = p.Caveats(ctx, work); err != nil {
+			return b, err
+		}
 	}
 	if result, err := p.verdict(ctx, g, work); !g.TakesVerdict() || result.Passed() || err != nil {
 		return b, err
@@ -108,6 +114,13 @@ func (p *Policy) showWork(ctx context.Context, text *strings.Builder, g Gate, wo
 	}
 	if len(flags) > 0 {
 		fmt.Fprintf(text, "This change weakens or alters the tests:\n- %s\n\n", strings.Join(flags, "\n- "))
+	}
+	unproven, err := p.Caveats(ctx, work)
+	if err != nil {
+		return err
+	}
+	if len(unproven) > 0 {
+		fmt.Fprintf(text, "The checks do not prove these:\n- %s\n\n", strings.Join(unproven, "\n- "))
 	}
 	diff, err := p.Diff(ctx, work)
 	text.WriteString(diff)

@@ -105,6 +105,14 @@ func (g Gate) PerTask() bool { return g.Subject != config.OnFiles }
 
 func (g Gate) runsChecks() bool { return len(g.Checks) > 0 || !g.TakesVerdict() }
 
+// checksFor returns the checks that the work needs. The full ones wait until it is a commit.
+func (g Gate) checksFor(work Work) []config.Check {
+	if quick := config.Quick(g.Checks); work.Commit == "" && len(quick) > 0 {
+		return quick
+	}
+	return g.Checks
+}
+
 // reaches reports whether the gate stands at the step or before it.
 func (g Gate) reaches(step config.Step) bool {
 	return slices.Index(config.Steps(), g.Guards) <= slices.Index(config.Steps(), step)
@@ -181,6 +189,8 @@ func (g Gate) validate() error {
 	switch {
 	case g.Name == Goal:
 		return errors.New("is built in, and is set under [unattended] in config.toml; remove it here")
+	case g.Name == workspace.Slug(KnownFailures):
+		return errors.New("has the name by which known failures are signed; rename it")
 	case g.Name == "":
 		return errors.New("has no letter or digit in its name; rename it")
 	case g.Subject == config.OnChange && g.reaches(config.Claim):

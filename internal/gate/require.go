@@ -117,7 +117,7 @@ func (p *Policy) afterFailure(job state.Job) string {
 	}
 	next := "\nFix that, then try again."
 	if job.Clean {
-		next = "\nThese checks ran in a fresh checkout of what would be committed or delivered, with no ignored files." + next
+		next = "\nThese checks ran in a fresh checkout of what would be committed or delivered, with no ignored files but those of [worktree] and [[setup]]." + next
 	}
 	if job.TaskID == 0 {
 		return next + " The whole log: " + p.keeper.Jobs.Log(job.ID)
@@ -150,7 +150,7 @@ func (p *Policy) Proof(ctx context.Context, task state.Task) (results []Result, 
 		if proof.JobID != 0 && err == nil {
 			result.Job, err = p.q.Job(ctx, proof.JobID)
 		}
-		result.Gate = proof.Gate
+		result.Gate, result.Caveats = proof.Gate, caveats(result.Job)
 		results = append(results, result)
 	}
 	return results, err

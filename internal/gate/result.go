@@ -20,6 +20,8 @@ type Result struct {
 	Notes   string        `json:"notes,omitempty"`
 	// Why says what stands in the way and what to do, unless the gate has passed.
 	Why string `json:"why,omitempty"`
+	// Caveats are the known failures that the checks let through, and the flaky tests.
+	Caveats []string `json:"caveats,omitempty"`
 
 	Signature state.Signature `json:"-"`
 	Job       state.Job       `json:"-"`
@@ -89,12 +91,16 @@ func (p *Policy) judge(ctx context.Context, g Gate, work Work, check func(job.Sp
 		return result, err
 	}
 	result.Job, result.Cached, err = check(spec)
-	switch result.Job.Status {
+	switch result.Caveats = caveats(result.Job); result.Job.Status {
 	case state.StatusPassed:
+		if len(spec.Commands) < len(g.Checks) {
+			result.Notes = "the quick checks have passed; deliver runs the full ones"
+		}
 		return result, err
 	case state.StatusFailed:
 		result.Cached = false
-		return result.because(state.StatusFailed, "failed: %s", job.Failure(result.Job)), err
+		age, lookup := p.oldAndNew(ctx, result.Job)
+		return result.because(state.StatusFailed, "failed: %s%s", job.Failure(result.Job), age), cmp.Or(err, lookup)
 	case state.StatusRunning:
 		return result.because(state.StatusRunning, "is running"), err
 	}

@@ -96,6 +96,7 @@ func (p *Policy) Job(name string, work Work) job.Spec {
 	spec := job.Spec{
 		Project: p.Project.ID, Task: work.Task.ID, Name: name, Env: p.Env, Setup: p.Settings.Setup,
 		Checkout: Checkout(work.Claim), Borrowed: work.Claim.InPlace(), LeftOut: work.Claim.LeftOut, Tree: work.Tree,
+		Folder: p.Project.Folder, Ports: p.Settings.Worktree.Ports, Copies: p.copies(work.Task),
 	}
 	if p.confines(work.Task) {
 		spec.Sandbox = new(p.Sandbox(AgentCache))
@@ -108,7 +109,7 @@ func (p *Policy) Job(name string, work Work) job.Spec {
 // are not the task's, since they could help it pass.
 func (p *Policy) checksJob(ctx context.Context, g Gate, work Work) (spec job.Spec, err error) {
 	spec = p.Job(g.Name, work)
-	spec.Commands = g.Checks
+	spec.Commands, spec.Known = g.checksFor(work), p.Settings.KnownFailures
 	commit := work.Commit
 	if len(work.Claim.LeftOut) > 0 {
 		commit, err = p.Repo().Wrap(ctx, work.Tree, work.Head.Parents()...)
@@ -157,5 +158,9 @@ func (p *Policy) Flags(ctx context.Context, work Work) (flags []string, err erro
 		}
 		return err
 	})
-	return flags, err
+	if err != nil {
+		return nil, err
+	}
+	outside, err := p.outside(ctx, work)
+	return append(flags, outside...), err
 }

@@ -6,6 +6,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,6 +34,16 @@ type Spec struct {
 	Setup    []config.Setup
 	Commands []config.Check
 	Env      []string
+	// Folder is where, in the checkout, the commands run that name no other.
+	Folder string
+	// Copies are the ignored files that the checkout gets.
+	Copies Copies
+	// Ports names the variables that each get a port. Which port is no part of the result.
+	Ports []string
+	// Known are the tests that may fail.
+	Known config.KnownFailures
+	// Thorough runs the checks that come after one that has failed.
+	Thorough bool
 	// Salt is whatever else the result depends on.
 	Salt string
 	// Sandbox, when set, confines the commands.
@@ -55,7 +66,7 @@ type Spec struct {
 type Clean struct{ Repo, Commit string }
 
 func (s Spec) recipe() string {
-	text, _ := json.Marshal([]any{s.Setup, s.Commands, s.Env, s.Salt, s.Sandbox != nil}) // plain data always encodes
+	text, _ := json.Marshal([]any{s.Setup, s.Commands, s.Env, s.Salt, s.Sandbox != nil, s.Copies, s.Ports, s.Known, s.Thorough}) // plain data always encodes
 	return state.Digest(string(text))
 }
 
@@ -93,14 +104,14 @@ func (r Runner) Run(ctx context.Context, who state.Actor, spec Spec, force bool)
 			return job, true, nil
 		}
 
-		job, exited, err := r.start(ctx, who, spec)
+		job, exited, err := r.start(ctx, who, spec, force)
 		if err != nil {
 			return job, false, err
 		}
 		// It is the new job, or the same one that another caller started first.
 		if job.Tree == spec.Tree && job.Recipe == spec.recipe() {
 			job, err = r.collect(ctx, job, exited)
-			return job, false, err
+			return job, allReused(job), err
 		}
 		if err := r.Idle(ctx, spec.Checkout.Dir); err != nil {
 			return job, false, err
@@ -136,12 +147,14 @@ type order struct {
 	ID   int64
 	Home config.Home
 	Spec Spec
+	// Force runs the checks that have passed, too.
+	Force bool
 }
 
 // start returns the new job and a channel that closes when its process exits,
 // or else the job that is using the folder, and no channel. The process starts
 // before the row is written so that a running row always names a process.
-func (r Runner) start(ctx context.Context, who state.Actor, spec Spec) (job state.Job, exited chan struct{}, err error) {
+func (r Runner) start(ctx context.Context, who state.Actor, spec Spec, force bool) (job state.Job, exited chan struct{}, err error) {
 	self, err := proc.Self()
 	if err != nil {
 		return job, nil, err
@@ -165,6 +178,10 @@ func (r Runner) start(ctx context.Context, who state.Actor, spec Spec) (job stat
 			exited = nil
 			return err
 		}
+		// The caller may have waited long for the folder, and the task's jobs been stopped meanwhile.
+		if task, err := state.Optional(tx.Task(ctx, spec.Task)); task.State == state.Cancelled || err != nil {
+			return cmp.Or(err, fmt.Errorf("%s is cancelled, so nothing runs for it", task.ID))
+		}
 		job, err = tx.AddJob(ctx, state.AddJobParams{
 			ProjectID: spec.Project, TaskID: spec.Task, Name: spec.Name, Recipe: spec.recipe(), Tree: spec.Tree,
 			Dir: spec.Checkout.Dir, Clean: spec.Clean != nil, Process: process, StartedAt: tx.Now,
@@ -177,7 +194,7 @@ func (r Runner) start(ctx context.Context, who state.Actor, spec Spec) (job stat
 	if err != nil || exited == nil {
 		return job, nil, err
 	}
-	return job, exited, json.NewEncoder(stdin).Encode(order{ID: job.ID, Home: r.Home, Spec: spec})
+	return job, exited, json.NewEncoder(stdin).Encode(order{ID: job.ID, Home: r.Home, Spec: spec, Force: force})
 }
 
 // collect waits for a job's result, and keeps track of whether it is still owed to a caller.
@@ -202,7 +219,9 @@ func (r Runner) checkPulse(ctx context.Context, job state.Job) (state.Job, error
 	if job.Status != state.StatusRunning || proc.Alive(job.Process) {
 		return job, nil
 	}
-	job.Problem = "its process ended without a result"
+	if job.Problem = "its process ended without a result"; full(string(r.Home)) {
+		job.Problem += ": " + diskFull
+	}
 	if err := r.finish(ctx, job); err != nil {
 		return job, err
 	}
@@ -225,12 +244,4 @@ func (r Runner) finish(ctx context.Context, job state.Job) error {
 		detail := strings.TrimSuffix(job.Name+": "+job.Problem, ": ")
 		return tx.Record(ctx, state.Event{ProjectID: job.ProjectID, TaskID: job.TaskID, Kind: string(status), Detail: detail, Tree: job.Tree})
 	})
-}
-
-// Failure says why a job failed, with the end of the output that shows it.
-func Failure(job state.Job) string {
-	if n := len(job.Steps); n > 0 && job.Steps[n-1].Output != "" {
-		return job.Problem + ". Its output ends:\n" + job.Steps[n-1].Output
-	}
-	return job.Problem
 }

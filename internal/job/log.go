@@ -1,22 +1,40 @@
 package job
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/testreport"
 )
 
-// tailSize is how many bytes of a failed command's output a result quotes.
-const tailSize = 4000
+const (
+	// tailSize is how many bytes of a failed command's output a result quotes.
+	tailSize = 4000
+	// longestLine is where a line with no end in sight is broken.
+	longestLine = 1 << 20
+)
 
-// logFile keeps a job's output up to [limit.Log], and always its end.
+// tail is the end of some output.
+type tail []byte
+
+func (t *tail) add(p []byte) {
+	*t = append(*t, p[max(0, len(p)-tailSize):]...)
+	*t = (*t)[max(0, len(*t)-tailSize):]
+}
+
+func (t tail) String() string { return strings.TrimSpace(strings.ToValidUTF8(string(t), "")) }
+
+// logFile keeps a job's output up to [limit.Log], and always its end. Commands that run at once share it.
 type logFile struct {
+	mu      sync.Mutex
 	file    *os.File
 	written int
-	tail    []byte
+	tail    tail
 }
 
 func createLog(path string) (*logFile, error) {
@@ -29,26 +47,56 @@ func createLog(path string) (*logFile, error) {
 
 // Write never fails: trouble with the log must not change a command's exit code.
 func (l *logFile) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	if l.written < limit.Log {
 		_, _ = l.file.Write(p)
 	}
 	l.written += len(p)
-	l.tail = append(l.tail, p[max(0, len(p)-tailSize):]...)
-	l.tail = l.tail[max(0, len(l.tail)-tailSize):]
+	l.tail.add(p)
 	return len(p), nil
 }
 
-func (l *logFile) begin(command string) {
-	fmt.Fprintf(l, "$ %s\n", command)
-	l.tail = nil
-}
-
-// end returns the end of the current command's output.
-func (l *logFile) end() string { return strings.TrimSpace(strings.ToValidUTF8(string(l.tail), "")) }
-
 func (l *logFile) close() {
 	if l.written > limit.Log {
-		fmt.Fprintf(l.file, "\n[the output passed %d MiB; it ends:]\n%s\n", limit.Log>>20, l.end())
+		fmt.Fprintf(l.file, "\n[the output passed %d MiB; it ends:]\n%s\n", limit.Log>>20, l.tail)
 	}
 	_ = l.file.Close()
+}
+
+// output takes one command's output to the log in whole lines, reading its tests' results on the way.
+type output struct {
+	log *logFile
+	// prefix tells its lines from those of other commands.
+	prefix  string
+	pending []byte
+	tail    tail
+	report  testreport.Report
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.pending = append(o.pending, p...)
+	if bytes.IndexByte(p, '\n') >= 0 {
+		o.flush(bytes.LastIndexByte(o.pending, '\n') + 1)
+	} else if len(o.pending) > longestLine {
+		o.flush(len(o.pending))
+	}
+	return len(p), nil
+}
+
+func (o *output) flush(n int) {
+	var lines []byte
+	for line := range bytes.Lines(o.pending[:n]) {
+		if line = o.report.Line(line); len(line) > 0 {
+			o.tail.add(line)
+			lines = append(append(append(lines, o.prefix...), bytes.TrimSuffix(line, []byte("\n"))...), '\n')
+		}
+	}
+	_, _ = o.log.Write(lines)
+	o.pending = append(o.pending[:0], o.pending[n:]...)
+}
+
+func (o *output) close() {
+	o.flush(len(o.pending))
+	o.report.End()
 }

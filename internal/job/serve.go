@@ -6,18 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"time"
+	"syscall"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/git"
-	"github.com/gaffer-mcp/gaffer/internal/proc"
-	"github.com/gaffer-mcp/gaffer/internal/sandbox"
 	"github.com/gaffer-mcp/gaffer/state"
 )
-
-// defaultTimeout bounds a command whose settings give no time-out.
-const defaultTimeout = 30 * time.Minute
 
 // Serve is the job's own process. It reads its order, carries it out and
 // stores the result. Cancelling ctx stops the commands and fails the job.
@@ -34,9 +28,11 @@ func Serve(ctx context.Context, stdin io.Reader) error {
 	defer db.Close()
 	runner := Runner{DB: db, Home: o.Home}
 
-	run := execution{Spec: o.Spec}
+	run := execution{Spec: o.Spec, db: db, force: o.Force}
 	job := state.Job{ID: o.ID, ProjectID: run.Project, TaskID: run.Task, Name: run.Name}
-	if err := run.all(ctx, runner.Log(o.ID)); err != nil {
+	if err := run.all(ctx, runner, o.ID); errors.Is(err, syscall.ENOSPC) || err != nil && full(run.Checkout.Dir) {
+		job.Problem = diskFull
+	} else if err != nil {
 		job.Problem = err.Error()
 	}
 	job.Tree, job.Steps = run.Tree, run.steps
@@ -46,12 +42,15 @@ func Serve(ctx context.Context, stdin io.Reader) error {
 // execution is a job under way.
 type execution struct {
 	Spec
+	db    *state.DB
+	force bool
+	ports Ports
 	log   *logFile
 	steps state.Steps
 }
 
-func (e *execution) all(ctx context.Context, logPath string) (err error) {
-	if e.log, err = createLog(logPath); err != nil {
+func (e *execution) all(ctx context.Context, runner Runner, id int64) (err error) {
+	if e.log, err = createLog(runner.Log(id)); err != nil {
 		return err
 	}
 	defer e.log.close()
@@ -61,74 +60,38 @@ func (e *execution) all(ctx context.Context, logPath string) (err error) {
 			return fmt.Errorf("gaffer could not prepare its own checkout: %w", err)
 		}
 	}
-	if err := e.setUp(ctx); err != nil {
+	if e.ports, err = runner.Ports(ctx, e.Checkout.Dir); err != nil {
 		return err
 	}
-	if e.Hook {
-		failure := e.Checkout.Staged(ctx, e.LeftOut, func(index string) error { return e.commands(ctx, index) })
-		e.Tree, err = e.Checkout.Snapshot(ctx, e.LeftOut)
-		return errors.Join(failure, err)
-	}
-	if err := e.commands(ctx); err != nil || len(e.Commands) == 0 {
+	if err := e.copyIn(ctx); err != nil {
 		return err
 	}
-	return e.unchanged(ctx)
+	if !e.Hook && len(e.Commands) > 0 {
+		return e.checks(ctx)
+	}
+	if err := e.setUp(ctx); err != nil || !e.Hook {
+		return err
+	}
+	failure := e.Checkout.Staged(ctx, e.LeftOut, func(index string) error {
+		for _, hook := range e.Commands {
+			hook.Dir = "." // where git runs hooks
+			if err := e.must(ctx, hook, index); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	e.Tree, err = e.Checkout.Snapshot(ctx, e.LeftOut)
+	return errors.Join(failure, err)
 }
 
-func (e *execution) commands(ctx context.Context, env ...string) error {
-	for _, command := range e.Commands {
-		if err := e.step(ctx, command, env...); err != nil {
-			return err
-		}
+// must runs a command that the job cannot go on without.
+func (e *execution) must(ctx context.Context, command config.Check, env ...string) error {
+	step, _ := e.step(ctx, command, 0, env...)
+	if e.steps = append(e.steps, step); step.Problem != "" {
+		return errors.New(step.Problem)
 	}
 	return nil
-}
-
-func (e *execution) step(ctx context.Context, check config.Check, env ...string) error {
-	command := proc.Command{
-		Args: []string{"/bin/sh", "-c", check.Run}, Dir: e.Checkout.Dir, Env: slices.Concat(e.Env, env),
-		Stdout: e.log, Stderr: e.log, Timeout: defaultTimeout, Sweep: true,
-	}
-	if check.Timeout != nil {
-		command.Timeout = check.Timeout.Duration
-	}
-	e.log.begin(check.Run)
-	started := time.Now()
-	exit, refused, err := e.run(ctx, command)
-	step := state.Step{Name: check.Label(), Exit: exit, Millis: time.Since(started).Milliseconds()}
-
-	const notFound = 127 // the shell's code for a missing program
-	switch {
-	case err != nil:
-		err = fmt.Errorf("`%s` did not finish: %w", step.Name, err)
-	case exit != 0 && len(refused) > 0:
-		err = fmt.Errorf("`%s` exited with %d, and %s %s", step.Name, exit, Unreachable, state.Join(refused))
-	case exit == notFound && e.Sandbox != nil:
-		err = fmt.Errorf("`%s` needs a program that does not exist, or that the sandbox does not show", step.Name)
-	case exit == notFound:
-		err = fmt.Errorf("`%s` needs a program that is not on the PATH recorded when the brief was signed; "+
-			"install it, or have the person sign the brief again from a terminal that finds it", step.Name)
-	case exit != 0:
-		err = fmt.Errorf("`%s` exited with %d", step.Name, exit)
-	}
-	if err != nil {
-		step.Output = e.log.end()
-	}
-	e.steps = append(e.steps, step)
-	return err
-}
-
-// Unreachable is in the problem of a job that wanted a host which the sandbox refused.
-const Unreachable = "the sandbox did not let it reach"
-
-func (e *execution) run(ctx context.Context, command proc.Command) (exit int, refusedHosts []string, err error) {
-	if e.Sandbox == nil {
-		exit, err = command.Run(ctx)
-		return exit, nil, err
-	}
-	policy := *e.Sandbox
-	policy.Worktree, policy.GitDir, command.Env = e.Checkout.Dir, e.Checkout.GitDir, command.Env[len(e.Env):]
-	return sandbox.Run(ctx, policy, command)
 }
 
 // unchanged confirms that the commands saw the tree that the result will cover.

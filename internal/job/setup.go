@@ -5,28 +5,43 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// NeedsSetup reports whether any set-up command has to run in the checkout.
-func (s Spec) NeedsSetup() bool { return slices.ContainsFunc(s.Setup, s.due) }
+// NeedsSetup reports whether the checkout lacks a copied file, or any set-up command has to run in it.
+func (s Spec) NeedsSetup() bool {
+	return slices.ContainsFunc(s.Setup, s.due) || !s.Borrowed && len(s.dueCopies()) > 0
+}
 
+// due reports whether a set-up command has to run. In gaffer's own checkout it also does once
+// cleaning has taken something that it made, and always if it says nothing of what it reads or makes.
 func (s Spec) due(setup config.Setup) bool {
 	if s.Borrowed && s.Clean == nil {
 		return false
 	}
-	scrubbed := s.Clean != nil && len(setup.Creates) == 0
-	last, _ := os.ReadFile(s.stampPath(setup)) // absent until it first succeeds
-	return scrubbed || string(last) != s.stamp(setup)
+	stamp, lost := s.lastRun(setup)
+	return stamp != s.stamp(setup) || len(lost) > 0 || s.Clean != nil && len(setup.Inputs)+len(setup.Creates) == 0
+}
+
+// lastRun returns the stamp of a set-up command's last success, and what it made that is gone.
+func (s Spec) lastRun(setup config.Setup) (stamp string, lost []string) {
+	last, _ := os.ReadFile(s.setupStamp(setup)) // absent until it first succeeds
+	parts := strings.Split(string(last), "\x00")
+	return parts[0], slices.DeleteFunc(parts[1:], func(made string) bool {
+		_, err := os.Lstat(filepath.Join(s.Checkout.Dir, made))
+		return err == nil
+	})
 }
 
 // stamp sums up a set-up command's inputs, and which of its outputs exist.
@@ -59,8 +74,12 @@ func Fingerprint(path string) string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-func (s Spec) stampPath(setup config.Setup) string {
-	return filepath.Join(s.Checkout.GitDir, "gaffer-setup-"+state.Digest(setup.Run))
+func (s Spec) stampPath(of string) string {
+	return filepath.Join(s.Checkout.GitDir, "gaffer-setup-"+state.Digest(of))
+}
+
+func (s Spec) setupStamp(setup config.Setup) string {
+	return s.stampPath(setup.Dir + "\x00" + setup.Run)
 }
 
 func (e *execution) setUp(ctx context.Context) error {
@@ -68,16 +87,36 @@ func (e *execution) setUp(ctx context.Context) error {
 		if !e.due(setup) {
 			continue
 		}
+		if _, lost := e.lastRun(setup); len(lost) > 0 {
+			fmt.Fprintf(e.log, "Set-up runs again to make %s. What depends only on its inputs can be kept, by listing it under creates.\n", state.Join(lost))
+		}
 		// A run that fails halfway must not leave the last success standing.
-		if err := os.Remove(e.stampPath(setup)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Remove(e.setupStamp(setup)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if err := e.step(ctx, config.Check{Run: setup.Run}); err != nil {
+		before, err := e.untracked(ctx)
+		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(e.stampPath(setup), []byte(e.stamp(setup)), 0o600); err != nil {
+		if err := e.must(ctx, config.Check{Run: setup.Run, Dir: setup.Dir}); err != nil {
+			return fmt.Errorf("the set-up command %w", err)
+		}
+		after, err := e.untracked(ctx)
+		if err != nil {
+			return err
+		}
+		stamp := append([]string{e.stamp(setup)}, without(after, before)...)
+		if err := os.WriteFile(e.setupStamp(setup), []byte(strings.Join(stamp, "\x00")), 0o600); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// untracked lists what cleaning could take, which is nothing in a worktree.
+func (e *execution) untracked(ctx context.Context) ([]string, error) {
+	if e.Clean == nil {
+		return nil, nil
+	}
+	return e.Checkout.Untracked(ctx)
 }

@@ -83,11 +83,21 @@ func (p *page) checks(results []gate.Result) {
 				name = strings.ReplaceAll(name, home+"/", "~/")
 			}
 			result := "Passed"
-			if step.Exit != 0 {
+			if len(step.Known) > 0 {
+				result = "**Passed but for known failures**"
+			} else if step.Exit != 0 {
 				result = fmt.Sprintf("**Exit code %d**", step.Exit)
+			}
+			if step.Reused {
+				result += ", in an earlier run on the same inputs"
 			}
 			p.row(p.quote("a check in "+config.ProjectFile, name), result, duration(step.Millis))
 		}
+		var caveats []string
+		for _, caveat := range r.Caveats {
+			caveats = append(caveats, p.quote("a test's name", caveat))
+		}
+		p.list("**The checks do not prove these:**", caveats)
 	}
 }
 

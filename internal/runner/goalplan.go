@@ -154,10 +154,7 @@ func (r *Runner) adoptChecks(ctx context.Context, policy *gate.Policy, chosen []
 	}
 	defer root.Close()
 	found, _ := detect.Project(root.FS()) // files that cannot be read call for no checks, and commit says so
-	var checks []config.Check
-	for _, check := range found.Checks {
-		checks = append(checks, config.Check{Name: check.Name, Run: check.Run})
-	}
+	checks := found.Checks
 	if len(chosen) > 0 {
 		checks = nil
 	}
@@ -171,9 +168,7 @@ func (r *Runner) adoptChecks(ctx context.Context, policy *gate.Policy, chosen []
 		Run:    "test ! -f init.sh || bash init.sh",
 		Inputs: []string{"init.sh", "package.json", "package-lock.json", "go.mod", "Cargo.toml", "pyproject.toml", "requirements.txt"},
 	}}
-	for _, step := range found.Setup {
-		setup = append(setup, config.Setup(step))
-	}
+	setup = append(setup, found.Setup...)
 	if err := limit.Each("checks", chosen, limit.Criterion); err != nil {
 		return err
 	}

@@ -207,6 +207,10 @@ func (s *shift) reviewFor(ctx context.Context, g gate.Gate, work gate.Work) (gat
 	if job.Flags, err = s.policy.Flags(ctx, work); err != nil || diffErr != nil {
 		return gate.Result{}, cmp.Or(err, diffErr)
 	}
+	caveats, err := s.policy.Caveats(ctx, work)
+	if job.Flags = append(job.Flags, caveats...); err != nil {
+		return gate.Result{}, err
+	}
 	job.Gate, job.Criteria, job.Change = g.Name, s.Task.Criteria(), limit.Clip(diff, limit.Text)
 	a.form = reviewForm(g, s.Task)
 	_, err = ask(ctx, s.Runner, a, func(reviewer state.Actor, r review) error {

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
-	"github.com/gaffer-mcp/gaffer/internal/detect"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
@@ -24,7 +23,7 @@ import (
 // Engagement is a client's project as it is first described. Only Client is needed.
 type Engagement struct {
 	Client, Project string
-	// Repo is a path or a URL. Without it the project gets a new repository.
+	// Repo is a URL, or the path of a repository or of a folder in one. Without it the project gets a new repository.
 	Repo                string
 	Brief, Architecture string
 	// Checks are shell commands. Nil has them detected.
@@ -55,12 +54,12 @@ func (s *Studio) Onboard(ctx context.Context, who state.Actor, e Engagement) (pr
 	if known.ID != 0 {
 		project, err = known, s.sameRepository(ctx, known, e.Repo)
 	} else {
-		project.Repo, project.DefaultBranch, err = s.takeRepository(ctx, project, e.Repo)
+		project, err = s.takeRepository(ctx, project, e.Repo)
 	}
 	if err != nil {
 		return project, settings, err
 	}
-	if settings, err = s.writeSettings(project, e); err != nil {
+	if settings, err = s.writeSettings(ctx, project, e); err != nil {
 		return project, settings, err
 	}
 	if err := s.writeWorkspace(ctx, project, e); err != nil {
@@ -72,7 +71,8 @@ func (s *Studio) Onboard(ctx context.Context, who state.Actor, e Engagement) (pr
 				return err
 			}
 			project, err = tx.AddProject(ctx, state.AddProjectParams{
-				Client: project.Client, Name: project.Name, Repo: project.Repo, DefaultBranch: project.DefaultBranch, CreatedAt: tx.Now,
+				Client: project.Client, Name: project.Name, Repo: project.Repo, Folder: project.Folder,
+				DefaultBranch: project.DefaultBranch, CreatedAt: tx.Now,
 			})
 			if err != nil {
 				return err
@@ -127,7 +127,7 @@ func (e Engagement) check() error {
 }
 
 // writeSettings writes gaffer.toml, unless it exists and the engagement changes nothing in it.
-func (s *Studio) writeSettings(project state.Project, e Engagement) (config.Project, error) {
+func (s *Studio) writeSettings(ctx context.Context, project state.Project, e Engagement) (config.Project, error) {
 	path := filepath.Join(s.Config.Home.Workspace(project), config.ProjectFile)
 	text, err := workspace.ReadText(path)
 	fresh := errors.Is(err, fs.ErrNotExist)
@@ -152,9 +152,18 @@ func (s *Studio) writeSettings(project state.Project, e Engagement) (config.Proj
 		}
 	}
 	if fresh || e.Checks == nil && len(settings.Checks) == 0 {
-		if err := detectInto(&settings, project.Repo, e.Checks == nil); err != nil {
+		if err := detectInto(&settings, project, e.Checks == nil); err != nil {
 			return settings, err
 		}
+	}
+	if fresh {
+		if settings.Worktree, err = detectWorktree(ctx, project); err != nil {
+			return settings, err
+		}
+	}
+	// Known failures go with the check that they were signed for.
+	if e.Checks != nil && !reflect.DeepEqual(before.Checks, settings.Checks) {
+		settings.KnownFailures = nil
 	}
 	if !fresh && reflect.DeepEqual(before, settings) {
 		return settings, nil
@@ -163,26 +172,6 @@ func (s *Studio) writeSettings(project state.Project, e Engagement) (config.Proj
 		return settings, err
 	}
 	return settings, workspace.Write(path, text)
-}
-
-// detectInto adds the repository's set-up, which checks that were given need as
-// much as detected ones, since they run in a fresh checkout.
-func detectInto(settings *config.Project, repo string, withChecks bool) error {
-	found, err := detect.Project(os.DirFS(repo))
-	if withChecks {
-		if err != nil {
-			return fmt.Errorf("detect the checks of %s: %w; or give checks yourself", repo, err)
-		}
-		for _, check := range found.Checks {
-			settings.Checks = append(settings.Checks, config.Check{Name: check.Name, Run: check.Run})
-		}
-	}
-	if len(settings.Setup) == 0 {
-		for _, setup := range found.Setup {
-			settings.Setup = append(settings.Setup, config.Setup(setup))
-		}
-	}
-	return nil
 }
 
 func (s *Studio) writeWorkspace(ctx context.Context, project state.Project, e Engagement) error {

@@ -16,23 +16,31 @@ import (
 )
 
 // takeRepository finds, clones or creates a new project's repository, and
-// returns its folder and its default branch.
-func (s *Studio) takeRepository(ctx context.Context, project state.Project, typed string) (dir, branch string, err error) {
-	repo, origin, err := locate(ctx, typed)
+// returns the project with that, its folder there and its default branch.
+func (s *Studio) takeRepository(ctx context.Context, project state.Project, typed string) (_ state.Project, err error) {
+	at, err := locate(ctx, typed)
+	repo := at.checkout
 	if err == nil && repo.Dir == "" {
-		repo, err = s.makeRepository(ctx, s.Config.Source(project), origin)
+		repo, err = s.makeRepository(ctx, s.Config.Source(project), at.origin)
 	}
 	if err != nil {
-		return "", "", err
+		return project, err
 	}
-	if branch, err = repo.DefaultBranch(ctx); err != nil {
-		return "", "", err
+	project.Repo, project.Folder = repo.Dir, at.folder
+	if project.DefaultBranch, err = repo.DefaultBranch(ctx); err != nil {
+		return project, err
 	}
-	tip, err := repo.Tip(ctx, branch)
-	if tip == "" && err == nil {
-		err = repo.Begin(ctx, branch)
+	tip, err := repo.Tip(ctx, project.DefaultBranch)
+	switch {
+	case err != nil:
+	case at.folder != "" && !repo.HasFolder(ctx, tip, at.folder):
+		// Otherwise a stray folder under a home that is itself a repository would take all of that as its own.
+		err = fmt.Errorf("%s is a folder in the repository at %s, whose branch %s has no file in it; commit it there, or run git init in it",
+			project.In(repo.Dir), repo.Dir, project.DefaultBranch)
+	case tip == "":
+		err = repo.Begin(ctx, project.DefaultBranch)
 	}
-	return repo.Dir, branch, err
+	return project, err
 }
 
 // Anchor reads a repository's relative path from the caller's folder, which need not be gaffer's own.
@@ -53,38 +61,42 @@ func isURL(typed string) bool {
 	return strings.Contains(first, ":")
 }
 
-// locate reads what was typed as a repository: a checkout on this machine, or
-// something to clone, or nothing.
-func locate(ctx context.Context, typed string) (checkout git.Repo, origin string, err error) {
+// location is what was typed as a repository: a checkout on this machine,
+// perhaps with a folder in it, or something to clone, or nothing.
+type location struct {
+	checkout       git.Repo
+	folder, origin string
+}
+
+func locate(ctx context.Context, typed string) (location, error) {
 	typed = strings.TrimSpace(typed)
 	if typed == "" || isURL(typed) {
-		return git.Repo{}, typed, nil
+		return location{origin: typed}, nil
 	}
 	dir, err := config.Expand(typed)
 	if err != nil {
-		return git.Repo{}, "", err
+		return location{}, err
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return git.Repo{}, "", fmt.Errorf("repo %.200q is not a folder; give a repository's path or URL, or leave repo out to start a new one", dir)
+		return location{}, fmt.Errorf("repo %.200q is not a folder; give a repository's path or URL, or leave repo out to start a new one", dir)
 	}
 	checkout, within, err := git.Discover(ctx, dir)
 	switch {
 	case err != nil && git.IsBare(ctx, dir):
-		return git.Repo{}, dir, nil
+		return location{origin: dir}, nil
 	case err != nil:
-		return checkout, "", fmt.Errorf("%s is not a git repository that gaffer can use (%w); run git init there, or leave repo out to start a new one", dir, err)
-	case within != "":
-		return checkout, "", fmt.Errorf("%s is not a git repository, but a folder in the one at %s; give that as repo, or run git init there", dir, checkout.Dir)
+		return location{}, fmt.Errorf("%s is not a git repository that gaffer can use (%w); run git init there, or leave repo out to start a new one", dir, err)
 	}
-	return checkout, "", nil
+	return location{checkout: checkout, folder: strings.TrimSuffix(within, "/")}, nil
 }
 
 // makeRepository clones origin to dir, or with no origin starts a repository
 // there. One that an interrupted call left is used as it is.
 func (s *Studio) makeRepository(ctx context.Context, dir, origin string) (git.Repo, error) {
 	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
-		repo, _, err := locate(ctx, dir)
-		if err == nil && repo.Dir != "" && (origin == "" || hasOrigin(ctx, repo, origin)) {
+		at, err := locate(ctx, dir)
+		repo := at.checkout
+		if err == nil && repo.Dir != "" && at.folder == "" && (origin == "" || hasOrigin(ctx, repo, origin)) {
 			return repo, nil
 		}
 		if os.Remove(dir) != nil { // an empty folder gives way
@@ -127,9 +139,10 @@ func withoutLogin(origin string) string {
 
 // sameRepository refuses to point a project at another repository.
 func (s *Studio) sameRepository(ctx context.Context, project state.Project, typed string) error {
-	repo, origin, err := locate(ctx, typed)
-	if err != nil || repo.Dir == project.Repo || repo.Dir == "" && (origin == "" || hasOrigin(ctx, repoOf(project), origin)) {
+	at, err := locate(ctx, typed)
+	if err != nil || at.checkout.Dir == project.Repo && at.folder == project.Folder ||
+		at.checkout.Dir == "" && (at.origin == "" || hasOrigin(ctx, repoOf(project), at.origin)) {
 		return err
 	}
-	return fmt.Errorf("%s exists already, with the repository %s; give this one another project name", project, project.Repo)
+	return fmt.Errorf("%s exists already, with the repository %s; give this one another project name", project, project.In(project.Repo))
 }

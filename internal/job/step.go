@@ -1,0 +1,122 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/sandbox"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// defaultTimeout bounds a command whose settings give no time-out.
+const defaultTimeout = 30 * time.Minute
+
+// Unreachable is in the problem of a job that wanted a host which the sandbox refused.
+const Unreachable = "the sandbox did not let it reach"
+
+const diskFull = "the disk is full; free some space (gaffer gc frees gaffer's own), then try again"
+
+// The shell's exit codes for a program that it cannot start, and for one that it cannot find. Higher ones are for signals.
+const (
+	cannotStart = 126
+	notFound    = 127
+)
+
+// step runs one command in a lane of ports. It also reports whether a failure
+// was the machine's doing, and so says nothing of the files.
+func (e *execution) step(ctx context.Context, check config.Check, lane int, env ...string) (step state.Step, mishap bool) {
+	out := &output{log: e.log}
+	if len(check.Paths) > 0 {
+		out.prefix = "[" + check.Label() + "] "
+	}
+	fmt.Fprintf(e.log, "%s$ %s\n", out.prefix, check.Run)
+	started := time.Now()
+	exit, refused, err := e.run(ctx, check, out, slices.Concat(e.ports.lane(e.Ports, lane), env))
+	step = state.Step{Name: check.Label(), Exit: exit, Millis: time.Since(started).Milliseconds()}
+	if err == nil && exit == 0 {
+		return step, false
+	}
+
+	report := &out.report
+	for _, test := range report.Names() {
+		if slices.Contains(e.Known[step.Name], test) {
+			step.Known = append(step.Known, test)
+		} else {
+			step.Failed = append(step.Failed, test)
+		}
+	}
+	step.Problem, mishap = e.cause(ctx, exit, refused, err, out.tail.String())
+	step.Unnamed = step.Problem != "" || report.Broken != "" || len(report.Failures) == 0 || exit < 0 || exit >= cannotStart
+	if step.Unnamed || len(step.Failed) > 0 {
+		step.Problem = fmt.Sprintf("`%s` %s", step.Name, cmp.Or(step.Problem, fmt.Sprint("exited with ", exit)))
+		step.Output = evidence(step, out)
+	}
+	return step, mishap
+}
+
+// cause words a failure that is more than an exit code, and reports whether it is the machine's doing.
+func (e *execution) cause(ctx context.Context, exit int, refusedHosts []string, err error, end string) (problem string, mishap bool) {
+	switch {
+	case strings.Contains(strings.ToLower(end), "no space left on device") || full(e.Checkout.Dir):
+		return "failed because " + diskFull, true
+	case err != nil:
+		return "did not finish: " + err.Error(), ctx.Err() != nil
+	case len(refusedHosts) > 0:
+		return fmt.Sprintf("exited with %d, and %s %s", exit, Unreachable, state.Join(refusedHosts)), true
+	case exit == notFound && e.Sandbox != nil:
+		return "needs a program that does not exist, or that the sandbox does not show", true
+	case exit == notFound:
+		return "needs a program that is not on the PATH recorded when the brief was signed; " +
+			"install it, or have the person sign the brief again from a terminal that finds it", true
+	}
+	return "", false
+}
+
+// full reports whether the disk that holds dir has next to no room left.
+func full(dir string) bool {
+	const least = 1 << 20
+	var disk syscall.Statfs_t
+	return syscall.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < least
+}
+
+func (e *execution) run(ctx context.Context, check config.Check, out *output, env []string) (exit int, refusedHosts []string, err error) {
+	defer out.close()
+	folder := cmp.Or(check.Dir, e.Folder)
+	command := proc.Command{
+		Args: []string{"/bin/sh", "-c", check.Run}, Dir: filepath.Join(e.Checkout.Dir, folder),
+		Stdout: out, Stderr: out, Timeout: defaultTimeout, Sweep: true,
+	}
+	if check.Timeout != nil {
+		command.Timeout = check.Timeout.Duration
+	}
+	if info, err := os.Stat(command.Dir); err != nil || !info.IsDir() {
+		return -1, nil, fmt.Errorf("its folder %s is not among these files; put it back, or have the person change %s", folder, config.ProjectFile)
+	}
+	reports, err := expectReports(e.Checkout.Dir, check.JUnit)
+	if err != nil {
+		return -1, nil, err
+	}
+	defer os.RemoveAll(reports.scratch)
+	if command.Env = append(env, reports.setting()); e.Sandbox == nil {
+		command.Env = slices.Concat(e.Env, command.Env)
+		exit, err = command.Run(ctx)
+	} else {
+		policy := *e.Sandbox
+		policy.Worktree, policy.GitDir = e.Checkout.Dir, e.Checkout.GitDir
+		policy.Writable = append(slices.Clone(policy.Writable), reports.scratch)
+		exit, refusedHosts, err = sandbox.Run(ctx, policy, command)
+	}
+	if exit != 0 {
+		reports.read(&out.report)
+	}
+	return exit, refusedHosts, err
+}
