@@ -136,7 +136,6 @@ type Run struct {
 	Model        string
 	Runner       string
 	Process      string
-	Session      string
 	Allowance    float64
 	Dollars      float64
 	Estimated    bool

@@ -20,7 +20,7 @@ func (q *Queries) AddGoal(ctx context.Context, sprintID SprintID, projectID Proj
 
 const addRun = `-- name: AddRun :one
 INSERT INTO runs (project_id, sprint_id, task_id, phase, role, model, runner, allowance, started_at)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id, project_id, sprint_id, task_id, phase, role, model, runner, process, session, allowance, dollars, estimated, input_tokens, output_tokens, cached_tokens, ending, detail, started_at, ended_at
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id, project_id, sprint_id, task_id, phase, role, model, runner, process, allowance, dollars, estimated, input_tokens, output_tokens, cached_tokens, ending, detail, started_at, ended_at
 `
 
 type AddRunParams struct {
@@ -58,7 +58,6 @@ func (q *Queries) AddRun(ctx context.Context, arg AddRunParams) (Run, error) {
 		&i.Model,
 		&i.Runner,
 		&i.Process,
-		&i.Session,
 		&i.Allowance,
 		&i.Dollars,
 		&i.Estimated,
@@ -292,7 +291,7 @@ func (q *Queries) Goals(ctx context.Context, projectID ProjectID) ([]Goal, error
 }
 
 const openRuns = `-- name: OpenRuns :many
-SELECT id, project_id, sprint_id, task_id, phase, role, model, runner, process, session, allowance, dollars, estimated, input_tokens, output_tokens, cached_tokens, ending, detail, started_at, ended_at FROM runs WHERE ended_at = 0
+SELECT id, project_id, sprint_id, task_id, phase, role, model, runner, process, allowance, dollars, estimated, input_tokens, output_tokens, cached_tokens, ending, detail, started_at, ended_at FROM runs WHERE ended_at = 0
 `
 
 func (q *Queries) OpenRuns(ctx context.Context) ([]Run, error) {
@@ -314,7 +313,6 @@ func (q *Queries) OpenRuns(ctx context.Context) ([]Run, error) {
 			&i.Model,
 			&i.Runner,
 			&i.Process,
-			&i.Session,
 			&i.Allowance,
 			&i.Dollars,
 			&i.Estimated,
@@ -445,9 +443,12 @@ func (q *Queries) Pulse(ctx context.Context) (PulseRow, error) {
 }
 
 const putPause = `-- name: PutPause :exec
-INSERT OR REPLACE INTO pauses (scope, reason, until_at) VALUES (?, ?, ?)
+INSERT INTO pauses (scope, reason, until_at) VALUES (?, ?, ?)
+ON CONFLICT (scope) DO UPDATE SET reason = excluded.reason, until_at = excluded.until_at
+WHERE excluded.until_at = 0 OR (pauses.until_at <> 0 AND excluded.until_at > pauses.until_at)
 `
 
+// PutPause never shortens a pause.
 func (q *Queries) PutPause(ctx context.Context, scope string, reason string, untilAt Time) error {
 	_, err := q.db.ExecContext(ctx, putPause, scope, reason, untilAt)
 	return err
@@ -557,14 +558,13 @@ func (q *Queries) SaveGoal(ctx context.Context, arg SaveGoalParams) error {
 }
 
 const saveRun = `-- name: SaveRun :exec
-UPDATE runs SET process = ?, session = ?, dollars = ?, estimated = ?, input_tokens = ?, output_tokens = ?, cached_tokens = ?,
+UPDATE runs SET process = ?, dollars = ?, estimated = ?, input_tokens = ?, output_tokens = ?, cached_tokens = ?,
     ending = ?, detail = ?, ended_at = ?
 WHERE id = ? AND ended_at = 0
 `
 
 type SaveRunParams struct {
 	Process      string
-	Session      string
 	Dollars      float64
 	Estimated    bool
 	InputTokens  int64
@@ -579,7 +579,6 @@ type SaveRunParams struct {
 func (q *Queries) SaveRun(ctx context.Context, arg SaveRunParams) error {
 	_, err := q.db.ExecContext(ctx, saveRun,
 		arg.Process,
-		arg.Session,
 		arg.Dollars,
 		arg.Estimated,
 		arg.InputTokens,
@@ -745,7 +744,7 @@ func (q *Queries) StuckUnattended(ctx context.Context, projectID ProjectID) ([]T
 }
 
 const taskRuns = `-- name: TaskRuns :many
-SELECT id, project_id, sprint_id, task_id, phase, role, model, runner, process, session, allowance, dollars, estimated, input_tokens, output_tokens, cached_tokens, ending, detail, started_at, ended_at FROM runs WHERE task_id = ? ORDER BY started_at, id
+SELECT id, project_id, sprint_id, task_id, phase, role, model, runner, process, allowance, dollars, estimated, input_tokens, output_tokens, cached_tokens, ending, detail, started_at, ended_at FROM runs WHERE task_id = ? ORDER BY started_at, id
 `
 
 func (q *Queries) TaskRuns(ctx context.Context, taskID TaskID) ([]Run, error) {
@@ -767,7 +766,6 @@ func (q *Queries) TaskRuns(ctx context.Context, taskID TaskID) ([]Run, error) {
 			&i.Model,
 			&i.Runner,
 			&i.Process,
-			&i.Session,
 			&i.Allowance,
 			&i.Dollars,
 			&i.Estimated,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/queue"
@@ -23,6 +24,7 @@ type controlIn struct {
 type controlOut struct {
 	Project string          `json:"project"`
 	Tasks   []string        `json:"tasks,omitempty" jsonschema:"Those handed over"`
+	Left    []string        `json:"left,omitempty" jsonschema:"Held by others, so not handed over"`
 	Goal    *queue.GoalView `json:"goal,omitempty"`
 	Workers int             `json:"workers"`
 	Paused  bool            `json:"paused"`
@@ -58,7 +60,7 @@ func controlQueue() Tool {
 			err = q.StopWorkers(ctx)
 		default:
 			if action == "hand_over" || in.Task+in.Sprint != "" {
-				out.Tasks, err = in.handOver(ctx, q, c, project)
+				out.Tasks, out.Left, err = in.handOver(ctx, q, c, project)
 			}
 			if action == "start" && err == nil {
 				err = q.StartWorkers(ctx, cmp.Or(in.Workers, max(1, q.Config.Unattended.Workers)))
@@ -77,10 +79,15 @@ func controlQueue() Tool {
 	})
 }
 
+// isID tells an id, which is one word and ends in a number, from a goal's text.
+func isID(typed string) bool {
+	return len(strings.Fields(typed)) == 1 && strings.TrimRight(typed, "0123456789") != typed
+}
+
 // project returns the project that the call is about, or none if it is about all of them.
 func (in controlIn) project(ctx context.Context, c *Call, action string) (state.Project, error) {
 	for _, id := range []string{in.Sprint, in.Goal} {
-		if strings.Count(id, "/") == 2 && (id == in.Sprint || action == "stop") {
+		if isID(id) && strings.Count(id, "/") == 2 {
 			_, project, err := c.Ship.Sprint(ctx, c.Who, id)
 			return project, err
 		}
@@ -92,31 +99,33 @@ func (in controlIn) project(ctx context.Context, c *Call, action string) (state.
 	return project, err
 }
 
-func (in controlIn) handOver(ctx context.Context, q queue.Queue, c *Call, project state.Project) ([]string, error) {
+func (in controlIn) handOver(ctx context.Context, q queue.Queue, c *Call, project state.Project) (handed, left []string, err error) {
 	var ids []state.TaskID
 	switch {
 	case (in.Task == "") == (in.Sprint == ""):
-		return nil, errors.New("hand_over needs a task or a sprint; give one of them")
+		return nil, nil, errors.New("hand_over needs a task or a sprint; give one of them")
 	case in.Task != "":
 		task, _, err := c.task(ctx, in.Task, in.Project)
 		if ids = append(ids, task.ID); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	default:
 		sprint, err := q.SprintOf(ctx, project, in.Sprint)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		tasks, err := q.DB.SprintTasks(ctx, sprint.ID)
 		for _, task := range tasks {
-			ids = append(ids, task.ID)
+			if task.State.Unfinished() {
+				ids = append(ids, task.ID)
+			}
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	given, err := q.HandOver(ctx, c.Who, project, ids)
-	return names(given), err
+	return names(given), names(slices.DeleteFunc(ids, func(id state.TaskID) bool { return slices.Contains(given, id) })), err
 }
 
 func (in controlIn) controlGoal(ctx context.Context, q queue.Queue, who state.Actor, project state.Project, action string) (*queue.GoalView, error) {
@@ -124,8 +133,7 @@ func (in controlIn) controlGoal(ctx context.Context, q queue.Queue, who state.Ac
 	switch {
 	case action == "stop" && err == nil:
 		err = q.StopGoal(ctx, goal)
-	case action == "start":
-		// What is no goal's id is a new goal's text.
+	case action == "start" && (err == nil || !isID(in.Goal)):
 		if goal, err = q.SetGoal(ctx, who, project, queue.Wish{Prompt: cmp.Or(goal.Prompt, in.Goal), Budget: in.Budget}, ""); err == nil {
 			err = q.StartGoal(ctx, goal)
 		}

@@ -88,7 +88,7 @@ func goalLine(g queue.GoalView) string {
 	if g.Phase != "" {
 		standing += " (" + g.Phase + ")"
 	}
-	return fmt.Sprintf("%s, cycle %d, score %d (%d in a row), cost $%.2f", standing, g.Cycle, g.Score, g.Streak, g.Dollars)
+	return standing + ", " + g.Figures()
 }
 
 func showGoal(command *cobra.Command, q queue.Queue, project state.Project, id state.SprintID) error {
@@ -129,8 +129,9 @@ func logsCommand() *cobra.Command {
 func showRecent(command *cobra.Command, q queue.Queue, projects []state.Project, most int) error {
 	var events []state.Event
 	for _, project := range projects {
-		recent, err := q.DB.EventsSince(command.Context(), project.ID, 0, int64(max(0, most)))
-		if events = append(events, recent...); err != nil {
+		const slack = 4 // for the events that are routine
+		recent, err := q.DB.EventsSince(command.Context(), project.ID, 0, slack*int64(max(0, most)))
+		if events = append(events, slices.DeleteFunc(recent, routine)...); err != nil {
 			return err
 		}
 	}
@@ -152,7 +153,7 @@ func follow(ctx context.Context, command *cobra.Command, q queue.Queue, projects
 		}
 		for _, event := range events {
 			after = event.ID
-			if slices.ContainsFunc(projects, func(p state.Project) bool { return p.ID == event.ProjectID }) {
+			if !routine(event) && slices.ContainsFunc(projects, func(p state.Project) bool { return p.ID == event.ProjectID }) {
 				showEvent(command, event)
 			}
 		}
@@ -162,12 +163,31 @@ func follow(ctx context.Context, command *cobra.Command, q queue.Queue, projects
 	}
 }
 
+// routine reports whether an event is for the audit trail alone: the next one says as much.
+func routine(e state.Event) bool {
+	switch e.Kind {
+	case "started", "claimed", "closed":
+		return true
+	case string(state.StatusPassed):
+		return e.Detail == "set-up"
+	case "run ended":
+		return strings.Contains(e.Detail, ", finished, ") && !strings.Contains(e.Detail, ":")
+	}
+	return false
+}
+
 func showEvent(command *cobra.Command, e state.Event) {
+	const width = 110
+	at, what := e.CreatedAt.Local().Format(time.TimeOnly), limit.Clip(strings.Join(strings.Fields(e.Detail), " "), width)
+	if e.Kind == "goal" {
+		say(command, "%s == %s", at, what)
+		return
+	}
 	task := ""
 	if e.TaskID != 0 {
 		task = e.TaskID.String()
 	}
-	say(command, "%s %-5s %-10s %s", e.CreatedAt.Local().Format(time.TimeOnly), task, e.Kind, limit.Clip(strings.Join(strings.Fields(e.Detail), " "), limit.Title/2))
+	say(command, "%s", strings.TrimSpace(fmt.Sprintf("%s    %-4s %-9s %s", at, task, e.Kind, what)))
 }
 
 func stopCommand() *cobra.Command {

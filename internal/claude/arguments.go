@@ -3,7 +3,6 @@ package claude
 import (
 	"encoding/json"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,11 +17,10 @@ type object = map[string]any
 // arguments builds the command line. Any user can read that, so tokens and
 // prompts go to files in folder.
 func (l Launch) arguments(folder string) ([]string, error) {
-	servers := l.servers()
 	args := []string{
 		l.Binary, "--print", "--output-format=stream-json", "--verbose",
 		"--include-partial-messages", // only these carry a message's final token count
-		"--setting-sources=", "--strict-mcp-config", "--disable-slash-commands",
+		"--setting-sources=", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence",
 		"--permission-mode=acceptEdits",
 		"--tools=" + strings.Join(l.Tools, ","),
 	}
@@ -31,9 +29,8 @@ func (l Launch) arguments(folder string) ([]string, error) {
 			args = append(args, flag+"="+value)
 		}
 	}
-	add("--allowedTools", strings.Join(l.approved(servers), ","))
+	add("--allowedTools", strings.Join(l.approved(), ","))
 	add("--model", l.Model)
-	add("--resume", l.Resume)
 	add("--json-schema", string(l.Schema))
 	add("--max-turns", strconv.Itoa(l.MaxTurns))
 	add("--max-budget-usd", strconv.FormatFloat(l.Allowance, 'f', -1, 64))
@@ -52,7 +49,7 @@ func (l Launch) arguments(folder string) ([]string, error) {
 	}
 	err := errors.Join(
 		writeJSON("--settings", l.settings()),
-		writeJSON("--mcp-config", object{"mcpServers": servers}),
+		writeJSON("--mcp-config", object{"mcpServers": l.servers()}),
 		write("--append-system-prompt-file", []byte(l.SystemPrompt)),
 	)
 	return args, err
@@ -61,27 +58,20 @@ func (l Launch) arguments(folder string) ([]string, error) {
 // approved lists what may be used without asking. The file tools are left out:
 // the permission mode lets them work in Dir, and to approve them would open
 // every path whenever the hook fails, because claude then goes ahead.
-func (l Launch) approved(servers object) []string {
+func (l Launch) approved() []string {
 	fileTools := []string{"Read", "Write", "Edit", "NotebookEdit", "Glob", "Grep"}
 	approved := slices.DeleteFunc(slices.Clone(l.Tools), func(tool string) bool { return slices.Contains(fileTools, tool) })
-	for _, name := range slices.Sorted(maps.Keys(servers)) {
-		approved = append(approved, "mcp__"+name)
-	}
-	return approved
+	return append(approved, "mcp__"+gafferServer)
 }
 
 func (l Launch) servers() object {
-	servers := object{}
-	for name, server := range l.Servers {
-		servers[name] = server
+	if l.Gaffer.URL == "" {
+		return object{}
 	}
-	if l.Gaffer.URL != "" {
-		servers[gafferServer] = object{
-			"type": "http", "url": l.Gaffer.URL, "alwaysLoad": true,
-			"headers": object{"Authorization": "Bearer " + l.Gaffer.Token},
-		}
-	}
-	return servers
+	return object{gafferServer: object{
+		"type": "http", "url": l.Gaffer.URL, "alwaysLoad": true,
+		"headers": object{"Authorization": "Bearer " + l.Gaffer.Token},
+	}}
 }
 
 func (l Launch) settings() object {

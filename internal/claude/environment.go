@@ -69,6 +69,8 @@ func (l Launch) environment() ([]string, error) {
 	env["CLAUDE_CODE_DISABLE_AUTO_MEMORY"] = "1"      // a reviewer must not inherit the author's notes
 	env["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"      // or "@path" in a prompt reads any file, unasked
 	env["CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS"] = "1" // they tell the agent to commit with git
+	// A command in the background could swap a link between a file tool's check and its read.
+	env["CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"] = "1"
 	return append(list(env), l.Extra...), nil
 }
 

@@ -35,13 +35,11 @@ type Launch struct {
 	Private string
 
 	Prompt string
-	// SystemPrompt is added to claude's own. A resumed session keeps its first one.
+	// SystemPrompt is added to claude's own.
 	SystemPrompt string
 	Model        string
 	// Schema is the JSON Schema of [Result.Output].
 	Schema json.RawMessage
-	// Resume is the session to go on with.
-	Resume string
 
 	// MaxTurns and Allowance, which is in dollars, have no limit when zero.
 	MaxTurns  int
@@ -53,15 +51,11 @@ type Launch struct {
 	Tools []string
 	// Gaffer is the MCP server that the run cannot do without, if it has a URL.
 	Gaffer Endpoint
-	// Servers holds further MCP servers by name, each as in .mcp.json.
-	Servers map[string]json.RawMessage
 	// Hook is a program and its arguments, asked before each use of a tool.
 	// It does not pass through ShellPrefix.
 	Hook []string
-	// ShellPrefix is a program that is given each shell command, and the command
-	// line of each stdio server, as its one argument. It inherits claude's
-	// credentials, and must not pass them on. From its last " -" on, it is read as
-	// shell words, so "/path/program -x a" has arguments.
+	// ShellPrefix is a program that is given each shell command as its one
+	// argument. It inherits claude's credentials, and must not pass them on.
 	ShellPrefix string
 
 	// Environ is filtered down to what claude needs. Extra is added as it is.

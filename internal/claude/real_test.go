@@ -125,25 +125,16 @@ func TestRealCLIKeepsFileToolsInTheFolderWithoutTheHook(t *testing.T) {
 func TestRealCLIEndings(t *testing.T) {
 	l, model := withRealCLI(t, "FIRST")
 	model.On("FIRST", fake.Bash("true"))
-	model.On("SECOND", fake.Say("Done."))
 	model.On("HANG", fake.Bash("tail -f /dev/null"))
-	end := func(l Launch, want Ending) Result {
+	end := func(l Launch, want Ending) {
 		t.Helper()
 		result, _ := run(t, l)
 		wantEnding(t, result, want)
-		return result
 	}
 	l.MaxTurns = 1
-	first := end(l, TurnLimit)
+	end(l, TurnLimit)
 
-	l.Prompt, l.Resume, l.MaxTurns = "SECOND", first.Session, 0
-	if second := end(l, Finished); second.Session != first.Session || second.Dollars == 0 {
-		t.Errorf("resumed %+v as %+v", first, second)
-	}
-	l.Resume = "00000000-0000-4000-8000-000000000000"
-	end(l, SessionLost)
-
-	l.Prompt, l.Resume, l.Allowance = "HANG", "", 0.000001
+	l.Prompt, l.MaxTurns, l.Allowance = "HANG", 0, 0.000001
 	end(l, OverBudget)
 
 	l.Billing = Subscription // and the profile has no login

@@ -26,9 +26,8 @@ const (
 	BadCredentials Ending = "bad credentials"
 	NoCredit       Ending = "no credit"
 	UsageLimit     Ending = "usage limit"
-	SessionLost    Ending = "session lost" // the session to resume is gone; start a new one
-	Rejected       Ending = "rejected"     // the request is at fault, as with an unknown model
-	Unreadable     Ending = "unreadable"   // no result, or none in the schema's form
+	Rejected       Ending = "rejected"   // the request is at fault, as with an unknown model
+	Unreadable     Ending = "unreadable" // no result, or none in the schema's form
 )
 
 // Result is how a run ended and what it cost.
@@ -40,9 +39,7 @@ type Result struct {
 	Output json.RawMessage
 	// ResetsAt is when a usage limit lifts. It is zero if claude did not say.
 	ResetsAt time.Time
-	Session  string
 	Spend
-	Duration time.Duration
 }
 
 // outcome holds the fields of a result event.
@@ -60,7 +57,7 @@ type outcome struct {
 }
 
 func (s *stream) result(exit exit) Result {
-	r := Result{Session: s.session, Spend: s.spend()}
+	r := Result{Spend: s.spend()}
 	o := s.outcome
 	if o == nil {
 		r.Ending, r.Detail = s.cutShort(exit), "claude ended without a result, with "+exit.message
@@ -86,7 +83,6 @@ func (s *stream) spend() Spend {
 		spend.Tokens = spend.Tokens.atLeast(s.outcome.Usage)
 	}
 	switch {
-	case s.launch.Resume != "": // claude's figure includes the earlier launches
 	case s.outcome == nil, s.outcome.aborted() && s.billed < spend.Dollars: // it omits a request that was cut off
 		spend.Dollars = max(spend.Dollars, s.billed)
 	default:
@@ -97,7 +93,7 @@ func (s *stream) spend() Spend {
 
 func (s *stream) cutShort(exit exit) Ending {
 	switch {
-	case s.session == "" || s.garbled || exit.clean:
+	case !s.begun || s.garbled || exit.clean:
 		return Unreadable
 	case exit.terminated:
 		return Stopped
@@ -133,8 +129,6 @@ func (s *stream) ending(o *outcome) Ending {
 			return UsageLimit
 		}
 		return Transient
-	case s.launch.Resume != "" && o.subtype == "error_during_execution" && s.session == "":
-		return SessionLost
 	case apiError("invalid_request", "model_not_found"), o.Status == http.StatusBadRequest, o.Status == http.StatusNotFound:
 		return Rejected
 	}

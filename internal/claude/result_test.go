@@ -52,9 +52,6 @@ func TestEndings(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			result, _ := run(t, scripted(t, begins, c.script))
 			wantEnding(t, result, c.want)
-			if result.Session != "s1" {
-				t.Errorf("session %q", result.Session)
-			}
 		})
 	}
 }
@@ -65,13 +62,6 @@ func TestAProgramThatNeverBeginsShowsItsComplaint(t *testing.T) {
 	if !strings.HasSuffix(result.Detail, "exit status 1: unknown option") {
 		t.Errorf("detail %q", result.Detail)
 	}
-}
-
-func TestUnknownSession(t *testing.T) {
-	l := scripted(t, `{"type":"result","subtype":"error_during_execution","is_error":true,"errors":["No conversation found"]}`, "exit 1")
-	l.Resume = "gone"
-	result, _ := run(t, l)
-	wantEnding(t, result, SessionLost)
 }
 
 func TestOutputComesOnlyFromTheTypedField(t *testing.T) {
@@ -103,7 +93,7 @@ func TestEventsCountEachMessageOnce(t *testing.T) {
 	l.OnEvent, l.Transcript = func(e Event) { got = append(got, e) }, &transcript
 	result, _ := run(t, l)
 	want := []Event{
-		Session{"s1"}, Spend{Tokens{Input: 1000}, 0.003, true}, Text{"Testing."}, ToolUse{Tool: "Bash", Command: "make"},
+		Spend{Tokens{Input: 1000}, 0.003, true}, Text{"Testing."}, ToolUse{Tool: "Bash", Command: "make"},
 		Spend{Tokens{Input: 1000, Output: 200}, 0.006, true}, Spend{Tokens{Input: 2000, Output: 200}, 0.009, true},
 	}
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-9, 0)); diff != "" {
@@ -123,14 +113,6 @@ func TestAnOverspendingRunIsStoppedAndStillBilled(t *testing.T) {
 	result, _ := run(t, l)
 	wantEnding(t, result, OverBudget)
 	if math.Abs(result.Dollars-0.60) > 1e-9 || !result.Estimated {
-		t.Errorf("spent %+v", result.Spend)
-	}
-}
-
-func TestAResumedRunIsNotBilledForEarlierOnes(t *testing.T) {
-	l := scripted(t, begins, uses("a", 1000), finishes)
-	l.Resume = "s1"
-	if result, _ := run(t, l); result.Dollars != 0.003 {
 		t.Errorf("spent %+v", result.Spend)
 	}
 }

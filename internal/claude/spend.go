@@ -14,7 +14,7 @@ type Tokens struct {
 	CacheWrite int64 `json:"cache_creation_input_tokens"`
 }
 
-// Spend is what one launch has used so far, without earlier launches of its session.
+// Spend is what one launch has used so far.
 type Spend struct {
 	Tokens  Tokens
 	Dollars float64

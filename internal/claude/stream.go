@@ -9,11 +9,8 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
-// Event is one of [Session], [Text], [ToolUse] and [Spend].
+// Event is one of [Text], [ToolUse] and [Spend].
 type Event interface{ event() }
-
-// Session gives the id by which the run can be resumed.
-type Session struct{ ID string }
 
 // Text is something that the agent said, clipped.
 type Text struct{ Text string }
@@ -25,7 +22,6 @@ type ToolUse struct {
 	Command, Path string
 }
 
-func (Session) event() {}
 func (Text) event()    {}
 func (ToolUse) event() {}
 func (Spend) event()   {}
@@ -34,7 +30,6 @@ func (Spend) event()   {}
 // lists are arrays, which drop what does not fit, so that no line can swell.
 type event struct {
 	Type, Subtype string
-	SessionID     string                            `json:"session_id"`
 	Subagent      string                            `json:"parent_tool_use_id"`
 	Servers       [32]struct{ Name, Status string } `json:"mcp_servers"`
 	RateLimit     rateLimit                         `json:"rate_limit_info"`
@@ -77,7 +72,7 @@ type stream struct {
 	launch Launch
 	halt   func(error)
 
-	session   string
+	begun     bool
 	meter     meter
 	apiError  string // of the main agent's latest message
 	rateLimit rateLimit
@@ -118,15 +113,12 @@ func (s *stream) take(e event) {
 		s.count(e.Message.ID, e.Message.Model, e.Message.Usage)
 	case "result":
 		e.subtype = e.Subtype
-		s.outcome, s.billed = &e.outcome, e.Dollars
+		s.outcome, s.billed = &e.outcome, max(0, e.Dollars)
 	}
 }
 
 func (s *stream) begin(e event) {
-	if e.SessionID != s.session {
-		s.session = e.SessionID
-		s.emit(Session{e.SessionID})
-	}
+	s.begun = true
 	for _, server := range e.Servers {
 		if server.Name == gafferServer && server.Status != "connected" && server.Status != "pending" {
 			s.halt(haltError{Transient, "claude could not connect to gaffer's MCP server"})

@@ -42,7 +42,6 @@ type haltError struct {
 func (h haltError) Error() string { return h.detail }
 
 func (l Launch) watch(ctx context.Context, c child) Result {
-	began := time.Now()
 	ctx, halt := context.WithCancelCause(ctx)
 	defer halt(nil)
 	defer context.AfterFunc(ctx, c.stop)()
@@ -78,7 +77,6 @@ func (l Launch) watch(ctx context.Context, c child) Result {
 		errors.As(cause, &reason)
 		result.Ending, result.Detail, result.Output, result.ResetsAt = reason.ending, reason.detail, nil, time.Time{}
 	}
-	result.Duration = time.Since(began)
 	return result
 }
 

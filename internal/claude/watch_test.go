@@ -55,10 +55,11 @@ func TestTimeLimits(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
+				began := time.Now()
 				result := watchScript(t, c.launch, c.script...)
 				wantEnding(t, result, c.want)
-				if result.Duration != c.took {
-					t.Errorf("took %s, want %s", result.Duration, c.took)
+				if took := time.Since(began); took != c.took {
+					t.Errorf("took %s, want %s", took, c.took)
 				}
 			})
 		})

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"strconv"
 	"time"
@@ -26,6 +27,8 @@ type Unattended struct {
 	// QueueLimit is how many tasks may be pending in a project before the HTTP API refuses more.
 	QueueLimit int `toml:"queue_limit"`
 
+	// Billing is that of the clients who have neither their own nor a profile.
+	Billing    string  `toml:"billing"`
 	TaskBudget float64 `toml:"task_budget"`
 	GoalBudget float64 `toml:"goal_budget"`
 	DayBudget  float64 `toml:"day_budget"`
@@ -52,7 +55,7 @@ type Client struct {
 	// Profile is the Claude Code configuration folder that holds the client's login.
 	Profile string `toml:"profile"`
 	// Billing is "subscription" or "api-key". With a profile it is the former,
-	// and without one it is whatever gaffer's environment has.
+	// and without one it is the studio's, or else whatever gaffer's environment has.
 	Billing   string  `toml:"billing"`
 	DayBudget float64 `toml:"day_budget"`
 }
@@ -108,11 +111,18 @@ func (u *Unattended) settle() error {
 		"goal_score": float64(u.GoalScore), "goal_reviews": float64(u.GoalReviews),
 		"plan.turns": float64(u.Plan.Turns), "execute.turns": float64(u.Execute.Turns), "review.turns": float64(u.Review.Turns),
 	} {
-		if !(value > 0) || name == "goal_score" && value > 100 { //nolint:staticcheck // written so that nan fails too
+		if !(value > 0) || math.IsInf(value, 0) || name == "goal_score" && value > 100 { //nolint:staticcheck // written so that nan fails too
 			return fmt.Errorf("unattended.%s is %g, which is out of range; correct it, or remove it for the default", name, value)
 		}
 	}
-	return nil
+	return settleBilling(&u.Billing)
+}
+
+func settleBilling(billing *string) (err error) {
+	if *billing != "" {
+		*billing, err = state.Choose("billing", *billing, "subscription", "api-key")
+	}
+	return err
 }
 
 // settleClients files each client's settings under its folder name.
@@ -124,10 +134,8 @@ func settleClients(typed map[string]Client) (map[string]Client, error) {
 			client.Billing = cmp.Or(client.Billing, "subscription")
 			client.Profile, err = Expand(client.Profile)
 		}
-		if client.Billing != "" && err == nil {
-			client.Billing, err = state.Choose("billing", client.Billing, "subscription", "api-key")
-		}
-		if client.DayBudget < 0 {
+		err = cmp.Or(err, settleBilling(&client.Billing))
+		if client.DayBudget < 0 || math.IsNaN(client.DayBudget) {
 			err = fmt.Errorf("day_budget is %g; give an amount above 0, or remove it", client.DayBudget)
 		}
 		if err != nil {

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
@@ -22,6 +23,21 @@ func (p *Policy) Sandbox(cache string) sandbox.Policy {
 		Hidden: []string{string(studio.Home), studio.SourceRoot},
 		Hosts:  slices.Concat(sandbox.DefaultHosts(), signed.Hosts),
 		Env:    p.Env,
+	}
+	for _, client := range studio.Clients {
+		if client.Profile != "" {
+			policy.Hidden = append(policy.Hidden, client.Profile)
+		}
+	}
+	// Another client's repository may lie in a folder that is shown, such as /opt.
+	projects, err := p.q.Projects(context.Background())
+	if err != nil {
+		return policy
+	}
+	for _, other := range projects {
+		if other.Client != p.Project.Client && other.Repo != p.Project.Repo {
+			policy.Hidden = append(policy.Hidden, other.Repo)
+		}
 	}
 	for _, typed := range signed.Readable {
 		if path, err := config.Expand(typed); err == nil { // it fails only with no home to find ~ in

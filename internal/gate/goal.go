@@ -73,24 +73,24 @@ const ByGoal = "given by starting a goal"
 func (p *Policy) MayAdoptChecks() bool { return p.brief.Notes == ByGoal && len(p.Settings.Checks) == 0 }
 
 // AdoptChecks signs a new project's first checks on the authority of whoever
-// started its goal, and returns the new gaffer.toml. Everything else stays as
+// started its goal, and returns gaffer.toml as it was and is. Everything else stays as
 // they signed it, whatever the files say now; that includes confining every command.
-func (p *Policy) AdoptChecks(ctx context.Context, who state.Actor, checks []config.Check, setup []config.Setup) (string, error) {
+func (p *Policy) AdoptChecks(ctx context.Context, who state.Actor, checks []config.Check, setup []config.Setup) (was, text string, err error) {
 	if !p.MayAdoptChecks() {
-		return "", errors.New("only a person can change the checks of a project that has some; have them sign the brief")
+		return "", "", errors.New("only a person can change the checks of a project that has some; have them sign the brief")
 	}
 	settings := p.Settings
 	settings.Checks, settings.Setup = checks, setup
-	text, err := settings.Render()
+	text, err = settings.Render()
 	if err := cmp.Or(err, p.keeper.CheckSettings(text)); err != nil {
-		return "", err
+		return "", "", err
 	}
 	files, err := p.SignedCopy(ctx, Brief)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	files[0].Content = text
-	return text, p.keeper.DB.Write(ctx, who, func(tx *state.Tx) error {
+	was, files[0].Content = files[0].Content, text
+	return was, text, p.keeper.DB.Write(ctx, who, func(tx *state.Tx) error {
 		if last, err := tx.LastSignature(ctx, p.Project.ID, 0, Brief); last.ID != p.brief.ID {
 			return cmp.Or(err, errors.New("the brief was signed again meanwhile, so its checks stand"))
 		}

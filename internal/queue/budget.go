@@ -10,8 +10,13 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// leastAllowance is the smallest sum that is worth launching an agent for.
-const leastAllowance = 0.01
+const (
+	// leastAllowance is the smallest sum that is worth launching an agent for.
+	leastAllowance = 0.01
+	// fairAllowance is the least to make do with while other runs may yet give some back.
+	// Less would only pay for a run that is stopped before it has done anything.
+	fairAllowance = 1.0
+)
 
 // Halt is a reason why work cannot go on, that no retry would cure.
 type Halt struct {
@@ -83,12 +88,15 @@ func (q Queue) allowance(ctx context.Context, tx *state.Tx, project state.Projec
 		if left < leastAllowance {
 			return 0, b.halt
 		}
+		var held float64
 		for _, other := range open {
 			if b.covers(other) && proc.Alive(other.Runner) {
-				left -= max(0, other.Allowance-other.Dollars)
+				held += max(0, other.Allowance-other.Dollars)
 			}
 		}
-		allowance = min(allowance, left)
+		if allowance = min(allowance, left-held); held > 0 && left-held < fairAllowance {
+			allowance = 0
+		}
 	}
 	return math.Floor(allowance*1e4) / 1e4, nil
 }

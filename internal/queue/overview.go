@@ -125,6 +125,17 @@ type GoalView struct {
 	Outcome string  `json:"outcome,omitempty"`
 }
 
+// Figures gives the cycle, score and cost, leaving out what there is none of yet.
+func (g GoalView) Figures() (text string) {
+	if g.Cycle > 0 {
+		text = fmt.Sprintf("cycle %d, ", g.Cycle)
+	}
+	if g.Score > 0 {
+		text += fmt.Sprintf("score %d, ", g.Score)
+	}
+	return text + fmt.Sprintf("$%.2f spent", g.Dollars)
+}
+
 // ViewGoal returns where a goal stands.
 func (q Queue) ViewGoal(ctx context.Context, project state.Project, goal state.Goal) (GoalView, error) {
 	sprint, err := q.DB.Sprint(ctx, goal.SprintID)
@@ -185,6 +196,11 @@ type RunView struct {
 	Seconds int64   `json:"seconds"`
 }
 
+// Delivered reports whether a task has been delivered since its progress began.
+func Delivered(task state.Task, progress state.Progress) bool {
+	return task.DeliveredAt > progress.StartedAt
+}
+
 // Labour returns the workers' progress with a task, or nil if none has had it.
 func (q Queue) Labour(ctx context.Context, task state.Task) (*Labour, error) {
 	if !task.Confined {
@@ -195,6 +211,9 @@ func (q Queue) Labour(ctx context.Context, task state.Task) (*Labour, error) {
 		return nil, err
 	}
 	labour := &Labour{Phase: progress.Phase, Round: progress.Rounds, Plan: limit.Clip(progress.Plan, limit.Criterion)}
+	if Delivered(task, progress) {
+		labour.Phase = "delivered"
+	}
 	runs, err := q.DB.TaskRuns(ctx, task.ID)
 	for i, run := range runs {
 		if labour.Dollars += run.Dollars; i >= len(runs)-mostShown {

@@ -46,7 +46,7 @@ func (r *Runner) persist(ctx context.Context, a assignment, accept func(state.Ac
 	settings := r.Config.Unattended
 	delays := backoff.ExponentialBackOff{InitialInterval: settings.RetryDelay.Duration, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: 10 * time.Minute}
 	delays.Reset()
-	for attempt := 1; ; {
+	for attempt := a.attempts + 1; ; {
 		result, agent, err := r.launch(ctx, a)
 		if err := cmp.Or(context.Cause(ctx), err, haltFor(result, a.policy.Project)); err != nil {
 			return result, err

@@ -18,6 +18,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
 	"github.com/gaffer-mcp/gaffer/internal/shellpolicy"
@@ -39,7 +40,10 @@ type fence struct {
 	Scratch string
 }
 
-func (r *Runner) confine(a assignment, scratch string, launch *claude.Launch) error {
+// formTool is the tool by which claude takes an agent's answer to a form.
+const formTool = "StructuredOutput"
+
+func fenceFor(a assignment, scratch string) fence {
 	home, _ := os.UserHomeDir() // without one, ~ is refused as unknown
 	signed := a.policy.Settings.Sandbox
 	f := fence{
@@ -50,7 +54,11 @@ func (r *Runner) confine(a assignment, scratch string, launch *claude.Launch) er
 	if runtime.GOOS == "darwin" { // its sandbox has no /tmp of its own
 		f.Sandbox.Writable = []string{scratch}
 	}
+	return f
+}
 
+// confine puts the fence around a launch.
+func (r *Runner) confine(f fence, launch *claude.Launch) error {
 	path := filepath.Join(launch.Private, "fence.json")
 	launch.Hook, launch.ShellPrefix = []string{r.program, GuardCommand, path}, filepath.Join(launch.Private, "shell")
 	text, err := json.Marshal(f)
@@ -114,7 +122,7 @@ func Guard(fencePath string, event io.Reader) error {
 	in, dir := use.Input, cmp.Or(use.Cwd, f.Sandbox.Worktree)
 	switch use.Tool {
 	case "Bash":
-		return f.Shell.Check(in.Command, dir)
+		return f.allows(in.Command, dir)
 	case "Read":
 		return f.reach(dir, in.File, false)
 	case "Grep":
@@ -130,10 +138,18 @@ func Guard(fencePath string, event io.Reader) error {
 	return nil
 }
 
+// allows decides on a shell command. None may be longer than the audit trail keeps.
+func (f fence) allows(command, dir string) error {
+	if err := limit.Length("the command", command, limit.Text); err != nil {
+		return fmt.Errorf("%w. Make long files with the Write tool", err)
+	}
+	return f.Shell.Check(command, dir)
+}
+
 // isForeignInput reports whether an event failed to decode only because a tool
 // that is not claude's own uses one of the same names for something else.
 func isForeignInput(err error, tool string) bool {
-	return errors.As(err, new(*json.UnmarshalTypeError)) && (strings.HasPrefix(tool, "mcp__") || tool == "StructuredOutput")
+	return errors.As(err, new(*json.UnmarshalTypeError)) && (strings.HasPrefix(tool, "mcp__") || tool == formTool)
 }
 
 func staysBelow(pattern string) error {

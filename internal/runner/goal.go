@@ -27,9 +27,8 @@ type pursuit struct {
 	// cycles counts the plans of this start, and stalls those in a row that changed nothing.
 	cycles, stalls int
 	plannedOn      string
-	// pushed is the commit that the origin has, and unpushed why it lacks a later one.
-	pushed   string
-	unpushed error
+	// offered is the commit that was last pushed, whether or not the origin took it.
+	offered string
 }
 
 // Pursue works on a goal until its gate passes, and then returns nil. Otherwise
@@ -74,17 +73,19 @@ func (p *pursuit) enter(ctx context.Context, phase string) error {
 		return nil
 	}
 	p.goal.Phase = phase
-	return p.Change(ctx, p.who, p.project, func(c *studio.Change) error { return p.save(ctx, c) })
+	return p.Change(ctx, p.who, p.project, func(c *studio.Change) error { return p.announce(ctx, c) })
 }
 
-func (p *pursuit) save(ctx context.Context, c *studio.Change) error {
-	g := p.goal
-	streak, streakErr := c.Policy.Streak(ctx, g, "")
-	spent, spentErr := c.SpentOnSprint(ctx, g.SprintID)
-	return cmp.Or(streakErr, spentErr,
-		c.SaveGoal(ctx, state.SaveGoalParams{SprintID: g.SprintID, Process: g.Process, Phase: g.Phase, Cycle: g.Cycle, Outcome: g.Outcome, MetAt: g.MetAt}),
-		c.Note(ctx, 0, "goal", fmt.Sprintf("%s (cycle %d, score %d, cost $%.2f)", g.Phase, g.Cycle, streak.Score, spent)),
-	)
+// announce stores the goal, and tells whoever follows it where it stands.
+func (p *pursuit) announce(ctx context.Context, c *studio.Change) error {
+	streak, streakErr := c.Policy.Streak(ctx, p.goal, "")
+	spent, spentErr := c.SpentOnSprint(ctx, p.goal.SprintID)
+	standing := queue.GoalView{Cycle: p.goal.Cycle, Score: streak.Score, Dollars: spent}
+	return cmp.Or(streakErr, spentErr, saveGoal(ctx, c, p.goal), c.Note(ctx, 0, "goal", fmt.Sprintf("%s (%s)", p.goal.Phase, standing.Figures())))
+}
+
+func saveGoal(ctx context.Context, c *studio.Change, g state.Goal) error {
+	return c.SaveGoal(ctx, state.SaveGoalParams{SprintID: g.SprintID, Process: g.Process, Phase: g.Phase, Cycle: g.Cycle, Outcome: g.Outcome, MetAt: g.MetAt})
 }
 
 // cycle takes one step after another. It waits out a pause that ends by
@@ -118,6 +119,9 @@ func (p *pursuit) step(ctx context.Context) (err error) {
 	}
 	if err := p.preflight(ctx, p.policy); err != nil {
 		return err
+	}
+	if p.goal.Cycle > 0 && p.offered != p.sprint.Head {
+		_ = p.push(ctx) // the goal goes on without its origin, and says so at the end
 	}
 	tasks, err := p.DB.SprintTasks(ctx, p.sprint.ID)
 	if err != nil {
@@ -158,7 +162,7 @@ func (p *pursuit) workOnNext(ctx context.Context, tasks []state.Task) (worked bo
 		}
 	}
 	if next.ID == 0 && stuck.ID != 0 {
-		return false, fmt.Errorf("%s needs you: %s\nAnswer with gaffer call update_task '{\"task\": %q, \"note\": \"...\"}', then start the goal again", stuck.ID, stuck.Waits, stuck.ID)
+		return false, needsPerson(stuck)
 	}
 	if next.ID == 0 {
 		return false, nil
@@ -169,6 +173,17 @@ func (p *pursuit) workOnNext(ctx context.Context, tasks []state.Task) (worked bo
 	return true, p.workOn(ctx, p.project, next.ID, p.goal.Model)
 }
 
+func needsPerson(task state.Task) error {
+	remedy := "Deal with that"
+	switch {
+	case strings.HasPrefix(task.Waits, studio.Asks):
+		remedy = fmt.Sprintf(`Answer with gaffer call update_task '{"task": %q, "note": "..."}'`, task.ID)
+	case task.State == state.Blocked && !strings.Contains(task.Waits, "gaffer approve"):
+		remedy = fmt.Sprintf(`Let it go on with gaffer call update_task '{"task": %q, "action": "retry"}'`, task.ID)
+	}
+	return fmt.Errorf("%s needs you: %s\n%s, then start the goal again", task.ID, task.Waits, remedy)
+}
+
 type goalReview struct {
 	Score    int    `json:"score" jsonschema:"From 0 to 100"`
 	Findings string `json:"findings" jsonschema:"What stands between this and the goal"`
@@ -177,7 +192,6 @@ type goalReview struct {
 // judge takes the goal gate one step on. It returns what is wrong with the
 // work, or nothing while the reviews are going well.
 func (p *pursuit) judge(ctx context.Context, work gate.Work) (findings string, err error) {
-	p.push(ctx)
 	checks, err := p.check(ctx, p.policy, work.Task, work.Commit)
 	if err != nil || !checks.Passed() {
 		return checks.Why, err
@@ -209,24 +223,21 @@ func (p *pursuit) judge(ctx context.Context, work gate.Work) (findings string, e
 	return "", err
 }
 
-// push sends what has been delivered to the origin, if there is one. The goal goes on without it.
-func (p *pursuit) push(ctx context.Context) {
-	if p.pushed == p.sprint.Head {
-		return
-	}
-	if _, p.unpushed = p.policy.Repo().Push(ctx, p.sprint.Head, p.sprint.Branch); p.unpushed == nil {
-		p.pushed = p.sprint.Head
-	}
+// push sends what has been delivered to the origin, if there is one.
+func (p *pursuit) push(ctx context.Context) error {
+	p.offered = p.sprint.Head
+	_, err := p.policy.Repo().Push(ctx, p.sprint.Head, p.sprint.Branch)
+	return err
 }
 
 func (p *pursuit) finish(ctx context.Context, work gate.Work, streak gate.Streak) error {
 	p.goal.Phase, p.goal.MetAt = "met", state.Now()
 	p.goal.Outcome = fmt.Sprintf("the checks and %d reviews in a row passed on tree %.12s", streak.Length, work.Tree)
-	if p.unpushed != nil {
-		p.goal.Outcome += "; its branch could not be pushed: " + limit.Clip(p.unpushed.Error(), limit.Title)
+	if err := p.push(ctx); err != nil {
+		p.goal.Outcome += "; its branch could not be pushed: " + limit.Clip(err.Error(), limit.Title)
 	}
 	_ = p.policy.Repo().RemoveWorktree(ctx, p.viewFolder()) // it is only a copy of the branch
 	return p.Change(ctx, p.who, p.project, func(c *studio.Change) error {
-		return cmp.Or(p.save(ctx, c), c.EndGoal(ctx, p.sprint, "The goal was met: "+p.goal.Outcome+"."))
+		return cmp.Or(p.announce(ctx, c), c.EndGoal(ctx, p.sprint, "The goal was met: "+p.goal.Outcome+"."))
 	})
 }

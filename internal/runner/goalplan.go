@@ -5,18 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
-	"github.com/gaffer-mcp/gaffer/internal/detect"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
-	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -83,16 +80,12 @@ func (p *pursuit) plan(ctx context.Context, work gate.Work, earlier []state.Task
 	case job.MostTasks <= 0:
 		return fmt.Errorf("it has had the %d task(s) of --max-tasks; start it again with more. %s", p.goal.MaxTasks, findings)
 	}
-	architecture, err := p.policy.Gate(gate.Architecture)
-	if err != nil {
-		return err
-	}
-	standing, err := p.policy.Result(ctx, architecture, gate.Work{})
+	architecture, lacks, err := p.lacksArchitecture(ctx, p.policy)
 	if err := cmp.Or(err, p.enter(ctx, "planning")); err != nil {
 		return err
 	}
 	role := "planner"
-	if job.WantsArchitecture = p.Unarchitected(p.policy, standing); job.WantsArchitecture {
+	if job.WantsArchitecture = lacks; lacks {
 		role = architecture.Owner
 	}
 	a, err := p.assign(ctx, work, "goal-plan", role, p.Config.Unattended.Plan, job)
@@ -106,10 +99,10 @@ func (p *pursuit) plan(ctx context.Context, work gate.Work, earlier []state.Task
 		drafts := plan.drafts(job.MostTasks)
 		err := p.CheckDrafts(p.project, drafts)
 		if err == nil && job.WantsArchitecture {
-			err = p.architect(ctx, planner, architecture, plan.Architecture)
+			err = p.architect(ctx, planner, plan.Architecture)
 		}
 		if err == nil && job.WantsChecks && len(plan.Checks) > 0 {
-			err = p.adoptChecks(ctx, p.policy, plan.Checks, a.checkout.Dir)
+			err = p.adoptChecks(ctx, p.project, plan.Checks, a.checkout.Dir)
 		}
 		if err != nil {
 			return err
@@ -124,64 +117,20 @@ func (p *pursuit) plan(ctx context.Context, work gate.Work, earlier []state.Task
 
 // file replaces what is left of the last cycle with the new one's tasks.
 func (p *pursuit) file(ctx context.Context, earlier []state.Task, drafts []studio.Draft) error {
-	p.goal.Cycle++
-	return p.Change(ctx, p.who, p.project, func(c *studio.Change) (err error) {
+	next := p.goal
+	next.Cycle++
+	err := p.Change(ctx, p.who, p.project, func(c *studio.Change) (err error) {
 		for _, task := range earlier {
 			if task.State.Unfinished() {
 				err = cmp.Or(err, c.Move(ctx, &task, state.Cancelled, state.Event{Kind: "cancelled", Detail: "the goal was planned again"}))
 			}
 		}
-		return cmp.Or(err, c.AddToGoal(ctx, p.Studio, p.sprint, p.goal.Cycle, drafts), p.save(ctx, c))
+		return cmp.Or(err, c.AddToGoal(ctx, p.Studio, p.sprint, next.Cycle, drafts), saveGoal(ctx, c, next))
 	})
-}
-
-func (p *pursuit) architect(ctx context.Context, architect state.Actor, g gate.Gate, text string) error {
-	if strings.TrimSpace(text) == "" {
-		text = "# Architecture\n\nThe goal's planner found that its tasks say all there is to say about the design.\n"
+	if err == nil {
+		p.goal = next
 	}
-	if _, err := p.WriteDocument(ctx, architect, p.project, "architecture", "", text); err != nil {
-		return err
-	}
-	return p.policy.Sign(ctx, architect, g, gate.Work{}, gate.Decision{Verdict: state.VerdictApproved, Notes: "written while planning a goal"})
-}
-
-// adoptChecks gives a goal's new project its first checks: those that its
-// planner chose, or else those that the files in dir call for.
-func (r *Runner) adoptChecks(ctx context.Context, policy *gate.Policy, chosen []string, dir string) error {
-	root, err := os.OpenRoot(dir) // an agent's links lead nowhere outside it
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	found, _ := detect.Project(root.FS()) // files that cannot be read call for no checks, and commit says so
-	var checks []config.Check
-	for _, check := range found.Checks {
-		checks = append(checks, config.Check{Name: check.Name, Run: check.Run})
-	}
-	if len(chosen) > 0 {
-		checks = nil
-	}
-	for _, command := range chosen {
-		checks = append(checks, config.Check{Run: command})
-	}
-	if len(checks) == 0 {
-		return nil
-	}
-	setup := []config.Setup{{
-		Run:    "test ! -f init.sh || bash init.sh",
-		Inputs: []string{"init.sh", "package.json", "package-lock.json", "go.mod", "Cargo.toml", "pyproject.toml", "requirements.txt"},
-	}}
-	for _, step := range found.Setup {
-		setup = append(setup, config.Setup(step))
-	}
-	if err := limit.Each("checks", chosen, limit.Criterion); err != nil {
-		return err
-	}
-	text, err := policy.AdoptChecks(ctx, r.who, checks, setup)
-	if err != nil {
-		return err
-	}
-	return workspace.Write(filepath.Join(r.Config.Home.Workspace(policy.Project), config.ProjectFile), text)
+	return err
 }
 
 func (p *pursuit) viewFolder() string {
@@ -198,6 +147,10 @@ func (p *pursuit) assign(ctx context.Context, work gate.Work, phase, role string
 	spec := p.policy.Job("set-up", gate.Work{Task: work.Task, Claim: state.Claim{Worktree: checkout.Dir, GitDir: checkout.GitDir}})
 	if spec.Salt = checkout.Dir; len(spec.Setup) > 0 {
 		if _, _, err := p.Jobs.Run(ctx, p.who, spec, true); err != nil {
+			return assignment{}, err
+		}
+		// The score is for this commit, whatever set-up did to its files.
+		if err := checkout.Fill(ctx, work.Commit); err != nil {
 			return assignment{}, err
 		}
 	}

@@ -46,6 +46,8 @@ type assignment struct {
 	form        *jsonschema.Schema
 	// lastTime says what went wrong with the attempt before.
 	lastTime string
+	// attempts is how many have failed before this process took the phase up.
+	attempts int
 	// failed, if set, is told of each attempt that fails.
 	failed func() error
 }
@@ -75,7 +77,7 @@ func (r *Runner) launch(ctx context.Context, a assignment) (result claude.Result
 		return result, agent, err
 	}
 	agent = state.Actor{Door: r.who.Door, Run: run.ID, Role: role.Name, Lock: project.String()}
-	book := &ledger{Runner: r, run: run, agent: agent, dir: a.checkout.Dir}
+	book := &ledger{Runner: r, run: run, agent: agent, fence: fenceFor(a, scratchFolder(run))}
 
 	result, err = r.supervise(ctx, a, role, book)
 	if err != nil {
@@ -88,7 +90,7 @@ func (r *Runner) launch(ctx context.Context, a assignment) (result claude.Result
 // supervise gives a run its confinement and its own way to gaffer, both of which end with it.
 func (r *Runner) supervise(ctx context.Context, a assignment, role prompts.Role, book *ledger) (result claude.Result, err error) {
 	run, client := book.run, r.Config.Clients[a.policy.Project.Client]
-	private, scratch := r.runFolder(run), scratchFolder(run)
+	private, scratch := r.runFolder(run), book.fence.Scratch
 	defer os.RemoveAll(private) //nolint:errcheck // only litter if it fails
 	defer os.RemoveAll(scratch) //nolint:errcheck // likewise
 	if err := errors.Join(os.MkdirAll(private, 0o700), os.Mkdir(scratch, 0o700)); err != nil {
@@ -100,10 +102,11 @@ func (r *Runner) supervise(ctx context.Context, a assignment, role prompts.Role,
 	}
 	defer transcript.Close()
 
+	billing := cmp.Or(client.Billing, r.Config.Unattended.Billing)
 	launch := claude.Launch{
 		Dir: a.checkout.Dir, Private: private, SystemPrompt: r.Library.Alone(role), Tools: []string{"Read", "Grep", "Glob", "Bash"},
 		MaxTurns: a.limits.Turns, Allowance: run.Allowance, TimeLimit: a.limits.TimeLimit.Duration, StallLimit: r.Config.Unattended.Stall.Duration,
-		Environ: os.Environ(), Extra: []string{"CLAUDE_CODE_TMPDIR=" + scratch}, Profile: client.Profile, Billing: claude.Billing(client.Billing),
+		Environ: os.Environ(), Extra: []string{"CLAUDE_CODE_TMPDIR=" + scratch}, Profile: client.Profile, Billing: claude.Billing(billing),
 		Started: func(process string) error { return book.started(ctx, process) }, OnEvent: func(e claude.Event) { book.saw(ctx, e) }, Transcript: transcript,
 	}
 	if run.Model != "inherit" {
@@ -112,7 +115,7 @@ func (r *Runner) supervise(ctx context.Context, a assignment, role prompts.Role,
 	if a.edits {
 		launch.Tools = append(launch.Tools, "Edit", "Write", "NotebookEdit")
 	}
-	if err := errors.Join(a.brief(ctx, &launch), r.confine(a, scratch, &launch)); err != nil {
+	if err := errors.Join(a.brief(ctx, &launch), r.confine(book.fence, &launch)); err != nil {
 		return result, err
 	}
 	if launch.Binary, err = queue.ClaudeProgram(); err != nil {

@@ -17,7 +17,7 @@ type ledger struct {
 	*Runner
 	run   state.Run
 	agent state.Actor
-	dir   string
+	fence fence
 
 	// Activity is written in batches, so that a flood of it costs few synced writes.
 	unwritten []state.Event
@@ -33,26 +33,21 @@ const (
 
 func (l *ledger) started(ctx context.Context, process string) error {
 	l.run.Process = process
-	l.add("launched", l.run.Phase)
+	l.add("launched", l.run.Phase+", as "+l.run.Role)
 	return l.write(ctx)
 }
 
 func (l *ledger) saw(ctx context.Context, event claude.Event) {
 	urgent := false
 	switch e := event.(type) {
-	case claude.Session:
-		l.run.Session = e.ID
 	case claude.Spend:
 		l.spent(e)
 	case claude.Text:
 		l.add("said", limit.Clip(e.Text, limit.Title))
 	case claude.ToolUse:
 		// A command may run for long, or be the last thing that gaffer lives to see.
-		if urgent = e.Command != ""; urgent {
-			l.add("ran", limit.Clip(e.Command, limit.Note))
-		} else {
-			l.add("used", strings.TrimSpace(e.Tool+" "+limit.Clip(strings.TrimPrefix(e.Path, l.dir+"/"), limit.Title)))
-		}
+		urgent = e.Command != ""
+		l.used(e)
 	}
 	if urgent && len(l.unwritten) > 0 || time.Since(l.lastWrite) > batchFor {
 		_ = l.write(ctx) // what is not written now is written when the run ends
@@ -64,8 +59,22 @@ func (l *ledger) spent(s claude.Spend) {
 	l.run.InputTokens, l.run.OutputTokens, l.run.CachedTokens = s.Tokens.Input, s.Tokens.Output, s.Tokens.CacheRead+s.Tokens.CacheWrite
 }
 
+func (l *ledger) used(use claude.ToolUse) {
+	worktree := l.fence.Sandbox.Worktree
+	switch {
+	case use.Tool == formTool: // the answer is recorded once it is accepted
+	case use.Command == "":
+		tool := strings.TrimPrefix(use.Tool, "mcp__gaffer__")
+		l.add("used", limit.Clip(strings.TrimSpace(tool+" "+strings.TrimPrefix(use.Path, worktree+"/")), limit.Title))
+	case l.fence.allows(use.Command, worktree) != nil:
+		l.add("refused", limit.Clip(use.Command, limit.Text))
+	default:
+		l.add("ran", use.Command)
+	}
+}
+
 func (l *ledger) add(kind, detail string) {
-	if l.written+len(l.unwritten) < mostActivity || kind == "ran" && l.written < 2*mostActivity {
+	if held := l.written + len(l.unwritten); held < mostActivity || kind == "ran" && held < 2*mostActivity {
 		l.unwritten = append(l.unwritten, state.Event{ProjectID: l.run.ProjectID, TaskID: l.run.TaskID, Kind: kind, Detail: detail})
 	}
 }
@@ -109,7 +118,7 @@ func (r *Runner) closeRun(ctx context.Context, run state.Run, who state.Actor, a
 
 func saveRun(ctx context.Context, tx *state.Tx, run state.Run) error {
 	return tx.SaveRun(ctx, state.SaveRunParams{
-		ID: run.ID, Process: run.Process, Session: run.Session, Dollars: run.Dollars, Estimated: run.Estimated,
+		ID: run.ID, Process: run.Process, Dollars: run.Dollars, Estimated: run.Estimated,
 		InputTokens: run.InputTokens, OutputTokens: run.OutputTokens, CachedTokens: run.CachedTokens,
 		Ending: run.Ending, Detail: run.Detail, EndedAt: run.EndedAt,
 	})

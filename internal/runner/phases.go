@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
@@ -41,7 +37,7 @@ func (s *shift) assign(ctx context.Context, phase, role string, limits config.Ph
 	a := assignment{
 		policy: s.policy, task: s.Task, sprint: s.Task.SprintID, since: s.progress.StartedAt, checkout: gate.Checkout(s.Claim),
 		claim: s.Claim.Token, phase: phase, role: role, limits: limits, job: job,
-		failed: func() error { s.progress.Attempts++; return s.save(ctx) },
+		attempts: int(s.progress.Attempts), failed: func() error { s.progress.Attempts++; return s.save(ctx) },
 	}
 	var err error
 	if _, a.base, err = s.policy.Target(ctx, s.Task); err == nil {
@@ -111,12 +107,15 @@ func (s *shift) commit(ctx context.Context) (string, error) {
 		return reviewing, nil
 	}
 	if s.policy.MayAdoptChecks() {
-		if err := s.adoptChecks(ctx, s.policy, nil, s.Claim.Worktree); err != nil {
+		if err := s.adoptChecks(ctx, s.Project, nil, s.Claim.Worktree); err != nil {
 			return "", err
 		}
 	}
-	if _, err := s.Commit(ctx, s.who, s.Claim.Token, s.Task.Title, false); err != nil {
+	switch done, err := s.Commit(ctx, s.who, s.Claim.Token, s.Task.Title, false); {
+	case err != nil:
 		return s.refused(ctx, config.Commit, err)
+	case done.SHA == s.Task.Landed:
+		return s.sendBack(ctx, reopened+" Nothing has changed since.")
 	}
 	return reviewing, nil
 }
@@ -124,7 +123,7 @@ func (s *shift) commit(ctx context.Context) (string, error) {
 func (s *shift) deliver(ctx context.Context) (string, error) {
 	_, refusal := s.Deliver(ctx, s.who, s.Claim.Token, s.progress.Summary)
 	if refusal == nil {
-		return delivered, nil
+		return finished, nil
 	}
 	// The base may have moved, and the executor can only mend what it can see.
 	if conflicts, _, err := s.Sync(ctx, s.who, s.Task); err == nil && len(conflicts) > 0 {
@@ -147,97 +146,4 @@ func (s *shift) refused(ctx context.Context, step config.Step, refusal error) (s
 		return s.sendBack(ctx, refusal.Error())
 	}
 	return cmp.Or(next, s.progress.Phase), err
-}
-
-func (s *shift) review(ctx context.Context) (string, error) {
-	work, err := s.policy.Work(ctx, s.Task)
-	if err != nil {
-		return s.sendBack(ctx, err.Error())
-	}
-	_, next, err := s.signatures(ctx, config.Deliver, work)
-	return cmp.Or(next, delivering), err
-}
-
-// signatures has each gate signed that a step needs, and returns how many it
-// had signed. If a reviewer blocks the work, it returns the phase to go back to.
-func (s *shift) signatures(ctx context.Context, step config.Step, work gate.Work) (signed int, next string, err error) {
-	results, err := s.policy.Results(ctx, step, work)
-	if err != nil {
-		return 0, "", err
-	}
-	var forPerson []string
-	for _, result := range slices.DeleteFunc(results, func(r gate.Result) bool { return !r.NeedsSignature }) {
-		g, _ := s.policy.Gate(result.Gate)
-		if g.Subject != config.OnChange || g.NeedsPerson() && result.Status != state.StatusFailed {
-			forPerson = append(forPerson, result.Why)
-			continue
-		}
-		// A block on these very files stands: asking again until somebody approves would be no review.
-		if result.Status != state.StatusFailed {
-			if result, err = s.reviewFor(ctx, g, work); err != nil {
-				return signed, "", err
-			}
-			signed++
-		}
-		if result.NeedsSignature {
-			next, err = s.sendBack(ctx, fmt.Sprintf("The %s review blocked this:\n%s", g.Name, result.Signature.Notes))
-			return signed, next, err
-		}
-	}
-	if len(forPerson) > 0 {
-		err = question{errors.New(forPerson[0])}
-	}
-	return signed, "", err
-}
-
-type review struct {
-	Verdict  string         `json:"verdict"`
-	Notes    string         `json:"notes" jsonschema:"Findings, each with its place and remedy"`
-	Criteria []state.Answer `json:"criteria,omitempty" jsonschema:"One answer for each of the job's criteria"`
-	Metrics  []state.Metric `json:"metrics,omitempty"`
-}
-
-// reviewFor launches a gate's reviewer, and records its verdict for the work that it was shown.
-func (s *shift) reviewFor(ctx context.Context, g gate.Gate, work gate.Work) (gate.Result, error) {
-	a, job, err := s.assign(ctx, reviewing, cmp.Or(g.Owner, "reviewer"), s.Config.Unattended.Review)
-	if err != nil {
-		return gate.Result{}, err
-	}
-	diff, diffErr := s.policy.Diff(ctx, work)
-	if job.Flags, err = s.policy.Flags(ctx, work); err != nil || diffErr != nil {
-		return gate.Result{}, cmp.Or(err, diffErr)
-	}
-	job.Gate, job.Criteria, job.Change = g.Name, s.Task.Criteria(), limit.Clip(diff, limit.Text)
-	a.form = reviewForm(g, s.Task)
-	_, err = ask(ctx, s.Runner, a, func(reviewer state.Actor, r review) error {
-		verdict, err := state.Choose("verdict", r.Verdict, state.VerdictApproved, state.VerdictConditions, state.VerdictBlocked)
-		if err != nil {
-			return err
-		}
-		d := gate.Decision{Verdict: verdict, Notes: limit.Clip(r.Notes, limit.Note), Answers: r.Criteria, Metrics: r.Metrics}
-		return s.policy.Sign(ctx, reviewer, g, work, d)
-	})
-	if err != nil {
-		return gate.Result{}, err
-	}
-	return s.policy.Result(ctx, g, work)
-}
-
-// reviewForm holds a reviewer to the verdicts, and to the criteria if the gate asks about them.
-func reviewForm(g gate.Gate, task state.Task) *jsonschema.Schema {
-	form := formOf[review]()
-	form.Properties["verdict"].Enum = []any{state.VerdictApproved, state.VerdictConditions, state.VerdictBlocked}
-	if criteria := form.Properties["criteria"]; g.Criteria {
-		for _, criterion := range task.Criteria() {
-			criteria.Items.Properties["criterion"].Enum = append(criteria.Items.Properties["criterion"].Enum, criterion)
-		}
-		criteria.MinItems, form.Required = new(len(task.Criteria())), append(form.Required, "criteria")
-	}
-	if len(g.Thresholds) == 0 {
-		delete(form.Properties, "metrics")
-		form.PropertyOrder = slices.DeleteFunc(form.PropertyOrder, func(name string) bool { return name == "metrics" })
-	} else {
-		form.Properties["metrics"].Description = "Measure each of: " + state.Join(g.Thresholds)
-	}
-	return form
 }

@@ -68,7 +68,7 @@ func (r *Runner) tryChecks(ctx context.Context, policy *gate.Policy) error {
 		return errors.New("the project has no checks, so nothing could be committed; add one to gaffer.toml, and sign the brief again")
 	}
 	_, tip, err := policy.Target(ctx, state.Task{})
-	if err != nil {
+	if err != nil || policy.Repo().Empty(ctx, tip) {
 		return err
 	}
 	inside, err := r.check(ctx, policy, state.Task{Confined: true}, tip)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
-	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -22,11 +21,12 @@ const (
 	committing = "commit"
 	reviewing  = "review"
 	delivering = "deliver"
-	// A task that is reopened after delivery goes on from its plan. One that is
-	// retried after failing, or after spending its budget, starts its counts again.
-	delivered = "delivered"
-	givenUp   = "given up"
+	finished   = ""
+	// A task that is retried after failing, or after spending its budget, starts its counts again.
+	givenUp = "given up"
 )
+
+const reopened = "This task was delivered, and has been reopened; its notes say why."
 
 const (
 	// mostCrashes is how often a task's worker may die in one phase.
@@ -51,13 +51,16 @@ type shift struct {
 	model string
 }
 
-// abandoned reports whether a claim's holder has gone. A claim of this very
-// process that no worker has is one that met a fault.
-func (r *Runner) abandoned(holder string) bool { return holder == r.who.Window || !proc.Alive(holder) }
-
 // workOn takes a task as far as it can go. What becomes of the task is recorded
 // on it, so the error is only for what concerns other work too.
 func (r *Runner) workOn(ctx context.Context, project state.Project, id state.TaskID, model string) error {
+	policy, err := r.Current(ctx, project)
+	if err != nil {
+		return err
+	}
+	if err := r.preflight(ctx, policy); err != nil {
+		return err
+	}
 	s := &shift{Runner: r, model: model}
 	if taken, err := s.take(ctx, project, id); !taken {
 		return err
@@ -65,7 +68,7 @@ func (r *Runner) workOn(ctx context.Context, project state.Project, id state.Tas
 	watched, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go s.watchClaim(watched, s.Claim.Token, stop)
-	err := s.phases(watched)
+	err = s.phases(watched)
 
 	lasting := context.WithoutCancel(ctx)
 	halt, halted := errors.AsType[queue.Halt](err)
@@ -75,72 +78,17 @@ func (r *Runner) workOn(ctx context.Context, project state.Project, id state.Tas
 	case ctx.Err() != nil:
 		// An orderly stop is no crash, though whoever takes the task up will count one.
 		s.progress.Crashes--
-		return cmp.Or(s.Jobs.Stop(lasting, s.Task), s.save(lasting), ctx.Err())
+		return errors.Join(s.Jobs.Stop(lasting, s.Task), s.save(lasting), ctx.Err())
 	case halted && halt.Pause != nil:
 		return cmp.Or(s.leave(lasting, state.Pending, "released", halt.Reason), err)
 	case errors.As(err, new(question)):
 		return s.leave(lasting, state.Blocked, "blocked", err.Error())
-	}
-	if claim, _ := r.DB.ClaimByToken(lasting, s.Claim.Token); claim.State == state.Ended {
-		return nil // cancelled, or blocked by its own agent
 	}
 	s.progress.Phase = givenUp
 	if halted {
 		return s.leave(lasting, state.Blocked, "blocked", "it is blocked: "+halt.Reason)
 	}
 	return s.leave(lasting, state.Failed, "failed", "it failed: "+err.Error())
-}
-
-// take claims a task, or takes over the claim of a worker that has gone.
-func (s *shift) take(ctx context.Context, project state.Project, id state.TaskID) (taken bool, err error) {
-	s.Project = project
-	adopted := false
-	err = s.Change(ctx, s.who, project, func(c *studio.Change) (err error) {
-		if s.progress, err = state.Optional(c.Progress(ctx, id)); err != nil {
-			return err
-		}
-		if s.Claim, err = state.Optional(c.LastClaim(ctx, id)); err != nil {
-			return err
-		}
-		if adopted = s.Claim.State == state.Held && s.Claim.Agent == state.WorkerAgent && s.abandoned(s.Claim.Holder); !adopted {
-			return nil
-		}
-		s.progress.Crashes++
-		return cmp.Or(c.RenewClaim(ctx, s.who.Window, c.Now.Add(s.Config.Lease.Duration), s.Claim.ID), c.Note(ctx, id, "taken up", s.progress.Phase))
-	})
-	if err != nil {
-		return false, err
-	}
-	if !adopted {
-		if s.Claim.State == state.Lapsed && s.Claim.Agent == state.WorkerAgent {
-			s.progress.Crashes++
-		}
-		grant, refusal := s.Take(ctx, s.who, project, id, false)
-		if s.Claim = grant.Claim; refusal != nil {
-			return false, cmp.Or(ctx.Err(), s.failIfStillReady(ctx, id, refusal))
-		}
-	}
-	switch was := s.progress; was.Phase {
-	case "", givenUp, delivered:
-		s.progress = state.Progress{Phase: planning, Plan: was.Plan, StartedAt: state.Now()}
-		if was.Plan != "" {
-			s.progress.Phase, s.progress.Feedback = executing, was.Feedback
-		}
-	}
-	s.progress.TaskID, s.Task.ID, s.Task.ProjectID = id, id, project.ID
-	return true, nil
-}
-
-// failIfStillReady parks a task that cannot be given a worktree, since it would
-// come straight back. Any other refusal only means that somebody else was first.
-func (s *shift) failIfStillReady(ctx context.Context, id state.TaskID, refusal error) error {
-	return s.Change(ctx, s.who, s.Project, func(c *studio.Change) error {
-		task, err := c.Task(ctx, id)
-		if err := cmp.Or(err, c.Touch(ctx, &task)); err != nil || !task.Ready() {
-			return err
-		}
-		return c.Move(ctx, &task, state.Failed, state.Event{Kind: "failed", Detail: "it failed: " + refusal.Error()})
-	})
 }
 
 // watchClaim stops the work when its claim ends, as it does when a person cancels the task.
@@ -160,20 +108,17 @@ func (s *shift) phases(ctx context.Context) error {
 		planning: s.plan, executing: s.execute, committing: s.commit, reviewing: s.review, delivering: s.deliver,
 	}
 	for {
-		if err := cmp.Or(s.save(ctx), s.refresh(ctx)); err != nil {
+		if err := cmp.Or(s.refresh(ctx), s.save(ctx)); err != nil {
 			return err
 		}
 		if err := s.preflight(ctx, s.policy); err != nil {
 			return err
 		}
 		next, err := steps[s.progress.Phase](ctx)
-		if err != nil {
+		if err != nil || next == finished {
 			return err
 		}
-		if s.progress.Phase, s.progress.Attempts, s.progress.Crashes = next, 0, 0; next == delivered {
-			s.progress.Feedback = ""
-			return s.save(context.WithoutCancel(ctx))
-		}
+		s.progress.Phase, s.progress.Attempts, s.progress.Crashes = next, 0, 0
 	}
 }
 
@@ -188,11 +133,19 @@ func (s *shift) refresh(ctx context.Context) error {
 	return err
 }
 
+// save stores the progress, unless the claim has ended. So a task that its
+// agent blocked with a question resumes in the phase that asked.
 func (s *shift) save(ctx context.Context) error {
-	return s.DB.Write(ctx, s.who, func(tx *state.Tx) error { return tx.PutProgress(ctx, state.PutProgressParams(s.progress)) })
+	return s.DB.Write(ctx, s.who, func(tx *state.Tx) error {
+		if claim, err := tx.ClaimByToken(ctx, s.Claim.Token); !claim.Live() {
+			return err
+		}
+		return tx.PutProgress(ctx, state.PutProgressParams(s.progress))
+	})
 }
 
-// leave ends the claim and moves the task, unless the claim has ended already.
+// leave ends the claim and moves the task, unless the claim has ended already:
+// the task was cancelled, or blocked by its own agent.
 func (s *shift) leave(ctx context.Context, to state.TaskState, done, why string) error {
 	return s.Change(ctx, s.who, s.Project, func(c *studio.Change) error {
 		if claim, err := c.ClaimByToken(ctx, s.Claim.Token); !claim.Live() {

@@ -12,14 +12,14 @@ const safeKeys = `core.repositoryformatversion extensions.objectformat core.file
 	core.precomposeunicode core.autocrlf core.eol core.sparsecheckout core.sparsecheckoutcone core.hookspath
 	user.name user.email init.defaultbranch remote.*.url remote.*.fetch branch.*.remote branch.*.merge`
 
-// safeConfig turns the output of git config --list -z into a file with only the safe settings.
-func safeConfig(listing string) string {
+// safeConfig returns a git configuration file with only the safe ones of the settings.
+func safeConfig(settings []string) string {
 	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
 	safe := strings.Fields(safeKeys)
 	var file strings.Builder
 	// A stash needs an author. The user's own comes later, and so counts.
 	file.WriteString("[user]\nname = gaffer\nemail = gaffer@localhost\n[gc]\nauto = 0\n")
-	for entry := range strings.SplitSeq(listing, "\x00") {
+	for _, entry := range settings {
 		key, value, hasValue := strings.Cut(entry, "\n")
 		if !hasValue {
 			value = "true"

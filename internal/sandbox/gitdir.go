@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,9 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
-	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/git"
 )
 
 const indexSetting = "GIT_INDEX_FILE"
@@ -67,14 +65,15 @@ func (v *view) showAlternates(objects string) {
 }
 
 func fillGitDir(ctx context.Context, dir, gitDir, common, index string) error {
+	repo := git.Repo{Dir: gitDir, GitDir: gitDir}
 	var config string
 	configured := make(chan error, 1)
 	go func() {
-		listing, err := readGit(ctx, gitDir, "config", "--list", "-z")
-		config = safeConfig(listing)
+		settings, err := repo.Settings(ctx)
+		config = safeConfig(settings)
 		configured <- err
 	}()
-	head, refs, err := readRefs(ctx, gitDir)
+	head, refs, err := readRefs(ctx, repo)
 	if err = cmp.Or(err, <-configured); err != nil {
 		return err
 	}
@@ -99,12 +98,12 @@ func fillGitDir(ctx context.Context, dir, gitDir, common, index string) error {
 
 // readRefs returns the text of HEAD and packed-refs. Only branches and tags
 // are in it: the user's stash is none of the command's business.
-func readRefs(ctx context.Context, gitDir string) (head, packed string, err error) {
-	listing, err := readGit(ctx, gitDir, "show-ref", "--head")
+func readRefs(ctx context.Context, repo git.Repo) (head, packed string, err error) {
+	listing, err := repo.Refs(ctx)
 	if err != nil {
 		return "", "", err
 	}
-	file, err := os.ReadFile(filepath.Join(gitDir, "HEAD"))
+	file, err := os.ReadFile(filepath.Join(repo.GitDir, "HEAD"))
 	head = string(file)
 	var refs strings.Builder
 	for line := range strings.Lines(listing) {
@@ -119,20 +118,6 @@ func readRefs(ctx context.Context, gitDir string) (head, packed string, err erro
 		}
 	}
 	return head, refs.String(), err
-}
-
-// readGit runs a git command that only reads, and exits with 1 when it finds nothing.
-func readGit(ctx context.Context, gitDir string, args ...string) (string, error) {
-	var stdout, stderr bytes.Buffer
-	exit, err := proc.Command{
-		Args: append([]string{"git", "--git-dir=" + gitDir}, args...), Dir: "/",
-		Env:    []string{"HOME=" + os.Getenv("HOME"), "XDG_CONFIG_HOME=" + os.Getenv("XDG_CONFIG_HOME")},
-		Stdout: &stdout, Stderr: &stderr, Timeout: time.Minute,
-	}.Run(ctx)
-	if exit > 1 {
-		err = fmt.Errorf("git %s: %s", args[0], strings.TrimSpace(stderr.String()))
-	}
-	return stdout.String(), err
 }
 
 // copyFile copies a file if it exists. It keeps the modification time, without

@@ -27,7 +27,7 @@ func (p Policy) git(c shell.Command) error {
 	}
 	switch name := sub.Args[0].Text; {
 	case name == "commit":
-		return errors.New("`git commit` would skip the project's checks; call gaffer's commit tool instead")
+		return errors.New("`git commit` would skip the project's checks; leave your changes in the files, and gaffer commits them")
 	case name == "push":
 		return errors.New("`git push` is gaffer's to do, once the work has passed its gates; finish the task and leave delivery to it")
 	case sub.Args[0].Dynamic:

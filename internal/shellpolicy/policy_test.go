@@ -77,7 +77,7 @@ func TestRefusalsNameTheCauseAndTheNextMove(t *testing.T) {
 		".git is gaffer's":        {`rm -rf .git`, `rm -rf a/../.git/`, `rm -rf .g*`, `rm -rf .GIT`, `echo x > .git`, `mv .git x`},
 		"the worktree itself":     {`rm -rf .`, `rm -rf ../app`, `cd a && rm -rf ..`},
 		"use one such as +x":      {`chmod +x a && chmod 777 b`, `chmod u+s a`, `chmod 4755 a`, `chmod a+w a`, `chmod $m a`},
-		"gaffer's commit tool":    {`git commit -m "a; b"`, `git -C . commit`, `git add . && env git "commit"`, `uv run git commit`},
+		"gaffer commits them":     {`git commit -m "a; b"`, `git -C . commit`, `git add . && env git "commit"`, `uv run git commit`},
 		"leave delivery to it":    {`git push --force origin main`, `/usr/bin/git push`, `sh -c 'git push'`},
 		"gaffer looks after":      {`git reset --hard`, `git stash`, `git config alias.p push`, `git branch -D main`, `git checkout main`, `git pus?`},
 		"leave it out":            {`git -c alias.p=push p`, `git -c core.pager=whoami log`, `git --exec-path=. status`},

@@ -1,5 +1,8 @@
 -- name: PutPause :exec
-INSERT OR REPLACE INTO pauses (scope, reason, until_at) VALUES (?, ?, ?);
+-- PutPause never shortens a pause.
+INSERT INTO pauses (scope, reason, until_at) VALUES (?, ?, ?)
+ON CONFLICT (scope) DO UPDATE SET reason = excluded.reason, until_at = excluded.until_at
+WHERE excluded.until_at = 0 OR (pauses.until_at <> 0 AND excluded.until_at > pauses.until_at);
 
 -- name: Pauses :many
 SELECT * FROM pauses WHERE until_at = 0 OR until_at > ? ORDER BY scope;
@@ -50,7 +53,7 @@ INSERT INTO runs (project_id, sprint_id, task_id, phase, role, model, runner, al
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *;
 
 -- name: SaveRun :exec
-UPDATE runs SET process = ?, session = ?, dollars = ?, estimated = ?, input_tokens = ?, output_tokens = ?, cached_tokens = ?,
+UPDATE runs SET process = ?, dollars = ?, estimated = ?, input_tokens = ?, output_tokens = ?, cached_tokens = ?,
     ending = ?, detail = ?, ended_at = ?
 WHERE id = ? AND ended_at = 0;
 
