@@ -136,6 +136,7 @@ type Run struct {
 	Model        string
 	Runner       string
 	Process      string
+	Session      string
 	Allowance    float64
 	Dollars      float64
 	Estimated    bool

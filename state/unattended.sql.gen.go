@@ -20,7 +20,7 @@ func (q *Queries) AddGoal(ctx context.Context, sprintID SprintID, projectID Proj
 
 const addRun = `-- name: AddRun :one
 INSERT INTO runs (project_id, sprint_id, task_id, phase, role, model, runner, allowance, started_at)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id, project_id, sprint_id, task_id, phase, role, model, runner, process, allowance, dollars, estimated, input_tokens, output_tokens, cached_tokens, ending, detail, started_at, ended_at
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id, project_id, sprint_id, task_id, phase, role, model, runner, process, session, allowance, dollars, estimated, input_tokens, output_tokens, cached_tokens, ending, detail, started_at, ended_at
 `
 
 type AddRunParams struct {
@@ -58,6 +58,7 @@ func (q *Queries) AddRun(ctx context.Context, arg AddRunParams) (Run, error) {
 		&i.Model,
 		&i.Runner,
 		&i.Process,
+		&i.Session,
 		&i.Allowance,
 		&i.Dollars,
 		&i.Estimated,
@@ -291,7 +292,7 @@ func (q *Queries) Goals(ctx context.Context, projectID ProjectID) ([]Goal, error
 }
 
 const openRuns = `-- name: OpenRuns :many
-SELECT id, project_id, sprint_id, task_id, phase, role, model, runner, process, allowance, dollars, estimated, input_tokens, output_tokens, cached_tokens, ending, detail, started_at, ended_at FROM runs WHERE ended_at = 0
+SELECT id, project_id, sprint_id, task_id, phase, role, model, runner, process, session, allowance, dollars, estimated, input_tokens, output_tokens, cached_tokens, ending, detail, started_at, ended_at FROM runs WHERE ended_at = 0
 `
 
 func (q *Queries) OpenRuns(ctx context.Context) ([]Run, error) {
@@ -313,6 +314,7 @@ func (q *Queries) OpenRuns(ctx context.Context) ([]Run, error) {
 			&i.Model,
 			&i.Runner,
 			&i.Process,
+			&i.Session,
 			&i.Allowance,
 			&i.Dollars,
 			&i.Estimated,
@@ -558,13 +560,14 @@ func (q *Queries) SaveGoal(ctx context.Context, arg SaveGoalParams) error {
 }
 
 const saveRun = `-- name: SaveRun :exec
-UPDATE runs SET process = ?, dollars = ?, estimated = ?, input_tokens = ?, output_tokens = ?, cached_tokens = ?,
+UPDATE runs SET process = ?, session = ?, dollars = ?, estimated = ?, input_tokens = ?, output_tokens = ?, cached_tokens = ?,
     ending = ?, detail = ?, ended_at = ?
 WHERE id = ? AND ended_at = 0
 `
 
 type SaveRunParams struct {
 	Process      string
+	Session      string
 	Dollars      float64
 	Estimated    bool
 	InputTokens  int64
@@ -579,6 +582,7 @@ type SaveRunParams struct {
 func (q *Queries) SaveRun(ctx context.Context, arg SaveRunParams) error {
 	_, err := q.db.ExecContext(ctx, saveRun,
 		arg.Process,
+		arg.Session,
 		arg.Dollars,
 		arg.Estimated,
 		arg.InputTokens,
@@ -744,7 +748,7 @@ func (q *Queries) StuckUnattended(ctx context.Context, projectID ProjectID) ([]T
 }
 
 const taskRuns = `-- name: TaskRuns :many
-SELECT id, project_id, sprint_id, task_id, phase, role, model, runner, process, allowance, dollars, estimated, input_tokens, output_tokens, cached_tokens, ending, detail, started_at, ended_at FROM runs WHERE task_id = ? ORDER BY started_at, id
+SELECT id, project_id, sprint_id, task_id, phase, role, model, runner, process, session, allowance, dollars, estimated, input_tokens, output_tokens, cached_tokens, ending, detail, started_at, ended_at FROM runs WHERE task_id = ? ORDER BY started_at, id
 `
 
 func (q *Queries) TaskRuns(ctx context.Context, taskID TaskID) ([]Run, error) {
@@ -766,6 +770,7 @@ func (q *Queries) TaskRuns(ctx context.Context, taskID TaskID) ([]Run, error) {
 			&i.Model,
 			&i.Runner,
 			&i.Process,
+			&i.Session,
 			&i.Allowance,
 			&i.Dollars,
 			&i.Estimated,

@@ -20,7 +20,7 @@ func (l Launch) arguments(folder string) ([]string, error) {
 	args := []string{
 		l.Binary, "--print", "--output-format=stream-json", "--verbose",
 		"--include-partial-messages", // only these carry a message's final token count
-		"--setting-sources=", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence",
+		"--setting-sources=", "--strict-mcp-config", "--disable-slash-commands",
 		"--permission-mode=acceptEdits",
 		"--tools=" + strings.Join(l.Tools, ","),
 	}

@@ -93,7 +93,7 @@ func TestEventsCountEachMessageOnce(t *testing.T) {
 	l.OnEvent, l.Transcript = func(e Event) { got = append(got, e) }, &transcript
 	result, _ := run(t, l)
 	want := []Event{
-		Spend{Tokens{Input: 1000}, 0.003, true}, Text{"Testing."}, ToolUse{Tool: "Bash", Command: "make"},
+		Session{"s1"}, Spend{Tokens{Input: 1000}, 0.003, true}, Text{"Testing."}, ToolUse{Tool: "Bash", Command: "make"},
 		Spend{Tokens{Input: 1000, Output: 200}, 0.006, true}, Spend{Tokens{Input: 2000, Output: 200}, 0.009, true},
 	}
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-9, 0)); diff != "" {

@@ -9,8 +9,11 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
-// Event is one of [Text], [ToolUse] and [Spend].
+// Event is one of [Session], [Text], [ToolUse] and [Spend].
 type Event interface{ event() }
+
+// Session gives the id under which claude keeps the conversation.
+type Session struct{ ID string }
 
 // Text is something that the agent said, clipped.
 type Text struct{ Text string }
@@ -22,6 +25,7 @@ type ToolUse struct {
 	Command, Path string
 }
 
+func (Session) event() {}
 func (Text) event()    {}
 func (ToolUse) event() {}
 func (Spend) event()   {}
@@ -30,6 +34,7 @@ func (Spend) event()   {}
 // lists are arrays, which drop what does not fit, so that no line can swell.
 type event struct {
 	Type, Subtype string
+	SessionID     string                            `json:"session_id"`
 	Subagent      string                            `json:"parent_tool_use_id"`
 	Servers       [32]struct{ Name, Status string } `json:"mcp_servers"`
 	RateLimit     rateLimit                         `json:"rate_limit_info"`
@@ -119,6 +124,7 @@ func (s *stream) take(e event) {
 
 func (s *stream) begin(e event) {
 	s.begun = true
+	s.emit(Session{limit.Clip(e.SessionID, limit.Name)})
 	for _, server := range e.Servers {
 		if server.Name == gafferServer && server.Status != "connected" && server.Status != "pending" {
 			s.halt(haltError{Transient, "claude could not connect to gaffer's MCP server"})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/claude"
@@ -20,9 +21,10 @@ type ledger struct {
 	fence fence
 
 	// Activity is written in batches, so that a flood of it costs few synced writes.
+	mu        sync.Mutex
+	due       *time.Timer
 	unwritten []state.Event
 	written   int
-	lastWrite time.Time
 }
 
 const (
@@ -32,14 +34,20 @@ const (
 )
 
 func (l *ledger) started(ctx context.Context, process string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	l.run.Process = process
 	l.add("launched", l.run.Phase+", as "+l.run.Role)
 	return l.write(ctx)
 }
 
 func (l *ledger) saw(ctx context.Context, event claude.Event) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	urgent := false
 	switch e := event.(type) {
+	case claude.Session:
+		l.run.Session = e.ID
 	case claude.Spend:
 		l.spent(e)
 	case claude.Text:
@@ -49,7 +57,17 @@ func (l *ledger) saw(ctx context.Context, event claude.Event) {
 		urgent = e.Command != ""
 		l.used(e)
 	}
-	if urgent && len(l.unwritten) > 0 || time.Since(l.lastWrite) > batchFor {
+	if urgent && len(l.unwritten) > 0 {
+		_ = l.write(ctx) // what is not written now is written later
+	} else if l.due == nil {
+		l.due = time.AfterFunc(batchFor, func() { l.flush(ctx) })
+	}
+}
+
+func (l *ledger) flush(ctx context.Context) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.due = nil; l.run.Ending == "" {
 		_ = l.write(ctx) // what is not written now is written when the run ends
 	}
 }
@@ -80,7 +98,6 @@ func (l *ledger) add(kind, detail string) {
 }
 
 func (l *ledger) write(ctx context.Context) error {
-	l.lastWrite = time.Now()
 	err := l.DB.Write(ctx, l.agent, func(tx *state.Tx) error {
 		err := saveRun(ctx, tx, l.run)
 		for _, event := range l.unwritten {
@@ -95,6 +112,8 @@ func (l *ledger) write(ctx context.Context) error {
 }
 
 func (l *ledger) close(ctx context.Context, result claude.Result) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	l.spent(result.Spend)
 	l.run.Ending, l.run.Detail = string(result.Ending), limit.Clip(result.Detail, limit.Criterion)
 	return l.closeRun(ctx, l.run, l.agent, l.unwritten...)
@@ -118,7 +137,7 @@ func (r *Runner) closeRun(ctx context.Context, run state.Run, who state.Actor, a
 
 func saveRun(ctx context.Context, tx *state.Tx, run state.Run) error {
 	return tx.SaveRun(ctx, state.SaveRunParams{
-		ID: run.ID, Process: run.Process, Dollars: run.Dollars, Estimated: run.Estimated,
+		ID: run.ID, Process: run.Process, Session: run.Session, Dollars: run.Dollars, Estimated: run.Estimated,
 		InputTokens: run.InputTokens, OutputTokens: run.OutputTokens, CachedTokens: run.CachedTokens,
 		Ending: run.Ending, Detail: run.Detail, EndedAt: run.EndedAt,
 	})

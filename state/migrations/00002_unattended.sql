@@ -45,6 +45,7 @@ CREATE TABLE runs (
     -- The gaffer process that launched it, and the agent's own.
     runner     TEXT NOT NULL,
     process    TEXT NOT NULL DEFAULT '',
+    session    TEXT NOT NULL DEFAULT '',
     -- Until it ends, a run holds its whole allowance against the budgets.
     allowance  REAL NOT NULL,
     dollars    REAL NOT NULL DEFAULT 0,

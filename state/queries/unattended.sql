@@ -53,7 +53,7 @@ INSERT INTO runs (project_id, sprint_id, task_id, phase, role, model, runner, al
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *;
 
 -- name: SaveRun :exec
-UPDATE runs SET process = ?, dollars = ?, estimated = ?, input_tokens = ?, output_tokens = ?, cached_tokens = ?,
+UPDATE runs SET process = ?, session = ?, dollars = ?, estimated = ?, input_tokens = ?, output_tokens = ?, cached_tokens = ?,
     ending = ?, detail = ?, ended_at = ?
 WHERE id = ? AND ended_at = 0;
 
