@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
@@ -25,7 +26,7 @@ func serveCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, _ []string) error {
 			ctx := command.Context()
-			if err := flags.settle(command, s); err != nil {
+			if err := flags.settle(command, s.Config); err != nil {
 				return err
 			}
 			token, err := web.Token(ctx, s.Config.Home)
@@ -76,16 +77,18 @@ func (f *serveFlags) add(command *cobra.Command) {
 }
 
 // settle takes from the settings what the command line leaves out.
-func (f *serveFlags) settle(command *cobra.Command, s ship.Ship) (err error) {
+func (f *serveFlags) settle(command *cobra.Command, settings config.Studio) (err error) {
 	source := "--workers"
 	if !command.Flags().Changed("workers") {
-		f.workers, source = s.Config.Unattended.Workers, "workers in config.toml, or AUTOPILOT_MAX_CONCURRENT,"
+		f.workers, source = settings.Unattended.Workers, "workers in config.toml, or AUTOPILOT_MAX_CONCURRENT,"
 	}
 	if f.workers < 0 || f.workers > limit.Workers {
 		return misuse{fmt.Errorf("%s is %d, which is out of range; give 0 to %d", source, f.workers, limit.Workers)}
 	}
 	if !command.Flags().Changed("addr") {
 		f.addr, err = web.Address()
+	} else {
+		f.addr, err = web.Local(f.addr)
 	}
 	return err
 }

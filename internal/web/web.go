@@ -41,17 +41,26 @@ func Token(ctx context.Context, home config.Home) (string, error) {
 	return token, workspace.Replace(path, []byte(token+"\n"))
 }
 
-// Listen opens a loopback address, and refuses any other: gaffer speaks plain
+// Local completes a loopback address, and refuses any other: gaffer speaks plain
 // HTTP, and its token is the power to run commands.
-func Listen(ctx context.Context, addr string) (net.Listener, error) {
+func Local(addr string) (string, error) {
 	host, port, err := net.SplitHostPort(addr)
 	if host == "" {
 		host = "127.0.0.1"
 	}
 	if err != nil || !loopback(host) {
-		return nil, fmt.Errorf("%q is not a loopback address and port; use one such as 127.0.0.1:3456, and a tunnel to reach it from elsewhere", addr)
+		return "", fmt.Errorf("%q is not a loopback address and port; use one such as 127.0.0.1:3456, and a tunnel to reach it from elsewhere", addr)
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port))
+	return net.JoinHostPort(host, port), nil
+}
+
+// Listen opens an address that [Local] accepts.
+func Listen(ctx context.Context, addr string) (net.Listener, error) {
+	addr, err := Local(addr)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
 	if err != nil {
 		return nil, fmt.Errorf("%w; stop what is using it, or choose another --addr", err)
 	}
