@@ -6,21 +6,24 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gaffer-mcp/gaffer/internal/importer"
+	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 )
 
 func recordCommands() []*cobra.Command { return []*cobra.Command{importCommand()} }
 
 func importCommand() *cobra.Command {
-	return &cobra.Command{
+	var options importer.Options
+	command := &cobra.Command{
 		Use:   "import PATH",
-		Short: "Take over the clients, documents and sprints of another tool",
-		Long: "Take over a checkout of 10Legs/freelance-developer-harness: its clients, documents, patterns and sprints.\n" +
-			"The checkout stays as it is, and nothing is signed. Run it again to take in what was skipped, once that is put right.",
-		Example: "  gaffer import ~/src/freelance-developer-harness",
+		Short: "Take over the work that another tool kept",
+		Long: "Take over a checkout of 10Legs/freelance-developer-harness, the Autopilot Server's queue.json, Fireteam's state/current.json\n" +
+			"or Your Claude Engineer's .linear_project.json. For a file, the folder that holds it will do.\n" +
+			"The source stays as it is, no brief is signed and no agent is started. Run it again to take in what was skipped, once that is put right.",
+		Example: "  gaffer import ~/src/freelance-developer-harness\n  gaffer import ~/autopilot/data/queue.json --project acme/shop",
 		Args:    cobra.ExactArgs(1),
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
-			log, err := importer.Import(command.Context(), s.Studio, args[0])
+			log, err := importer.Import(command.Context(), queue.Queue{Ship: s}, args[0], options)
 			if err != nil {
 				return err
 			}
@@ -29,16 +32,23 @@ func importCommand() *cobra.Command {
 					say(command, "\n%s:\n  %s", heading, strings.Join(lines, "\n  "))
 				}
 			}
-			say(command, "Read %s, a checkout of %s.", args[0], log.Format)
+			say(command, "Read %s.", log.Source)
 			list("Imported", log.Done)
 			list("To look at", log.Notes)
 			list("Skipped", log.Skipped)
 			if len(log.Done) == 0 {
 				say(command, "\nNothing new was imported.")
-			} else {
-				say(command, "\nNothing is signed yet. Next: gaffer approve")
+			}
+			if log.Next != "" {
+				say(command, "\n%s", log.Next)
 			}
 			return nil
 		}),
 	}
+	command.Flags().StringVar(&options.Project, "project", "", "the `PROJECT` that takes a state file's work")
+	command.Flags().BoolVar(&options.Unattended, "unattended", false, "give a queue's pending tasks to the workers")
+	_ = command.RegisterFlagCompletionFunc("project", func(command *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		return completeProjects(command, nil, typed)
+	}) // the flag was added above
+	return command
 }

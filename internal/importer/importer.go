@@ -1,5 +1,5 @@
-// Package importer takes over the clients, documents and sprints that another
-// tool kept. It never writes to the source, replaces a file or signs a gate.
+// Package importer takes over the clients, documents, sprints, tasks and goals
+// that another tool kept. It never writes to the source, replaces a file or signs a brief.
 package importer
 
 import (
@@ -7,54 +7,92 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/scan"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// Import takes in all that it can of a folder, and logs the rest. Run again, it
-// takes only what is new or has been put right.
-func Import(ctx context.Context, s *studio.Studio, typed string) (*Log, error) {
-	dir, err := config.Expand(typed)
+// Options are for state files. A harness names its own projects.
+type Options struct {
+	// Project takes the work, in place of the one that the source implies.
+	Project string
+	// Unattended gives a queue's pending tasks to the workers.
+	Unattended bool
+}
+
+// Import takes in all that it can of a folder or a state file, and logs the
+// rest. Run again, it takes only what is new or has been put right.
+func Import(ctx context.Context, q queue.Queue, typed string, options Options) (*Log, error) {
+	path, err := config.Expand(typed)
 	if err != nil {
 		return nil, err
 	}
-	if dir = config.Real(dir); config.Within(string(s.Config.Home), dir) {
-		return nil, fmt.Errorf("%s is in gaffer's own home; give the other tool's folder", dir)
+	if path = config.Real(path); config.Within(string(q.Config.Home), path) {
+		return nil, fmt.Errorf("%s is in gaffer's own home; give the other tool's folder", path)
 	}
-	f, err := recognise(dir)
-	if err != nil {
-		return nil, err
+	in := intake{q, options, &Log{}}
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, fmt.Errorf("%w; give the folder or file to import", err)
+	case !info.IsDir():
+		return in.Log, in.stateFile(ctx, path)
+	case isHarness(path):
+		return in.Log, in.harness(ctx, path)
 	}
-	in := intake{s, &Log{Format: f.name, dir: dir}}
-	src := f.read(dir, in.Log)
+	file, err := stateFileIn(path)
+	if file == "" {
+		return nil, cmp.Or(err, errUnknown(path))
+	}
+	return in.Log, in.stateFile(ctx, file)
+}
+
+func errUnknown(path string) error {
+	return fmt.Errorf("%s is nothing that gaffer can import; give the top folder of a checkout of %s, the Autopilot Server's queue.json, "+
+		"Fireteam's state/current.json or Your Claude Engineer's .linear_project.json", path, harnessName)
+}
+
+// intake is one run of an import.
+type intake struct {
+	studio  queue.Queue
+	options Options
+	*Log
+}
+
+const harnessName = "10Legs/freelance-developer-harness"
+
+func (in intake) harness(ctx context.Context, dir string) error {
+	if in.options != (Options{}) {
+		return errors.New("a harness names its own projects and starts no work; leave out --project and --unattended")
+	}
+	in.Source, in.dir = dir+", a checkout of "+harnessName, dir
+	home, src := in.studio.Config.Home, readHarness(dir, in.Log)
 	for _, c := range src.clients {
-		in.copyAll(c.name, "document", s.Config.Home.Client(c.name), c.documents)
+		in.copyAll(c.name, "document", home.Client(c.name), c.documents)
 		for _, p := range c.projects {
 			if err := ctx.Err(); err != nil {
-				return nil, fmt.Errorf("the import was interrupted (%w); run it again to finish", err)
+				return fmt.Errorf("the import was interrupted (%w); run it again to finish", err)
 			}
 			named := state.Project{Client: c.name, Name: p.name}
-			in.copyAll(named.String(), "document", s.Config.Home.Workspace(named), p.documents)
+			in.copyAll(named.String(), "document", home.Workspace(named), p.documents)
 			if err := in.project(ctx, c, p); err != nil {
 				in.skip(named.String(), "%v", err)
 			}
 		}
 	}
-	return in.Log, in.patterns(ctx, src)
-}
-
-// intake is one run of an import.
-type intake struct {
-	studio *studio.Studio
-	*Log
+	err := in.patterns(ctx, src)
+	if len(in.Done) > 0 {
+		in.Next = "Nothing is signed yet. Next: gaffer approve"
+	}
+	return err
 }
 
 func (in intake) copyAll(owner, things, dir string, documents []document) {

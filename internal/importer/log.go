@@ -8,8 +8,8 @@ import (
 
 // Log is what an import tells the person. Each entry is one line.
 type Log struct {
-	// Format names the kind of source.
-	Format string
+	// Source says what was read, and Next what the person can do now, if anything.
+	Source, Next string
 	// Done is what gaffer gained, Notes what it did not take as typed, and Skipped what it left out.
 	Done, Notes, Skipped []string
 

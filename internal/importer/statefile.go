@@ -1,0 +1,120 @@
+package importer
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// mostState is the most bytes in a state file. A full queue of long tasks fits.
+const mostState = 64 << 20
+
+// A stateFormat is the JSON file in which a runner of agents keeps its work.
+type stateFormat struct {
+	name string
+	// places are where a folder may hold the file, and keys are those by which it is known under any name.
+	places, keys []string
+	take         func(intake, context.Context, stateFile) error
+}
+
+func stateFormats() []stateFormat {
+	return []stateFormat{
+		{"the Autopilot Server's queue", []string{"queue.json", "data/queue.json"}, []string{"pending"}, intake.autopilot},
+		{"Fireteam's state", []string{"current.json", "state/current.json"}, []string{"project_dir"}, intake.fireteam},
+		{"Your Claude Engineer's Linear project", []string{".linear_project.json"}, []string{"initialized", "meta_issue_id"}, intake.engineer},
+	}
+}
+
+// stateFileIn returns the one state file that a folder holds, if any.
+func stateFileIn(dir string) (string, error) {
+	var found []string
+	for _, format := range stateFormats() {
+		for _, place := range format.places {
+			if path := filepath.Join(dir, place); exists(path) {
+				found = append(found, path)
+			}
+		}
+	}
+	switch len(found) {
+	case 0:
+		return "", nil
+	case 1:
+		return found[0], nil
+	}
+	return "", fmt.Errorf("there are both %s and %s; give the one to import", found[0], found[1])
+}
+
+type stateFile struct {
+	path string
+	json []byte
+}
+
+func (in intake) stateFile(ctx context.Context, path string) error {
+	file, err := readState(path)
+	if err != nil {
+		return err
+	}
+	var fields map[string]json.RawMessage
+	if err := file.decode(&fields); err != nil {
+		return err
+	}
+	for _, format := range stateFormats() {
+		if slices.ContainsFunc(format.keys, func(key string) bool { return fields[key] != nil }) {
+			in.Source, in.dir = path+", "+format.name, filepath.Dir(path)
+			return format.take(in, ctx, file)
+		}
+	}
+	return errUnknown(path)
+}
+
+func readState(path string) (stateFile, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return stateFile{}, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > mostState {
+		return stateFile{}, fmt.Errorf("%s is not a plain file of at most %d MiB; give the state file itself", path, mostState>>20)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return stateFile{}, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(encoding.UTF8Validator)))
+	if err != nil {
+		err = fmt.Errorf("%s cannot be read as text (%w); save it as UTF-8", path, err)
+	}
+	return stateFile{path, text}, err
+}
+
+func (f stateFile) decode(into any) error {
+	err := json.Unmarshal(f.json, into)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("%s is damaged or cut short at byte %d (%w); stop the program that writes it, and mend it or give an earlier copy",
+			f.path, syntax.Offset, err)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w; correct that, and import again", f.path, plainly(err))
+	}
+	return nil
+}
+
+// plainly words a value of the wrong type without Go's names for things.
+func plainly(err error) error {
+	mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case !ok:
+		return err
+	case mistyped.Field == "":
+		return fmt.Errorf("it is a JSON %s, where an object belongs", mistyped.Value)
+	}
+	return fmt.Errorf("%s cannot be a JSON %s", mistyped.Field, mistyped.Value)
+}
