@@ -84,7 +84,7 @@ func (b *bench) copyTask(w *rig.World, copies int) {
 		b.Fatalf("%v", err)
 	}
 	defer db.Close()
-	const columns = "project_id, sprint_id, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, waits, created_at"
+	const columns = "project_id, sprint_id, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, waits, created_at"
 	_, err = db.ExecContext(context.Background(), `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
 		INSERT INTO tasks (task_key, `+columns+`) SELECT '', `+columns+` FROM n, tasks WHERE id = 1;
 		PRAGMA wal_checkpoint(TRUNCATE)`, copies)

@@ -32,6 +32,7 @@ func sections() []section {
 		{"queue", measureQueue},
 		{"ship", measureShip},
 		{"hook", measureHook},
+		{"workers", measureWorkers},
 	}
 }
 
