@@ -11,7 +11,7 @@ import (
 )
 
 func setupCommands() []*cobra.Command {
-	return []*cobra.Command{installCommand(), uninstallCommand(), doctorCommand(), pluginCommand()}
+	return []*cobra.Command{installCommand(), uninstallCommand(), doctorCommand(), pluginCommand(), serviceCommand()}
 }
 
 func installCommand() *cobra.Command {

@@ -33,6 +33,9 @@ func studioChecks() []check[*examination] {
 		{"config.toml", (*examination).config},
 		{"roles", (*examination).roles},
 		{"database", (*examination).database},
+		{"sandbox", (*examination).sandbox},
+		{"pauses", (*examination).pauses},
+		{"profiles", (*examination).profiles},
 	}
 }
 
