@@ -56,3 +56,15 @@ func TestNoPathLeadsOutOfTheWorkspace(t *testing.T) {
 		t.Errorf("the folder outside changed: %v", entries)
 	}
 }
+
+func TestTitlesThatDifferByASymbolAreDifferentDocuments(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	paths := map[string]string{}
+	for _, title := range []string{"C API", "C# API", "C++ API"} {
+		paths[title] = s.Call("write_document", args{"kind": "spec", "title": title, "body": title}).Str("path")
+	}
+	for title, path := range paths {
+		s.Call("read_document", args{"path": path}).Want("body", title)
+	}
+}

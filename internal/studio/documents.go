@@ -89,7 +89,8 @@ func (s *Studio) checkBody(kind, body string) (err error) {
 // it fits in 255 bytes with what .history adds, and a digest keeps it apart.
 func fileSlug(title string) string {
 	const most = 44
-	slug := workspace.Slug(title)
+	// C, C# and C++ are three subjects.
+	slug := workspace.Slug(strings.NewReplacer("+", " plus ", "#", " sharp ").Replace(strings.TrimLeft(title, "# ")))
 	if letters := []rune(slug); len(letters) > most {
 		return strings.TrimSuffix(string(letters[:most]), "-") + "-" + state.Digest(slug)[:6]
 	}
