@@ -10,36 +10,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
-// Each phase's prompt opens with a word of its own, which picks its script.
-const (
-	goalPlanner  = "Break"
-	goalReviewer = "Judge"
-	taskPlanner  = "Plan"
-	taskExecutor = "Carry"
-	taskReviewer = "Review"
-)
-
-// withModel returns the world with the real Claude Code CLI pointed at a scripted model.
-func withModel(w *rig.World, model *fake.Model) *rig.World {
-	return w.With("ANTHROPIC_BASE_URL="+model.URL, "ANTHROPIC_API_KEY="+fake.APIKey, "CLAUDE_CODE_MAX_RETRIES=1",
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1")
-}
-
-func answerWith(form args) fake.Step { return fake.Call("StructuredOutput", form) }
-
-// approving answers a review, meeting whichever of the criteria the job has.
-func approving(criteria ...string) fake.Step {
-	return fake.Then(func(c fake.Conversation) fake.Step {
-		var answers []args
-		for _, criterion := range criteria {
-			if strings.Contains(c.Prompts(), criterion) {
-				answers = append(answers, args{"criterion": criterion, "met": true, "evidence": "ran it"})
-			}
-		}
-		return answerWith(args{"verdict": "approved", "notes": "fine", "criteria": answers})
-	})
-}
-
 func TestGoalEndsOnlyAfterThreeReviewsOfOneTree(t *testing.T) {
 	t.Parallel()
 	model := fake.NewModel(t)
@@ -76,7 +46,6 @@ func TestGoalEndsOnlyAfterThreeReviewsOfOneTree(t *testing.T) {
 	dir := filepath.Join(w.Home, "adder")
 	run := []string{"run", "--project-dir", dir, "--prompt", "A script that adds two numbers"}
 	shown := w.MustGaffer(run...)
-	t.Log(shown)
 	for _, moment := range []string{"sent back", "gave 6", "80: there is no README", "review 3 of 3", "The goal is met"} {
 		if !strings.Contains(shown, moment) {
 			t.Errorf("the terminal does not show %q:\n%s", moment, shown)

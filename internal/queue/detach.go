@@ -24,18 +24,10 @@ const (
 	GoalCommand = "_goal"
 )
 
-// CheckSlots refuses a number of workers that one process cannot run.
-func CheckSlots(slots int) error {
-	if slots < 1 || slots > limit.Workers {
-		return fmt.Errorf("%d workers is out of range; ask for 1 to %d", slots, limit.Workers)
-	}
-	return nil
-}
-
 // StartWorkers starts workers that outlive this process, unless some are running.
 func (q Queue) StartWorkers(ctx context.Context, slots int) error {
-	if err := CheckSlots(slots); err != nil {
-		return err
+	if slots < 1 || slots > limit.Workers {
+		return fmt.Errorf("%d workers is out of range; ask for 1 to %d", slots, limit.Workers)
 	}
 	unlock, err := proc.Lock(ctx, q.Config.Home.Lock("workers", 0))
 	if err != nil {

@@ -175,7 +175,7 @@ func (s *shift) sendBack(ctx context.Context, reason string) (next string, err e
 	case p.Stalls >= mostStalls:
 		return "", fmt.Errorf("the executor changed nothing in %d rounds. What stands in the way: %s", p.Stalls, reason)
 	case p.Rounds > int64(s.Config.Unattended.Rounds):
-		return "", fmt.Errorf("it went back to the executor %d times. What stands in the way: %s", p.Rounds-1, reason)
+		return "", fmt.Errorf("it went back to the executor %d time(s). What stands in the way: %s", p.Rounds-1, reason)
 	}
 	return executing, s.Change(ctx, s.who, s.Project, func(c *studio.Change) error {
 		return c.Note(ctx, s.Task.ID, "sent back", limit.Clip(reason, limit.Criterion))

@@ -23,9 +23,6 @@ const (
 // Work runs workers until ctx ends. The tasks that they have then are left for
 // the next workers to take up, with their files.
 func (r *Runner) Work(ctx context.Context, slots int, detached bool) error {
-	if err := queue.CheckSlots(slots); err != nil {
-		return err
-	}
 	err := r.DB.Write(ctx, r.who, func(tx *state.Tx) error {
 		listed, err := tx.Workers(ctx)
 		for _, w := range listed {

@@ -69,16 +69,25 @@ echo formatted >new.txt; git add new.txt
 git stash drop --quiet`)
 		s.write(s.Worktree+"/new.txt", "raw\n")
 		repo := git.Repo{Dir: s.Worktree, GitDir: s.GitDir}
-		hook, err := repo.Hook(s.Context(), "pre-commit")
-		s.must(err)
 		s.must(repo.Staged(s.Context(), nil, func(index string) error {
-			if got := s.run(proc.Command{Args: []string{hook}, Env: []string{index}}); got.exit != 0 || got.output != "new.txt" {
+			if got := s.run(proc.Command{Args: []string{"git", "hook", "run", "pre-commit"}, Env: []string{index}}); got.exit != 0 || got.output != "new.txt" {
 				s.Errorf("got %+v", got)
 			}
 			return nil
 		}))
 		s.expect("formatted\n?? new.txt", `cat new.txt; git status --short`)
 	})
+}
+
+func TestHooksRunFromWhereverTheUserKeepsThem(t *testing.T) {
+	s := newStudio(t)
+	s.write(s.repo+"/scripts/lint", "#!/bin/sh\necho linked")
+	s.must(os.Symlink("../../scripts/lint", s.repo+"/.git/hooks/pre-commit"))
+	s.expect("linked", `git hook run pre-commit`)
+
+	s.write(os.Getenv("HOME")+"/hooks/pre-commit", "#!/bin/sh\necho shared")
+	s.git(s.repo, "config", "core.hooksPath", "~/hooks")
+	s.expect("shared", `git hook run pre-commit`)
 }
 
 func TestStashedWorkIsNotLost(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/git"
@@ -40,7 +41,8 @@ func (c *cell) standInForGit(ctx context.Context, p Policy, index string) error 
 
 	c.gitDir = filepath.Join(c.scratch, "git")
 	objects, hooks := filepath.Join(common, "objects"), filepath.Join(common, "hooks")
-	if err := fillGitDir(ctx, c.gitDir, gitDir, common, cmp.Or(index, filepath.Join(gitDir, "index"))); err != nil {
+	settings, err := fillGitDir(ctx, c.gitDir, gitDir, common, cmp.Or(index, filepath.Join(gitDir, "index")))
+	if err != nil {
 		return err
 	}
 	c.view.rules = append(c.view.rules,
@@ -48,12 +50,40 @@ func (c *cell) standInForGit(ctx context.Context, p Policy, index string) error 
 		rule{path: borrowedAt(objects), access: readable, source: objects},
 	)
 	c.view.showAlternates(objects)
+	c.view.showHooks(hooksFolder(settings, hooks))
 	if !linked {
 		return ignoreMissing(os.CopyFS(filepath.Join(c.gitDir, "hooks"), os.DirFS(hooks)))
 	}
 	c.view.rules = append(c.view.rules, rule{path: dotGit, access: readable})
 	c.view.hide(common)
-	return ignoreMissing(c.view.add(hooks, readable))
+	return os.Symlink(resolved(hooks), filepath.Join(c.gitDir, "hooks"))
+}
+
+// hooksFolder returns where the settings have git look for hooks, or else the usual folder.
+func hooksFolder(settings []string, usual string) string {
+	for _, setting := range slices.Backward(settings) {
+		if dir, ok := strings.CutPrefix(setting, "core.hookspath\n"); ok {
+			if rest, inHome := strings.CutPrefix(dir, "~/"); inHome {
+				return filepath.Join(os.Getenv("HOME"), rest)
+			}
+			return dir
+		}
+	}
+	return usual
+}
+
+// showHooks shows the user's hooks, and the scripts that they are links to.
+// A relative folder is in the worktree, and so is shown already.
+func (v *view) showHooks(dir string) {
+	if !filepath.IsAbs(dir) || withinAny(resolved(dir), v.untrusted) || v.add(dir, readable) != nil {
+		return
+	}
+	entries, _ := os.ReadDir(dir) // git reports hooks that it cannot read
+	for _, entry := range entries {
+		if entry.Type()&fs.ModeSymlink != 0 {
+			_ = v.add(filepath.Join(dir, entry.Name()), readable) // git skips a link to nothing
+		}
+	}
 }
 
 // showAlternates shows the object stores that a repository itself borrows from.
@@ -64,24 +94,24 @@ func (v *view) showAlternates(objects string) {
 	}
 }
 
-func fillGitDir(ctx context.Context, dir, gitDir, common, index string) error {
+// fillGitDir makes dir a stand-in for gitDir, and returns the real one's settings.
+func fillGitDir(ctx context.Context, dir, gitDir, common, index string) (settings []string, err error) {
 	repo := git.Repo{Dir: gitDir, GitDir: gitDir}
-	var config string
 	configured := make(chan error, 1)
 	go func() {
-		settings, err := repo.Settings(ctx)
-		config = safeConfig(settings)
+		var err error
+		settings, err = repo.Settings(ctx)
 		configured <- err
 	}()
 	head, refs, err := readRefs(ctx, repo)
 	if err = cmp.Or(err, <-configured); err != nil {
-		return err
+		return nil, err
 	}
 	for _, folder := range []string{"objects/info", "refs", "info"} {
 		err = errors.Join(err, os.MkdirAll(filepath.Join(dir, folder), 0o700))
 	}
 	for name, text := range map[string]string{
-		"HEAD": head, "packed-refs": refs, "config": config,
+		"HEAD": head, "packed-refs": refs, "config": safeConfig(settings),
 		"objects/info/alternates": borrowedAt(filepath.Join(common, "objects")) + "\n",
 	} {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
@@ -93,7 +123,7 @@ func fillGitDir(ctx context.Context, dir, gitDir, common, index string) error {
 	for _, name := range []string{"shallow", "info/exclude", "info/attributes"} {
 		err = errors.Join(err, copyFile(filepath.Join(common, name), filepath.Join(dir, name)))
 	}
-	return errors.Join(err, copyFile(index, filepath.Join(dir, "index")))
+	return settings, errors.Join(err, copyFile(index, filepath.Join(dir, "index")))
 }
 
 // readRefs returns the text of HEAD and packed-refs. Only branches and tags
