@@ -47,7 +47,7 @@ func TestPostedTaskIsDeliveredByTheRealCLI(t *testing.T) {
 	if got := s.repo.Git("show", task.Get("branch").Str+":greeting"); got != "hello" {
 		t.Errorf("the delivered greeting is %q", got)
 	}
-	for _, field := range []string{"startedAt", "completedAt", "summary"} {
+	for _, field := range []string{"startedAt", "completedAt", "sessionId", "summary"} {
 		if !task.Get(field).Exists() {
 			t.Errorf("the task has no %s: %s", field, task)
 		}

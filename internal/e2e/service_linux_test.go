@@ -27,11 +27,13 @@ func TestServiceIsAUnitThatSystemdReadsAsMeant(t *testing.T) {
 	wantExit(t, w.Run(w.Command(program, "service", "install", "--workers", "2")), 0, "Started it", "read them: ANTHROPIC_API_KEY.")
 
 	// In this mode systemd only reads files, and shows how it took them.
-	read := w.With("SYSTEMD_LOG_LEVEL=debug", "XDG_RUNTIME_DIR="+t.TempDir())
-	verified := read.Run(read.Command("systemd-analyze", "--user", "--man=no", "verify", filepath.Join(w.Home, unitFile)))
-	wantExit(t, verified, 0, "Environment: GAFFER_HOME="+studio+"\n", "Environment: PATH="+w.Home+"/bin:/usr/bin:/bin\n",
+	verify := func(level string) rig.Output {
+		w := w.With("SYSTEMD_LOG_LEVEL="+level, "XDG_RUNTIME_DIR="+t.TempDir())
+		return w.Run(w.Command("systemd-analyze", "--user", "--man=no", "verify", filepath.Join(w.Home, unitFile)))
+	}
+	wantExit(t, verify("debug"), 0, "Environment: GAFFER_HOME="+studio+"\n", "Environment: PATH="+w.Home+"/bin:/usr/bin:/bin\n",
 		`it's \"50%n\" \$HOME \\ é;[1]/gaffer" serve --workers 2`, `/it's "50%n" $HOME \\ é;\[1\]/studio/service.env`)
-	if strings.Contains(verified.Stderr, "gaffer.service:") {
+	if verified := verify("info"); strings.Contains(verified.Stderr, "gaffer.service") {
 		t.Errorf("systemd objects to the unit:\n%s\n%s", home.Read(unitFile), verified.Stderr)
 	}
 	private := filepath.Join(studio, "service.env")

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
@@ -15,15 +16,20 @@ import (
 
 // autopilotQueue is queue.json. Its tasks are read one by one, since the server stored whatever was posted.
 type autopilotQueue struct {
-	Pending, Failed []json.RawMessage
+	Pending []json.RawMessage `json:"pending"`
+	Failed  []json.RawMessage `json:"failed"`
 	// Active is a JavaScript Map: pairs of id and task.
-	Active    [][2]json.RawMessage
-	Completed []struct{ IssueID any }
+	Active    [][2]json.RawMessage    `json:"active"`
+	Completed []struct{ IssueID any } `json:"completed"`
 }
 
 type autopilotTask struct {
-	IssueID, Title, Description, Priority, Error string
-	Tags                                         []string
+	IssueID     string   `json:"issueId"`
+	Title       string   `json:"title"`
+	Description string   `json:"description"`
+	Tags        []string `json:"tags"`
+	Priority    string   `json:"priority"`
+	Error       string   `json:"error"`
 
 	drafted state.Task
 	failed  bool
@@ -125,7 +131,8 @@ func (in intake) offerToWorkers(ctx context.Context, project state.Project, ids 
 		in.Next = "No agent was started. To give the pending tasks to the workers, import again with --unattended."
 		return nil
 	}
-	given, err := in.studio.HandOver(ctx, state.Gaffer, project, ids)
+	slices.Sort(ids) // the server's queue could hold one issue twice
+	given, err := in.studio.HandOver(ctx, state.Gaffer, project, slices.Compact(ids))
 	idle, idleErr := in.studio.Idle(ctx, project)
 	in.did("%s: %s given to the workers", project, count(len(given), "task"))
 	in.Next = "Next: " + cmp.Or(idle, "gaffer progress")

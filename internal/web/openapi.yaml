@@ -248,6 +248,7 @@ components:
             updatedAt: { type: string, format: date-time }
             startedAt: { type: string, format: date-time }
             completedAt: { type: string, format: date-time }
+            sessionId: { type: string, description: The Claude Code session of its latest agent. }
             branch: { type: string }
             summary: { type: string }
             costUsd: { type: number }

@@ -150,6 +150,7 @@ type wholeTask struct {
 	UpdatedAt   instant  `json:"updatedAt"`
 	StartedAt   instant  `json:"startedAt,omitzero"`
 	CompletedAt instant  `json:"completedAt,omitzero"`
+	SessionID   string   `json:"sessionId,omitempty"`
 	Branch      string   `json:"branch,omitempty"`
 	Summary     string   `json:"summary,omitempty"`
 	Dollars     float64  `json:"costUsd"`
@@ -182,7 +183,7 @@ func (a API) getTask(r *http.Request) (body taskBody, err error) {
 		whole.Tags = append(whole.Tags, "@"+tag)
 	}
 	for _, run := range runs {
-		whole.Dollars += run.Dollars
+		whole.SessionID, whole.Dollars = cmp.Or(run.Session, whole.SessionID), whole.Dollars+run.Dollars
 	}
 	whole.Dollars = queue.Cents(whole.Dollars)
 	return taskBody{whole}, cmp.Or(err, projectErr, lineErr, timesErr)
