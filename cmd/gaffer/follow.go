@@ -210,6 +210,7 @@ func stopCommand() *cobra.Command {
 			}
 		}
 		if command.Flags().NArg() > 0 || command.Flags().Changed("project-dir") {
+			say(command, "No goal is running there now.")
 			return nil
 		}
 		err := q.StopWorkers(ctx)

@@ -30,7 +30,7 @@ func unattendedCommands() []*cobra.Command {
 			return runner.Shell(command.Context(), args[0], args[1])
 		}),
 		exiting(runner.GuardCommand, 1, func(command *cobra.Command, args []string) (int, error) {
-			return 0, runner.Guard(args[0], command.InOrStdin())
+			return 0, runner.Guard(command.Context(), args[0], command.InOrStdin())
 		}),
 	}
 }

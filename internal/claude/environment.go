@@ -33,16 +33,24 @@ const (
 	providers = "ANTHROPIC_* CLAUDE_CODE_USE_BEDROCK CLAUDE_CODE_USE_VERTEX CLAUDE_CODE_USE_FOUNDRY CLAUDE_CODE_SKIP_*_AUTH"
 )
 
+// Check refuses billing by a key that the environment does not have, since claude would fall back on the login.
+func (b Billing) Check(environ []string) error {
+	if b == APIKey && len(inherit(environ, keys)) == 0 {
+		return errors.New("billing is by API key, but ANTHROPIC_API_KEY is not set; set it, or bill the subscription")
+	}
+	return nil
+}
+
 func (l Launch) environment() ([]string, error) {
+	if err := l.Billing.Check(l.Environ); err != nil {
+		return nil, err
+	}
 	env := inherit(l.Environ, needed)
 	take := func(patterns string) { maps.Copy(env, inherit(l.Environ, patterns)) }
 	switch l.Billing {
 	case Subscription:
 		take(login)
 	case APIKey:
-		if len(inherit(l.Environ, keys)) == 0 {
-			return nil, errors.New("billing is by API key, but ANTHROPIC_API_KEY is not set; set it, or bill the subscription")
-		}
 		take(keys + " ANTHROPIC_CUSTOM_HEADERS")
 	case AsConfigured:
 		take(login + " " + providers)

@@ -86,3 +86,12 @@ func TestEachClientsAgentGetsOnlyItsOwnLogin(t *testing.T) {
 		}
 	}
 }
+
+func TestAMissingKeyPausesWorkRatherThanBillTheLogin(t *testing.T) {
+	t.Parallel()
+	n := openNight(t, "billing = 'api-key'", nil)
+	n.queue("Add the cart")
+	n.startWorkers(1)
+	n.says(n.paused(), "ANTHROPIC_API_KEY is not set")
+	n.wantLaunches("", 0)
+}

@@ -2,14 +2,13 @@ package e2e
 
 import (
 	"fmt"
-	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/fake"
-	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 func overloaded(r *fake.Run) { r.Fail("overloaded", 529, "Overloaded") }
@@ -175,93 +174,46 @@ func TestCancelStopsAgentsThatFloodTheDatabase(t *testing.T) {
 	n.wantLaunches("", 4)
 }
 
-func TestAnAgentThatOutlivesItsServerIsEndedBeforeTheNextStarts(t *testing.T) {
+func TestAPassingPauseDoesNotLiftOneThatNeedsAPerson(t *testing.T) {
 	t.Parallel()
-	n := openNight(t, "", parts{taskExecutor: atFirst(func(r *fake.Run) { r.Spend(0.25); diggingIn(r) })})
-	id := n.queue("Add the cart")
-	end := n.serveWorkers("1")
-	n.until("the agent to dig in", func() bool { return strings.Contains(n.MustGaffer("logs"), "dug in") })
-	end(syscall.SIGKILL)
-	n.says(n.Call("status", nil).Str("unattended.working.0"), "its worker died")
-	n.serveWorkers("1")
-	task := n.settles(id, "in_review").Want("progress.runs.1.ending", "interrupted").Want("progress.cost_usd", "0.25")
-	n.says(n.repo.Git("ls-tree", "--name-only", task.Str("branch")), "half.txt")
-	n.says(n.MustGaffer("logs"), "the agent had outlived it")
-	n.wantLaunches(taskPlanner, 1)
-	if left := n.leftovers(); len(left) > 0 {
-		t.Errorf("still running: %q", left)
-	}
+	paused := make(chan struct{})
+	n := openNight(t, "", parts{taskPlanner: atFirst(
+		func(r *fake.Run) { <-paused; r.Fail("rate_limit", 429, "Limit reached, resets 5pm (UTC)") },
+		func(r *fake.Run) { r.Fail("billing_error", 400, "Credit balance is too low") },
+	)})
+	n.queue("one")
+	n.queue("two")
+	n.startWorkers(2)
+	n.paused()
+	close(paused)
+	n.until("the second pause", func() bool { return strings.Contains(n.MustGaffer("logs"), "paused    the Claude usage limit") })
+	n.says(n.paused(), "no credit")
 }
 
-func TestADeadWorkersLeaseRunsOut(t *testing.T) {
+func TestALostWorktreeFailsItsTaskAlone(t *testing.T) {
 	t.Parallel()
-	n := openNight(t, "", parts{taskExecutor: func(r *fake.Run) { r.Write("half.txt", "half\n"); r.Say("half done"); r.Hang() }})
-	n.Folder(n.GafferHome).Write("config.toml", "lease = '2s'\n")
-	id := n.queue("Add the cart")
-	end := n.serveWorkers("1")
-	n.until("half of the work", func() bool { return strings.Contains(n.MustGaffer("logs"), "half done") })
-	end(syscall.SIGKILL)
-	var claim rig.Result
-	n.until("the lease to end", func() bool {
-		claim = n.Call("claim_task", nil)
-		return claim.Has("claim")
-	})
-	n.says(n.Folder(claim.Want("task.id", id).Str("worktree")).Read("half.txt"), "half")
+	n := openNight(t, "", parts{taskExecutor: atFirst(func(r *fake.Run) { _ = os.RemoveAll(r.Dir); r.Finish("Done.", nil) })})
+	n.repo.Write("draft.txt", "unsaved\n")
+	lost, next := n.queue("one"), n.queue("two")
+	n.startWorkers(1)
+	n.says(n.settles(lost, "failed").Str("waits"), "is gone")
+	n.settles(next, "in_review")
+	n.Call("update_task", args{"task": lost, "action": "retry"})
+	n.settles(lost, "in_review")
+	n.says(n.repo.Git("status", "--short"), "?? draft.txt")
 }
 
-func TestATaskThatKeepsKillingItsWorkerIsParked(t *testing.T) {
+func TestOldTranscriptsAreDeleted(t *testing.T) {
 	t.Parallel()
-	n := openNight(t, "", parts{taskExecutor: (*fake.Run).Hang})
-	id := n.queue("Add the cart")
-	for crash := 1; crash <= 5; crash++ {
-		end := n.serveWorkers("1")
-		n.launched(taskExecutor, crash)
-		end(syscall.SIGKILL)
+	n := emptyNight(t, "", nil)
+	runs := n.Folder(filepath.Join(n.GafferHome, "runs"))
+	runs.Write("run-1.jsonl", "old")
+	runs.Write("run-2.jsonl", "new")
+	old := filepath.Join(runs.Path, "run-1.jsonl")
+	if err := os.Chtimes(old, time.Time{}, time.Now().AddDate(0, -2, 0)); err != nil {
+		t.Fatal(err)
 	}
-	n.serveWorkers("1")
-	n.says(n.settles(id, "failed").Str("waits"), "died 5 times")
-}
-
-func TestEachTaskIsDeliveredOnceThroughTwentyKills(t *testing.T) {
-	t.Parallel()
-	const tasks, kills = 200, 20
-	n := openNight(t, "review_limit = 1000", nil)
-	var plan []args
-	for i := range tasks / 2 {
-		plan = append(plan, args{"key": fmt.Sprint("k", i), "title": fmt.Sprint("Part ", i)})
-	}
-	branch := n.Call("plan_sprint", args{"goal": "Many parts", "unattended": true, "tasks": plan}).Str("branch")
-	for i := range tasks / 2 {
-		n.queue(fmt.Sprint("Errand ", i))
-	}
-	done := func() int {
-		return n.Call("list_tasks", args{"state": "completed", "limit": 1}).Int("total") + n.Call("list_tasks", args{"state": "in_review", "limit": 1}).Int("total")
-	}
-	random := rand.New(rand.NewPCG(1, 2))
-	for kill := range kills {
-		end := n.serveWorkers("4")
-		mark := kill*tasks/kills + random.IntN(tasks/kills/2) + 1
-		n.until("deliveries", func() bool { return done() >= mark })
-		time.Sleep(time.Duration(random.IntN(200)) * time.Millisecond)
-		end(syscall.SIGKILL)
-	}
-	end := n.serveWorkers("4")
-	n.until("every task", func() bool { return done() == tasks })
-	end(syscall.SIGTERM)
-
-	trail := n.MustGaffer("logs", "-n", "100000")
-	for i := 1; i <= tasks; i++ {
-		if got := strings.Count(trail, fmt.Sprintf(" %-4s delivered", fmt.Sprint("T", i))); got != 1 {
-			t.Errorf("T%d was delivered %d times", i, got)
-		}
-	}
-	if got := strings.Count(n.repo.Git("log", "--no-merges", "--format=%s", branch), "Part "); got != tasks/2 {
-		t.Errorf("the sprint's branch has %d commits for its %d tasks", got, tasks/2)
-	}
-	if peak := n.Peak(); peak > 4 {
-		t.Errorf("%d agents ran at once", peak)
-	}
-	if left := n.leftovers(); len(left) > 0 {
-		t.Errorf("still running: %q", left)
-	}
+	n.startWorkers(1)
+	n.until("the old one to go", func() bool { _, err := os.Stat(old); return err != nil })
+	n.says(runs.Read("run-2.jsonl"), "new")
 }

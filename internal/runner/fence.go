@@ -1,16 +1,13 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"time"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -18,7 +15,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
-	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
 	"github.com/gaffer-mcp/gaffer/internal/shellpolicy"
@@ -38,16 +34,17 @@ type fence struct {
 	Shell   shellpolicy.Policy
 	// Scratch is claude's temporary folder, with the tool output that was too long to show.
 	Scratch string
+	Home    config.Home
 }
 
 // formTool is the tool by which claude takes an agent's answer to a form.
 const formTool = "StructuredOutput"
 
-func fenceFor(a assignment, scratch string) fence {
+func (r *Runner) fenceFor(a assignment, scratch string) fence {
 	home, _ := os.UserHomeDir() // without one, ~ is refused as unknown
 	signed := a.policy.Settings.Sandbox
 	f := fence{
-		Sandbox: a.policy.Sandbox(gate.AgentCache), Scratch: scratch,
+		Sandbox: a.policy.Sandbox(gate.AgentCache), Scratch: scratch, Home: r.Config.Home,
 		Shell: shellpolicy.Policy{Worktree: a.checkout.Dir, Home: home, Scratch: []string{"/tmp"}, Allow: signed.Allow, Deny: signed.Deny},
 	}
 	f.Sandbox.Worktree, f.Sandbox.GitDir, f.Sandbox.ReadOnly = a.checkout.Dir, a.checkout.GitDir, !a.edits
@@ -99,82 +96,4 @@ func Shell(ctx context.Context, fencePath, script string) (int, error) {
 		fmt.Fprintf(os.Stderr, "gaffer: the sandbox refused to reach %s. Do without, or ask the person to add it to hosts under [sandbox].\n", state.Join(refused))
 	}
 	return exit, err
-}
-
-// Guard reads one PreToolUse event. Its error, whatever the cause, is to deny the call.
-func Guard(fencePath string, event io.Reader) error {
-	f, err := readFence(fencePath)
-	if err != nil {
-		return err
-	}
-	var use struct {
-		Cwd   string `json:"cwd"`
-		Tool  string `json:"tool_name"`
-		Input struct {
-			Command, Path, Pattern, Glob string
-			File                         string `json:"file_path"`
-			Notebook                     string `json:"notebook_path"`
-		} `json:"tool_input"`
-	}
-	if err := json.NewDecoder(event).Decode(&use); err != nil && !isForeignInput(err, use.Tool) {
-		return err
-	}
-	in, dir := use.Input, cmp.Or(use.Cwd, f.Sandbox.Worktree)
-	switch use.Tool {
-	case "Bash":
-		return f.allows(in.Command, dir)
-	case "Read":
-		return f.reach(dir, in.File, false)
-	case "Grep":
-		return cmp.Or(f.reach(dir, in.Path, false), staysBelow(in.Glob))
-	case "Glob":
-		if filepath.IsAbs(in.Pattern) && !strings.Contains(in.Pattern, "..") {
-			return f.reach(dir, in.Pattern, false)
-		}
-		return cmp.Or(f.reach(dir, in.Path, false), staysBelow(in.Pattern))
-	case "Edit", "Write", "NotebookEdit":
-		return f.reach(dir, cmp.Or(in.File, in.Notebook), true)
-	}
-	return nil
-}
-
-// allows decides on a shell command. None may be longer than the audit trail keeps.
-func (f fence) allows(command, dir string) error {
-	if err := limit.Length("the command", command, limit.Text); err != nil {
-		return fmt.Errorf("%w. Make long files with the Write tool", err)
-	}
-	return f.Shell.Check(command, dir)
-}
-
-// isForeignInput reports whether an event failed to decode only because a tool
-// that is not claude's own uses one of the same names for something else.
-func isForeignInput(err error, tool string) bool {
-	return errors.As(err, new(*json.UnmarshalTypeError)) && (strings.HasPrefix(tool, "mcp__") || tool == formTool)
-}
-
-func staysBelow(pattern string) error {
-	if strings.Contains(pattern, "..") || strings.HasPrefix(pattern, "/") || strings.HasPrefix(pattern, "~") {
-		return fmt.Errorf("the pattern %q could lead out of the worktree; give one that is relative to it", pattern)
-	}
-	return nil
-}
-
-// reach holds claude's file tools, which run outside the sandbox, to what the shell can reach inside it.
-func (f fence) reach(dir, typed string, write bool) error {
-	worktree, path := f.Sandbox.Worktree, typed
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
-	inside := config.Within(worktree, path) && !strings.HasPrefix(typed, "~") && !strings.Contains(typed+"/", "/../")
-	switch {
-	case !write && (inside || config.Within(f.Scratch, path)):
-		return nil
-	case !inside:
-		return fmt.Errorf("%s is outside the worktree, or goes through ..; give a plain path inside %s", typed, worktree)
-	case f.Sandbox.ReadOnly:
-		return errors.New("this phase changes no file; say what should change in your answer")
-	case strings.Contains(strings.ToLower(strings.TrimPrefix(config.Real(path), config.Real(worktree)))+"/", "/.git/"):
-		return fmt.Errorf("%s belongs to git; leave it alone", typed)
-	}
-	return nil
 }

@@ -238,6 +238,6 @@ func (p *pursuit) finish(ctx context.Context, work gate.Work, streak gate.Streak
 	}
 	_ = p.policy.Repo().RemoveWorktree(ctx, p.viewFolder()) // it is only a copy of the branch
 	return p.Change(ctx, p.who, p.project, func(c *studio.Change) error {
-		return cmp.Or(p.announce(ctx, c), c.EndGoal(ctx, p.sprint, "The goal was met: "+p.goal.Outcome+"."))
+		return cmp.Or(p.dropRest(ctx, c, "the goal was met without it"), p.announce(ctx, c), c.EndGoal(ctx, p.sprint, "The goal was met: "+p.goal.Outcome+"."))
 	})
 }

@@ -107,7 +107,7 @@ func (p *pursuit) plan(ctx context.Context, work gate.Work, earlier []state.Task
 		if err != nil {
 			return err
 		}
-		return p.file(ctx, earlier, drafts)
+		return p.file(ctx, drafts)
 	})
 	if err == nil {
 		p.cycles, p.plannedOn = p.cycles+1, work.Tree
@@ -116,19 +116,25 @@ func (p *pursuit) plan(ctx context.Context, work gate.Work, earlier []state.Task
 }
 
 // file replaces what is left of the last cycle with the new one's tasks.
-func (p *pursuit) file(ctx context.Context, earlier []state.Task, drafts []studio.Draft) error {
+func (p *pursuit) file(ctx context.Context, drafts []studio.Draft) error {
 	next := p.goal
 	next.Cycle++
-	err := p.Change(ctx, p.who, p.project, func(c *studio.Change) (err error) {
-		for _, task := range earlier {
-			if task.State.Unfinished() {
-				err = cmp.Or(err, c.Move(ctx, &task, state.Cancelled, state.Event{Kind: "cancelled", Detail: "the goal was planned again"}))
-			}
-		}
-		return cmp.Or(err, c.AddToGoal(ctx, p.Studio, p.sprint, next.Cycle, drafts), saveGoal(ctx, c, next))
+	err := p.Change(ctx, p.who, p.project, func(c *studio.Change) error {
+		return cmp.Or(p.dropRest(ctx, c, "the goal was planned again"), c.AddToGoal(ctx, p.Studio, p.sprint, next.Cycle, drafts), saveGoal(ctx, c, next))
 	})
 	if err == nil {
 		p.goal = next
+	}
+	return err
+}
+
+// dropRest cancels the goal's tasks that failed, and those that waited for them.
+func (p *pursuit) dropRest(ctx context.Context, c *studio.Change, why string) error {
+	tasks, err := c.SprintTasks(ctx, p.sprint.ID)
+	for _, task := range tasks {
+		if task.State.Unfinished() {
+			err = cmp.Or(err, c.EndClaims(ctx, why, task.ID), c.Move(ctx, &task, state.Cancelled, state.Event{Kind: "cancelled", Detail: why}))
+		}
 	}
 	return err
 }
@@ -154,7 +160,7 @@ func (p *pursuit) assign(ctx context.Context, work gate.Work, phase, role string
 			return assignment{}, err
 		}
 	}
-	_, base, err := p.policy.Target(ctx, state.Task{})
+	rules, err := houseRules(ctx, p.policy, state.Task{})
 	limits.Model = cmp.Or(p.goal.Model, limits.Model)
-	return assignment{policy: p.policy, sprint: p.sprint.ID, checkout: checkout, base: base, phase: phase, role: role, limits: limits, job: job}, err
+	return assignment{policy: p.policy, sprint: p.sprint.ID, checkout: checkout, houseRules: rules, phase: phase, role: role, limits: limits, job: job}, err
 }

@@ -35,10 +35,9 @@ type assignment struct {
 	// since is when the task's budget began.
 	since state.Time
 
-	checkout git.Repo
-	// base is the commit whose CLAUDE.md applies: never the one that an agent may have edited.
-	base  string
-	edits bool
+	checkout   git.Repo
+	houseRules string
+	edits      bool
 
 	phase, role string
 	limits      config.Phase
@@ -62,12 +61,19 @@ func scratchFolder(run state.Run) string {
 	return filepath.Join("/tmp", "gaffer-"+state.Digest(run.Runner, fmt.Sprint(run.ID))[:12])
 }
 
+func (r *Runner) billing(project state.Project) claude.Billing {
+	return claude.Billing(cmp.Or(r.Config.Clients[project.Client].Billing, r.Config.Unattended.Billing))
+}
+
 // launch runs one agent to its end, within an allowance, and enters it in the
 // ledger. It returns the actor that the agent's answer counts as coming from.
 func (r *Runner) launch(ctx context.Context, a assignment) (result claude.Result, agent state.Actor, err error) {
 	role, err := r.Library.Role(a.role)
 	if err != nil {
 		return result, agent, err
+	}
+	if _, err := os.Stat(a.checkout.Dir); err != nil {
+		return result, agent, fmt.Errorf("its worktree %s is gone; retrying gives it a new one", a.checkout.Dir)
 	}
 	project, model := a.policy.Project, cmp.Or(a.limits.Model, role.Model)
 	run, err := r.Reserve(ctx, project, state.AddRunParams{
@@ -77,7 +83,7 @@ func (r *Runner) launch(ctx context.Context, a assignment) (result claude.Result
 		return result, agent, err
 	}
 	agent = state.Actor{Door: r.who.Door, Run: run.ID, Role: role.Name, Lock: project.String()}
-	book := &ledger{Runner: r, run: run, agent: agent, fence: fenceFor(a, scratchFolder(run))}
+	book := &ledger{Runner: r, run: run, agent: agent, fence: r.fenceFor(a, scratchFolder(run))}
 
 	result, err = r.supervise(ctx, a, role, book)
 	if err != nil {
@@ -102,11 +108,10 @@ func (r *Runner) supervise(ctx context.Context, a assignment, role prompts.Role,
 	}
 	defer transcript.Close()
 
-	billing := cmp.Or(client.Billing, r.Config.Unattended.Billing)
 	launch := claude.Launch{
-		Dir: a.checkout.Dir, Private: private, SystemPrompt: r.Library.Alone(role), Tools: []string{"Read", "Grep", "Glob", "Bash"},
+		Dir: a.checkout.Dir, Private: private, SystemPrompt: r.Library.Alone(role) + a.houseRules, Tools: []string{"Read", "Grep", "Glob", "Bash"},
 		MaxTurns: a.limits.Turns, Allowance: run.Allowance, TimeLimit: a.limits.TimeLimit.Duration, StallLimit: r.Config.Unattended.Stall.Duration,
-		Environ: os.Environ(), Extra: []string{"CLAUDE_CODE_TMPDIR=" + scratch}, Profile: client.Profile, Billing: claude.Billing(billing),
+		Environ: os.Environ(), Extra: []string{"CLAUDE_CODE_TMPDIR=" + scratch}, Profile: client.Profile, Billing: r.billing(a.policy.Project),
 		Started: func(process string) error { return book.started(ctx, process) }, OnEvent: func(e claude.Event) { book.saw(ctx, e) }, Transcript: transcript,
 	}
 	if run.Model != "inherit" {
@@ -115,7 +120,7 @@ func (r *Runner) supervise(ctx context.Context, a assignment, role prompts.Role,
 	if a.edits {
 		launch.Tools = append(launch.Tools, "Edit", "Write", "NotebookEdit")
 	}
-	if err := errors.Join(a.brief(ctx, &launch), r.confine(book.fence, &launch)); err != nil {
+	if err := errors.Join(a.brief(&launch), r.confine(book.fence, &launch)); err != nil {
 		return result, err
 	}
 	if launch.Binary, err = queue.ClaudeProgram(); err != nil {
@@ -132,7 +137,7 @@ func (r *Runner) supervise(ctx context.Context, a assignment, role prompts.Role,
 }
 
 // brief writes the prompt. The job goes in as JSON, so that no text in it can pass for an instruction's.
-func (a assignment) brief(ctx context.Context, launch *claude.Launch) error {
+func (a assignment) brief(launch *claude.Launch) error {
 	job, err := json.MarshalIndent(a.job, "", "  ")
 	if err != nil {
 		return err
@@ -141,15 +146,24 @@ func (a assignment) brief(ctx context.Context, launch *claude.Launch) error {
 	if a.lastTime != "" {
 		launch.Prompt += fmt.Sprintf("\nAn earlier attempt at this phase ended with: %q\n", a.lastTime)
 	}
-	for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md"} {
-		if text := a.policy.Repo().File(ctx, a.base, name); text != "" {
-			launch.SystemPrompt += "\n## The repository's " + name + "\n\n" + limit.Clip(text, limit.Text) + "\n"
-		}
-	}
 	if a.form != nil {
 		launch.Schema, err = json.Marshal(a.form)
 	}
 	return err
+}
+
+// houseRules returns the CLAUDE.md files of a task's base, never those that its agent may have edited.
+func houseRules(ctx context.Context, policy *gate.Policy, task state.Task) (rules string, err error) {
+	_, base, err := policy.Target(ctx, task)
+	if err != nil {
+		return "", err
+	}
+	for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md"} {
+		if text := policy.Repo().File(ctx, base, name); text != "" {
+			rules += "\n## The repository's " + name + "\n\n" + limit.Clip(text, limit.Text) + "\n"
+		}
+	}
+	return rules, nil
 }
 
 // open serves the run's few tools on a port and a token of its own, until ctx ends.

@@ -36,13 +36,11 @@ func (s *shift) assign(ctx context.Context, phase, role string, limits config.Ph
 	limits.Model = cmp.Or(s.model, limits.Model)
 	a := assignment{
 		policy: s.policy, task: s.Task, sprint: s.Task.SprintID, since: s.progress.StartedAt, checkout: gate.Checkout(s.Claim),
-		claim: s.Claim.Token, phase: phase, role: role, limits: limits, job: job,
+		houseRules: s.houseRules, claim: s.Claim.Token, phase: phase, role: role, limits: limits, job: job,
 		attempts: int(s.progress.Attempts), failed: func() error { s.progress.Attempts++; return s.save(ctx) },
 	}
 	var err error
-	if _, a.base, err = s.policy.Target(ctx, s.Task); err == nil {
-		job.Notes, err = s.Notes(ctx, s.Task)
-	}
+	job.Notes, err = s.Notes(ctx, s.Task)
 	return a, job, err
 }
 

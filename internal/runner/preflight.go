@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -24,7 +25,7 @@ func (r *Runner) preflight(ctx context.Context, policy *gate.Policy) error {
 	halt := func(scope string, err error) error {
 		return cmp.Or(ctx.Err(), error(queue.PauseFor(scope, err.Error(), state.Now().Add(lookAgain))))
 	}
-	if err := r.equip(ctx); err != nil {
+	if err := cmp.Or(r.equip(ctx), r.billing(project).Check(os.Environ())); err != nil {
 		return halt(project.Client, err)
 	}
 	key := fmt.Sprint(project.ID, policy.Settings, policy.Env)

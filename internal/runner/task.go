@@ -45,8 +45,9 @@ var errClaimEnded = errors.New("the task's claim has ended")
 type shift struct {
 	*Runner
 	studio.Holding
-	progress state.Progress
-	policy   *gate.Policy
+	progress   state.Progress
+	policy     *gate.Policy
+	houseRules string
 	// model overrides each phase's own.
 	model string
 }
@@ -61,7 +62,7 @@ func (r *Runner) workOn(ctx context.Context, project state.Project, id state.Tas
 	if err := r.preflight(ctx, policy); err != nil {
 		return err
 	}
-	s := &shift{Runner: r, model: model}
+	s := &shift{Runner: r, policy: policy, model: model}
 	if taken, err := s.take(ctx, project, id); !taken {
 		return err
 	}
@@ -100,9 +101,12 @@ func (s *shift) watchClaim(ctx context.Context, token string, stop context.Cance
 	}
 }
 
-func (s *shift) phases(ctx context.Context) error {
+func (s *shift) phases(ctx context.Context) (err error) {
 	if s.progress.Crashes >= mostCrashes {
 		return fmt.Errorf("its worker died %d times in the %s phase; see the machine's memory and logs, then retry it", s.progress.Crashes, s.progress.Phase)
+	}
+	if s.houseRules, err = houseRules(ctx, s.policy, s.Task); err != nil {
+		return err
 	}
 	steps := map[string]func(context.Context) (next string, err error){
 		planning: s.plan, executing: s.execute, committing: s.commit, reviewing: s.review, delivering: s.deliver,
