@@ -25,11 +25,11 @@ func (l Library) Alone(role Role) string {
 // Phase returns the instructions for one phase of unattended work (plan,
 // execute, review, goal-plan or goal-review), with the focus that the tags give.
 func Phase(name string, tags []string) string {
-	text := unattendedText(name)
+	parts := []string{unattendedText(name)}
 	for line := range strings.Lines(unattendedText("focus")) {
 		if tag, focus, _ := strings.Cut(line, ": "); slices.Contains(tags, tag) {
-			text += "\nThis task is tagged " + tag + ". " + focus
+			parts = append(parts, "This task is tagged "+tag+". "+focus)
 		}
 	}
-	return text
+	return strings.Join(parts, "\n")
 }

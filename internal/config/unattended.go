@@ -111,7 +111,7 @@ func (u *Unattended) settle() error {
 		"goal_score": float64(u.GoalScore), "goal_reviews": float64(u.GoalReviews),
 		"plan.turns": float64(u.Plan.Turns), "execute.turns": float64(u.Execute.Turns), "review.turns": float64(u.Review.Turns),
 	} {
-		if !(value > 0) || math.IsInf(value, 0) || name == "goal_score" && value > 100 { //nolint:staticcheck // written so that nan fails too
+		if !(value > 0) || math.IsInf(value, 0) || name == "goal_score" && value > 100 { // written so that nan fails too
 			return fmt.Errorf("unattended.%s is %g, which is out of range; correct it, or remove it for the default", name, value)
 		}
 	}

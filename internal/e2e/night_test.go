@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -138,9 +139,7 @@ func (n night) queue(title string, more ...args) (id string) {
 	n.t.Helper()
 	request := args{"project": "acme/shop", "title": title, "unattended": true}
 	for _, extra := range more {
-		for name, value := range extra {
-			request[name] = value
-		}
+		maps.Copy(request, extra)
 	}
 	return n.Call("enqueue_task", request).Str("id")
 }

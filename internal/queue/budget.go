@@ -19,7 +19,7 @@ const (
 )
 
 // Halt is a reason why work cannot go on, that no retry would cure.
-type Halt struct {
+type Halt struct { //nolint:errname // it is an outcome as much as an error
 	// Pause is set when more than the one task or goal is affected.
 	Pause *state.Pause
 	// Passing is set when the cause goes away by itself, so that a goal can wait it out.

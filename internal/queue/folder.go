@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
-	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/scan"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
@@ -68,8 +66,9 @@ func (q Queue) onboardFolder(ctx context.Context, who state.Actor, dir string, a
 	if !who.Person {
 		return state.Project{}, errNeedsPerson
 	}
-	if home, _ := os.UserHomeDir(); config.Within(dir, home) || config.Within(dir, string(q.Config.Home)) || config.Within(string(q.Config.Home), dir) {
-		return state.Project{}, fmt.Errorf("%s holds your home or gaffer's, or is inside gaffer's; give the project a folder of its own", dir)
+	name, err := q.NameFolder(dir, all)
+	if err != nil {
+		return state.Project{}, err
 	}
 	if err := os.MkdirAll(dir, 0o750); err != nil {
 		return state.Project{}, err
@@ -78,10 +77,6 @@ func (q Queue) onboardFolder(ctx context.Context, who state.Actor, dir string, a
 		if err := git.Init(ctx, dir); err != nil {
 			return state.Project{}, err
 		}
-	}
-	name := cmp.Or(workspace.Slug(limit.Clip(filepath.Base(dir), limit.Name/2)), "project")
-	if slices.ContainsFunc(all, func(p state.Project) bool { return p.Client == OwnClient && p.Name == name }) {
-		name += "-" + state.Digest(dir)[:6]
 	}
 	project, _, err := q.Onboard(ctx, who, studio.Engagement{Client: OwnClient, Project: name, Repo: dir})
 	return project, err

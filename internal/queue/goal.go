@@ -34,7 +34,7 @@ func (w Wish) Check() error {
 	switch {
 	case strings.TrimSpace(w.Prompt) == "":
 		return errors.New("the goal is empty; say what is to be built")
-	case !(w.Budget >= 0) || math.IsInf(w.Budget, 0) || w.MaxIterations < 0 || w.MaxTasks < 0: //nolint:staticcheck // written so that nan fails too
+	case !(w.Budget >= 0) || math.IsInf(w.Budget, 0) || w.MaxIterations < 0 || w.MaxTasks < 0: // written so that nan fails too
 		return errors.New("a goal's budget and limits cannot be endless or below zero; leave them out for the defaults")
 	}
 	return limit.Length("the goal", w.Prompt, limit.Text)

@@ -118,7 +118,7 @@ func (q Queue) HandOver(ctx context.Context, who state.Actor, project state.Proj
 				return err
 			}
 			err = handOver(ctx, c, task)
-			if errors.As(err, new(notHandedOver)) && len(ids) > 1 {
+			if errors.As(err, new(keptError)) && len(ids) > 1 {
 				continue
 			} else if err != nil {
 				return err
@@ -130,21 +130,22 @@ func (q Queue) HandOver(ctx context.Context, who state.Actor, project state.Proj
 	return given, err
 }
 
-type notHandedOver struct{ error }
+// keptError is why a task is not handed over.
+type keptError struct{ error }
 
 func handOver(ctx context.Context, c *studio.Change, task state.Task) error {
 	if !task.State.Unfinished() {
-		return notHandedOver{fmt.Errorf("%s is %s, so there is nothing to hand over; reopen it first", task.ID, task.State)}
+		return keptError{fmt.Errorf("%s is %s, so there is nothing to hand over; reopen it first", task.ID, task.State)}
 	}
 	claim, err := state.Optional(c.LastClaim(ctx, task.ID))
 	switch {
 	case err != nil:
 		return err
 	case claim.Live() && claim.InPlace():
-		return notHandedOver{fmt.Errorf("%s is being done in the project's own checkout; commit and release it, and switch that checkout to another branch", task.ID)}
+		return keptError{fmt.Errorf("%s is being done in the project's own checkout; commit and release it, and switch that checkout to another branch", task.ID)}
 	case task.State == state.Active && claim.Agent != state.WorkerAgent:
 		if !studio.Holds(c.Who, claim) {
-			return notHandedOver{studio.HeldBy(c.Who, claim)}
+			return keptError{studio.HeldBy(c.Who, claim)}
 		}
 		err = cmp.Or(c.EndClaims(ctx, studio.Ending("handed to the workers"), task.ID), c.Move(ctx, &task, state.Pending, state.Event{Kind: "released"}))
 	}

@@ -97,8 +97,8 @@ func (r *Runner) launch(ctx context.Context, a assignment) (result claude.Result
 func (r *Runner) supervise(ctx context.Context, a assignment, role prompts.Role, book *ledger) (result claude.Result, err error) {
 	run, client := book.run, r.Config.Clients[a.policy.Project.Client]
 	private, scratch := r.runFolder(run), book.fence.Scratch
-	defer os.RemoveAll(private) //nolint:errcheck // only litter if it fails
-	defer os.RemoveAll(scratch) //nolint:errcheck // likewise
+	defer os.RemoveAll(private)
+	defer os.RemoveAll(scratch)
 	if err := errors.Join(os.MkdirAll(private, 0o700), os.Mkdir(scratch, 0o700)); err != nil {
 		return result, err
 	}

@@ -57,12 +57,12 @@ func (c *cell) run(ctx context.Context, command proc.Command) (int, error) {
 	if err != nil {
 		return -1, err
 	}
-	defer os.Remove(socket.Name) //nolint:errcheck // it goes with the scratch folder anyway
+	defer os.Remove(socket.Name)
 
 	local := c.proxy.hosts.localPorts()
-	addresses := "127.0.0.1:" + strconv.Itoa(proxyPort)
+	addresses := []string{"127.0.0.1:" + strconv.Itoa(proxyPort)}
 	for _, e := range local {
-		addresses += " " + strings.Replace(e.address(), "localhost", "127.0.0.1", 1)
+		addresses = append(addresses, strings.Replace(e.address(), "localhost", "127.0.0.1", 1))
 	}
 	// The environment goes in as arguments, so that none of it acts on bubblewrap itself.
 	var settings []string
@@ -76,7 +76,7 @@ func (c *cell) run(ctx context.Context, command proc.Command) (int, error) {
 		[]string{"--dev", "/dev", "--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys"},
 		[]string{"--ro-bind", self, ownFolder + "/gaffer", "--ro-bind", socket.Name, ownFolder + "/relay"},
 		mounts, settings,
-		[]string{"--", ownFolder + "/gaffer", RelayCommand, ownFolder + "/relay", addresses}, command.Args,
+		[]string{"--", ownFolder + "/gaffer", RelayCommand, ownFolder + "/relay", strings.Join(addresses, " ")}, command.Args,
 	)
 	command.Dir, command.Env, command.Sweep = "/", nil, true
 

@@ -13,7 +13,7 @@ func TestPrivateFilesAreOutOfSight(t *testing.T) {
 	for name, open := range map[string]func(*studio){
 		"by default":          func(*studio) {},
 		"in a readable home":  func(s *studio) { s.Readable = []string{s.home} },
-		"when listed as well": func(s *studio) { s.Readable = append(s.Hidden, s.home+"/.cargo") },
+		"when listed as well": func(s *studio) { s.Readable = append([]string{s.home + "/.cargo"}, s.Hidden...) },
 		"when PATH leads there": func(s *studio) {
 			s.Env = []string{"PATH=/usr/bin:/bin:" + s.home + "/gaffer/rival/bin", "GOROOT=" + s.home}
 		},

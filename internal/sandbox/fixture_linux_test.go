@@ -106,9 +106,9 @@ func (s *studio) expect(want, script string, args ...string) {
 	}
 }
 
-func (s *studio) expectFailure(script string, args ...string) {
+func (s *studio) expectFailure(script string) {
 	s.Helper()
-	if got := s.sh(script, args...); got.exit == 0 {
-		s.Errorf("%s %q succeeded: %s", script, args, got.output)
+	if got := s.sh(script); got.exit == 0 {
+		s.Errorf("%s succeeded: %s", script, got.output)
 	}
 }

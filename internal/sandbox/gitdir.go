@@ -22,7 +22,7 @@ func (c *cell) standInForGit(ctx context.Context, p Policy, index string) error 
 	dotGit := filepath.Join(resolved(p.Worktree), ".git")
 	entry, err := os.Lstat(dotGit)
 	switch {
-	case p.GitDir == "" && err != nil:
+	case p.GitDir == "" && errors.Is(err, fs.ErrNotExist):
 		return nil
 	case p.GitDir == "":
 		return fmt.Errorf("%s is a checkout, and the sandbox was not told its git directory; name it", p.Worktree)

@@ -62,6 +62,6 @@ func handOver(socket string, addresses []string) error {
 	if err != nil {
 		return err
 	}
-	defer syscall.Close(out) //nolint:errcheck // nothing is buffered
+	defer syscall.Close(out)
 	return syscall.Sendmsg(out, []byte{0}, syscall.UnixRights(descriptors...), &syscall.SockaddrUnix{Name: socket}, 0)
 }

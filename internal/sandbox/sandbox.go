@@ -74,7 +74,7 @@ func Run(ctx context.Context, p Policy, c proc.Command) (exit int, refusedHosts 
 	if err != nil {
 		return -1, nil, err
 	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // only litter if it fails
+	defer os.RemoveAll(scratch)
 	cell, err := prepare(ctx, p, c.Env, scratch)
 	if err != nil {
 		return -1, nil, err
@@ -119,7 +119,7 @@ func Available(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(folder) //nolint:errcheck // only litter if it fails
+	defer os.RemoveAll(folder)
 	var stderr bytes.Buffer
 	exit, _, err := Run(ctx, Policy{Worktree: folder}, proc.Command{Args: []string{"true"}, Stderr: &stderr, Timeout: time.Minute})
 	if reason := strings.TrimSpace(stderr.String()); exit != 0 && reason != "" {
