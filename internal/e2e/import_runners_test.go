@@ -31,7 +31,7 @@ func TestImportTakesAutopilotsQueueAndStartsNothing(t *testing.T) {
 	s := openShop(t)
 	s.Onboard(s.Door, "zed/blog", s.Repo("blog"), "true")
 	s.Folder(s.Home).Write("autopilot/data/queue.json", "\ufeff"+strings.ReplaceAll(autopilotQueueFile, "\n", "\r\n"))
-	s.Folder(s.Home).Write("agent", "#!/bin/sh\nexit 1\n")
+	s.Folder(s.Home).Write("agent", "#!/bin/sh\ntest \"$1\" = --version && echo '2.1.328 (Claude Code)'\n")
 	api := newAPIClient(t, s.With("GAFFER_CLAUDE_BIN="+filepath.Join(s.Home, "agent")).Serve())
 
 	wantExit(t, s.Gaffer("import", "autopilot"), 1, "give --project as one of: acme/shop, zed/blog")
