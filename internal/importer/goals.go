@@ -11,12 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
+	"github.com/gaffer-mcp/gaffer/internal/shell"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -167,9 +166,5 @@ func (in intake) onboardFolder(ctx context.Context, p state.Project) (state.Proj
 }
 
 func nextRun(project state.Project, more ...string) string {
-	words := append([]string{"gaffer", "run", "--project-dir", project.Repo}, more...)
-	for i, word := range words {
-		words[i], _ = syntax.Quote(word, syntax.LangBash) // it refuses only a NUL, which no path has
-	}
-	return "No agent was started. Next: " + strings.Join(words, " ")
+	return "No agent was started. Next: gaffer run --project-dir " + shell.Line(append([]string{project.Repo}, more...)...)
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
+	"github.com/gaffer-mcp/gaffer/internal/shell"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -172,12 +173,7 @@ func runAll(ctx context.Context, commands [][]string) error {
 func script(commands [][]string) string {
 	var lines []string
 	for _, command := range commands {
-		line := " "
-		for _, word := range command {
-			quoted, _ := syntax.Quote(word, syntax.LangBash) // it refuses only a NUL, which no path has
-			line += " " + quoted
-		}
-		lines = append(lines, line)
+		lines = append(lines, "  "+shell.Line(command...))
 	}
 	return strings.Join(lines, "\n")
 }
