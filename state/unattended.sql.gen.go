@@ -446,9 +446,12 @@ func (q *Queries) Pulse(ctx context.Context) (PulseRow, error) {
 }
 
 const putPause = `-- name: PutPause :exec
-INSERT OR REPLACE INTO pauses (scope, reason, until_at) VALUES (?, ?, ?)
+INSERT INTO pauses (scope, reason, until_at) VALUES (?, ?, ?)
+ON CONFLICT (scope) DO UPDATE SET reason = excluded.reason, until_at = excluded.until_at
+WHERE excluded.until_at = 0 OR (pauses.until_at <> 0 AND excluded.until_at > pauses.until_at)
 `
 
+// PutPause never shortens a pause.
 func (q *Queries) PutPause(ctx context.Context, scope string, reason string, untilAt Time) error {
 	_, err := q.db.ExecContext(ctx, putPause, scope, reason, untilAt)
 	return err

@@ -52,9 +52,6 @@ func TestEndings(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			result, _ := run(t, scripted(t, begins, c.script))
 			wantEnding(t, result, c.want)
-			if result.Session != "s1" {
-				t.Errorf("session %q", result.Session)
-			}
 		})
 	}
 }
@@ -65,13 +62,6 @@ func TestAProgramThatNeverBeginsShowsItsComplaint(t *testing.T) {
 	if !strings.HasSuffix(result.Detail, "exit status 1: unknown option") {
 		t.Errorf("detail %q", result.Detail)
 	}
-}
-
-func TestUnknownSession(t *testing.T) {
-	l := scripted(t, `{"type":"result","subtype":"error_during_execution","is_error":true,"errors":["No conversation found"]}`, "exit 1")
-	l.Resume = "gone"
-	result, _ := run(t, l)
-	wantEnding(t, result, SessionLost)
 }
 
 func TestOutputComesOnlyFromTheTypedField(t *testing.T) {
@@ -123,14 +113,6 @@ func TestAnOverspendingRunIsStoppedAndStillBilled(t *testing.T) {
 	result, _ := run(t, l)
 	wantEnding(t, result, OverBudget)
 	if math.Abs(result.Dollars-0.60) > 1e-9 || !result.Estimated {
-		t.Errorf("spent %+v", result.Spend)
-	}
-}
-
-func TestAResumedRunIsNotBilledForEarlierOnes(t *testing.T) {
-	l := scripted(t, begins, uses("a", 1000), finishes)
-	l.Resume = "s1"
-	if result, _ := run(t, l); result.Dollars != 0.003 {
 		t.Errorf("spent %+v", result.Spend)
 	}
 }

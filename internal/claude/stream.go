@@ -12,7 +12,7 @@ import (
 // Event is one of [Session], [Text], [ToolUse] and [Spend].
 type Event interface{ event() }
 
-// Session gives the id by which the run can be resumed.
+// Session gives the id under which claude keeps the conversation.
 type Session struct{ ID string }
 
 // Text is something that the agent said, clipped.
@@ -77,7 +77,7 @@ type stream struct {
 	launch Launch
 	halt   func(error)
 
-	session   string
+	begun     bool
 	meter     meter
 	apiError  string // of the main agent's latest message
 	rateLimit rateLimit
@@ -118,15 +118,13 @@ func (s *stream) take(e event) {
 		s.count(e.Message.ID, e.Message.Model, e.Message.Usage)
 	case "result":
 		e.subtype = e.Subtype
-		s.outcome, s.billed = &e.outcome, e.Dollars
+		s.outcome, s.billed = &e.outcome, max(0, e.Dollars)
 	}
 }
 
 func (s *stream) begin(e event) {
-	if e.SessionID != s.session {
-		s.session = e.SessionID
-		s.emit(Session{e.SessionID})
-	}
+	s.begun = true
+	s.emit(Session{limit.Clip(e.SessionID, limit.Name)})
 	for _, server := range e.Servers {
 		if server.Name == gafferServer && server.Status != "connected" && server.Status != "pending" {
 			s.halt(haltError{Transient, "claude could not connect to gaffer's MCP server"})

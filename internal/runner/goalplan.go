@@ -5,18 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
-	"github.com/gaffer-mcp/gaffer/internal/detect"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
-	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -83,16 +80,12 @@ func (p *pursuit) plan(ctx context.Context, work gate.Work, earlier []state.Task
 	case job.MostTasks <= 0:
 		return fmt.Errorf("it has had the %d task(s) of --max-tasks; start it again with more. %s", p.goal.MaxTasks, findings)
 	}
-	architecture, err := p.policy.Gate(gate.Architecture)
-	if err != nil {
-		return err
-	}
-	standing, err := p.policy.Result(ctx, architecture, gate.Work{})
+	architecture, lacks, err := p.lacksArchitecture(ctx, p.policy)
 	if err := cmp.Or(err, p.enter(ctx, "planning")); err != nil {
 		return err
 	}
 	role := "planner"
-	if job.WantsArchitecture = p.Unarchitected(p.policy, standing); job.WantsArchitecture {
+	if job.WantsArchitecture = lacks; lacks {
 		role = architecture.Owner
 	}
 	a, err := p.assign(ctx, work, "goal-plan", role, p.Config.Unattended.Plan, job)
@@ -106,15 +99,15 @@ func (p *pursuit) plan(ctx context.Context, work gate.Work, earlier []state.Task
 		drafts := plan.drafts(job.MostTasks)
 		err := p.CheckDrafts(p.project, drafts)
 		if err == nil && job.WantsArchitecture {
-			err = p.architect(ctx, planner, architecture, plan.Architecture)
+			err = p.architect(ctx, planner, plan.Architecture)
 		}
 		if err == nil && job.WantsChecks && len(plan.Checks) > 0 {
-			err = p.adoptChecks(ctx, p.policy, plan.Checks, a.checkout.Dir)
+			err = p.adoptChecks(ctx, p.project, plan.Checks, a.checkout.Dir)
 		}
 		if err != nil {
 			return err
 		}
-		return p.file(ctx, earlier, drafts)
+		return p.file(ctx, drafts)
 	})
 	if err == nil {
 		p.cycles, p.plannedOn = p.cycles+1, work.Tree
@@ -123,60 +116,27 @@ func (p *pursuit) plan(ctx context.Context, work gate.Work, earlier []state.Task
 }
 
 // file replaces what is left of the last cycle with the new one's tasks.
-func (p *pursuit) file(ctx context.Context, earlier []state.Task, drafts []studio.Draft) error {
-	p.goal.Cycle++
-	return p.Change(ctx, p.who, p.project, func(c *studio.Change) (err error) {
-		for _, task := range earlier {
-			if task.State.Unfinished() {
-				err = cmp.Or(err, c.Move(ctx, &task, state.Cancelled, state.Event{Kind: "cancelled", Detail: "the goal was planned again"}))
-			}
-		}
-		return cmp.Or(err, c.AddToGoal(ctx, p.Studio, p.sprint, p.goal.Cycle, drafts), p.save(ctx, c))
+func (p *pursuit) file(ctx context.Context, drafts []studio.Draft) error {
+	next := p.goal
+	next.Cycle++
+	err := p.Change(ctx, p.who, p.project, func(c *studio.Change) error {
+		return cmp.Or(p.dropRest(ctx, c, "the goal was planned again"), c.AddToGoal(ctx, p.Studio, p.sprint, next.Cycle, drafts), saveGoal(ctx, c, next))
 	})
+	if err == nil {
+		p.goal = next
+	}
+	return err
 }
 
-func (p *pursuit) architect(ctx context.Context, architect state.Actor, g gate.Gate, text string) error {
-	if strings.TrimSpace(text) == "" {
-		text = "# Architecture\n\nThe goal's planner found that its tasks say all there is to say about the design.\n"
+// dropRest cancels the goal's tasks that failed, and those that waited for them.
+func (p *pursuit) dropRest(ctx context.Context, c *studio.Change, why string) error {
+	tasks, err := c.SprintTasks(ctx, p.sprint.ID)
+	for _, task := range tasks {
+		if task.State.Unfinished() {
+			err = cmp.Or(err, c.EndClaims(ctx, why, task.ID), c.Move(ctx, &task, state.Cancelled, state.Event{Kind: "cancelled", Detail: why}))
+		}
 	}
-	if _, err := p.WriteDocument(ctx, architect, p.project, "architecture", "", text); err != nil {
-		return err
-	}
-	return p.policy.Sign(ctx, architect, g, gate.Work{}, gate.Decision{Verdict: state.VerdictApproved, Notes: "written while planning a goal"})
-}
-
-// adoptChecks gives a goal's new project its first checks: those that its
-// planner chose, or else those that the files in dir call for.
-func (r *Runner) adoptChecks(ctx context.Context, policy *gate.Policy, chosen []string, dir string) error {
-	root, err := os.OpenRoot(dir) // an agent's links lead nowhere outside it
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	found, _ := detect.Project(root.FS()) // files that cannot be read call for no checks, and commit says so
-	checks := found.Checks
-	if len(chosen) > 0 {
-		checks = nil
-	}
-	for _, command := range chosen {
-		checks = append(checks, config.Check{Run: command})
-	}
-	if len(checks) == 0 {
-		return nil
-	}
-	setup := []config.Setup{{
-		Run:    "test ! -f init.sh || bash init.sh",
-		Inputs: []string{"init.sh", "package.json", "package-lock.json", "go.mod", "Cargo.toml", "pyproject.toml", "requirements.txt"},
-	}}
-	setup = append(setup, found.Setup...)
-	if err := limit.Each("checks", chosen, limit.Criterion); err != nil {
-		return err
-	}
-	text, err := policy.AdoptChecks(ctx, r.who, checks, setup)
-	if err != nil {
-		return err
-	}
-	return workspace.Write(filepath.Join(r.Config.Home.Workspace(policy.Project), config.ProjectFile), text)
+	return err
 }
 
 func (p *pursuit) viewFolder() string {
@@ -195,8 +155,12 @@ func (p *pursuit) assign(ctx context.Context, work gate.Work, phase, role string
 		if _, _, err := p.Jobs.Run(ctx, p.who, spec, true); err != nil {
 			return assignment{}, err
 		}
+		// The score is for this commit, whatever set-up did to its files.
+		if err := checkout.Fill(ctx, work.Commit); err != nil {
+			return assignment{}, err
+		}
 	}
-	_, base, err := p.policy.Target(ctx, state.Task{})
+	rules, err := houseRules(ctx, p.policy, state.Task{})
 	limits.Model = cmp.Or(p.goal.Model, limits.Model)
-	return assignment{policy: p.policy, sprint: p.sprint.ID, checkout: checkout, base: base, phase: phase, role: role, limits: limits, job: job}, err
+	return assignment{policy: p.policy, sprint: p.sprint.ID, checkout: checkout, houseRules: rules, phase: phase, role: role, limits: limits, job: job}, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/claude"
@@ -17,12 +18,13 @@ type ledger struct {
 	*Runner
 	run   state.Run
 	agent state.Actor
-	dir   string
+	fence fence
 
 	// Activity is written in batches, so that a flood of it costs few synced writes.
+	mu        sync.Mutex
+	due       *time.Timer
 	unwritten []state.Event
 	written   int
-	lastWrite time.Time
 }
 
 const (
@@ -32,12 +34,16 @@ const (
 )
 
 func (l *ledger) started(ctx context.Context, process string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	l.run.Process = process
-	l.add("launched", l.run.Phase)
+	l.add("launched", l.run.Phase+", as "+l.run.Role)
 	return l.write(ctx)
 }
 
 func (l *ledger) saw(ctx context.Context, event claude.Event) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	urgent := false
 	switch e := event.(type) {
 	case claude.Session:
@@ -48,13 +54,20 @@ func (l *ledger) saw(ctx context.Context, event claude.Event) {
 		l.add("said", limit.Clip(e.Text, limit.Title))
 	case claude.ToolUse:
 		// A command may run for long, or be the last thing that gaffer lives to see.
-		if urgent = e.Command != ""; urgent {
-			l.add("ran", limit.Clip(e.Command, limit.Note))
-		} else {
-			l.add("used", strings.TrimSpace(e.Tool+" "+limit.Clip(strings.TrimPrefix(e.Path, l.dir+"/"), limit.Title)))
-		}
+		urgent = e.Command != ""
+		l.used(e)
 	}
-	if urgent && len(l.unwritten) > 0 || time.Since(l.lastWrite) > batchFor {
+	if urgent && len(l.unwritten) > 0 {
+		_ = l.write(ctx) // what is not written now is written later
+	} else if l.due == nil {
+		l.due = time.AfterFunc(batchFor, func() { l.flush(ctx) })
+	}
+}
+
+func (l *ledger) flush(ctx context.Context) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.due = nil; l.run.Ending == "" {
 		_ = l.write(ctx) // what is not written now is written when the run ends
 	}
 }
@@ -64,14 +77,30 @@ func (l *ledger) spent(s claude.Spend) {
 	l.run.InputTokens, l.run.OutputTokens, l.run.CachedTokens = s.Tokens.Input, s.Tokens.Output, s.Tokens.CacheRead+s.Tokens.CacheWrite
 }
 
+func (l *ledger) used(use claude.ToolUse) {
+	worktree := l.fence.Sandbox.Worktree
+	switch {
+	case use.Tool == formTool: // the answer is recorded once it is accepted
+	case use.Command == "":
+		kind, tool := "used", strings.TrimPrefix(use.Tool, "mcp__gaffer__")
+		if use.Path != "" && l.fence.reach(worktree, use.Path, tool != "Read") != nil {
+			kind = "refused"
+		}
+		l.add(kind, limit.Clip(strings.TrimSpace(tool+" "+strings.TrimPrefix(use.Path, worktree+"/")), limit.Title))
+	case l.fence.allows(use.Command, worktree) != nil:
+		l.add("refused", limit.Clip(use.Command, limit.Text))
+	default:
+		l.add("ran", use.Command)
+	}
+}
+
 func (l *ledger) add(kind, detail string) {
-	if l.written+len(l.unwritten) < mostActivity || kind == "ran" && l.written < 2*mostActivity {
+	if held := l.written + len(l.unwritten); held < mostActivity || kind == "ran" && held < 2*mostActivity {
 		l.unwritten = append(l.unwritten, state.Event{ProjectID: l.run.ProjectID, TaskID: l.run.TaskID, Kind: kind, Detail: detail})
 	}
 }
 
 func (l *ledger) write(ctx context.Context) error {
-	l.lastWrite = time.Now()
 	err := l.DB.Write(ctx, l.agent, func(tx *state.Tx) error {
 		err := saveRun(ctx, tx, l.run)
 		for _, event := range l.unwritten {
@@ -86,6 +115,8 @@ func (l *ledger) write(ctx context.Context) error {
 }
 
 func (l *ledger) close(ctx context.Context, result claude.Result) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	l.spent(result.Spend)
 	l.run.Ending, l.run.Detail = string(result.Ending), limit.Clip(result.Detail, limit.Criterion)
 	return l.closeRun(ctx, l.run, l.agent, l.unwritten...)

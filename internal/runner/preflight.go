@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -24,7 +25,7 @@ func (r *Runner) preflight(ctx context.Context, policy *gate.Policy) error {
 	halt := func(scope string, err error) error {
 		return cmp.Or(ctx.Err(), error(queue.PauseFor(scope, err.Error(), state.Now().Add(lookAgain))))
 	}
-	if err := r.equip(ctx); err != nil {
+	if err := cmp.Or(r.equip(ctx), r.billing(project).Check(os.Environ())); err != nil {
 		return halt(project.Client, err)
 	}
 	key := fmt.Sprint(project.ID, policy.Settings, policy.Env)
@@ -68,7 +69,7 @@ func (r *Runner) tryChecks(ctx context.Context, policy *gate.Policy) error {
 		return errors.New("the project has no checks, so nothing could be committed; add one to gaffer.toml, and sign the brief again")
 	}
 	_, tip, err := policy.Target(ctx, state.Task{})
-	if err != nil {
+	if err != nil || policy.Repo().Empty(ctx, tip) {
 		return err
 	}
 	inside, err := r.check(ctx, policy, state.Task{Confined: true}, tip)

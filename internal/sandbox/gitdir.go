@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,10 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
-	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/git"
 )
 
 const indexSetting = "GIT_INDEX_FILE"
@@ -23,7 +22,7 @@ func (c *cell) standInForGit(ctx context.Context, p Policy, index string) error 
 	dotGit := filepath.Join(resolved(p.Worktree), ".git")
 	entry, err := os.Lstat(dotGit)
 	switch {
-	case p.GitDir == "" && err != nil:
+	case p.GitDir == "" && errors.Is(err, fs.ErrNotExist):
 		return nil
 	case p.GitDir == "":
 		return fmt.Errorf("%s is a checkout, and the sandbox was not told its git directory; name it", p.Worktree)
@@ -42,7 +41,8 @@ func (c *cell) standInForGit(ctx context.Context, p Policy, index string) error 
 
 	c.gitDir = filepath.Join(c.scratch, "git")
 	objects, hooks := filepath.Join(common, "objects"), filepath.Join(common, "hooks")
-	if err := fillGitDir(ctx, c.gitDir, gitDir, common, cmp.Or(index, filepath.Join(gitDir, "index"))); err != nil {
+	settings, err := fillGitDir(ctx, c.gitDir, gitDir, common, cmp.Or(index, filepath.Join(gitDir, "index")))
+	if err != nil {
 		return err
 	}
 	c.view.rules = append(c.view.rules,
@@ -50,12 +50,40 @@ func (c *cell) standInForGit(ctx context.Context, p Policy, index string) error 
 		rule{path: borrowedAt(objects), access: readable, source: objects},
 	)
 	c.view.showAlternates(objects)
+	c.view.showHooks(hooksFolder(settings, hooks))
 	if !linked {
 		return ignoreMissing(os.CopyFS(filepath.Join(c.gitDir, "hooks"), os.DirFS(hooks)))
 	}
 	c.view.rules = append(c.view.rules, rule{path: dotGit, access: readable})
 	c.view.hide(common)
-	return ignoreMissing(c.view.add(hooks, readable))
+	return os.Symlink(resolved(hooks), filepath.Join(c.gitDir, "hooks"))
+}
+
+// hooksFolder returns where the settings have git look for hooks, or else the usual folder.
+func hooksFolder(settings []string, usual string) string {
+	for _, setting := range slices.Backward(settings) {
+		if dir, ok := strings.CutPrefix(setting, "core.hookspath\n"); ok {
+			if rest, inHome := strings.CutPrefix(dir, "~/"); inHome {
+				return filepath.Join(os.Getenv("HOME"), rest)
+			}
+			return dir
+		}
+	}
+	return usual
+}
+
+// showHooks shows the user's hooks, and the scripts that they are links to.
+// A relative folder is in the worktree, and so is shown already.
+func (v *view) showHooks(dir string) {
+	if !filepath.IsAbs(dir) || withinAny(resolved(dir), v.untrusted) || v.add(dir, readable) != nil {
+		return
+	}
+	entries, _ := os.ReadDir(dir) // git reports hooks that it cannot read
+	for _, entry := range entries {
+		if entry.Type()&fs.ModeSymlink != 0 {
+			_ = v.add(filepath.Join(dir, entry.Name()), readable) // git skips a link to nothing
+		}
+	}
 }
 
 // showAlternates shows the object stores that a repository itself borrows from.
@@ -66,23 +94,24 @@ func (v *view) showAlternates(objects string) {
 	}
 }
 
-func fillGitDir(ctx context.Context, dir, gitDir, common, index string) error {
-	var config string
+// fillGitDir makes dir a stand-in for gitDir, and returns the real one's settings.
+func fillGitDir(ctx context.Context, dir, gitDir, common, index string) (settings []string, err error) {
+	repo := git.Repo{Dir: gitDir, GitDir: gitDir}
 	configured := make(chan error, 1)
 	go func() {
-		listing, err := readGit(ctx, gitDir, "config", "--list", "-z")
-		config = safeConfig(listing)
+		var err error
+		settings, err = repo.Settings(ctx)
 		configured <- err
 	}()
-	head, refs, err := readRefs(ctx, gitDir)
+	head, refs, err := readRefs(ctx, repo)
 	if err = cmp.Or(err, <-configured); err != nil {
-		return err
+		return nil, err
 	}
 	for _, folder := range []string{"objects/info", "refs", "info"} {
 		err = errors.Join(err, os.MkdirAll(filepath.Join(dir, folder), 0o700))
 	}
 	for name, text := range map[string]string{
-		"HEAD": head, "packed-refs": refs, "config": config,
+		"HEAD": head, "packed-refs": refs, "config": safeConfig(settings),
 		"objects/info/alternates": borrowedAt(filepath.Join(common, "objects")) + "\n",
 	} {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
@@ -94,17 +123,17 @@ func fillGitDir(ctx context.Context, dir, gitDir, common, index string) error {
 	for _, name := range []string{"shallow", "info/exclude", "info/attributes"} {
 		err = errors.Join(err, copyFile(filepath.Join(common, name), filepath.Join(dir, name)))
 	}
-	return errors.Join(err, copyFile(index, filepath.Join(dir, "index")))
+	return settings, errors.Join(err, copyFile(index, filepath.Join(dir, "index")))
 }
 
 // readRefs returns the text of HEAD and packed-refs. Only branches and tags
 // are in it: the user's stash is none of the command's business.
-func readRefs(ctx context.Context, gitDir string) (head, packed string, err error) {
-	listing, err := readGit(ctx, gitDir, "show-ref", "--head")
+func readRefs(ctx context.Context, repo git.Repo) (head, packed string, err error) {
+	listing, err := repo.Refs(ctx)
 	if err != nil {
 		return "", "", err
 	}
-	file, err := os.ReadFile(filepath.Join(gitDir, "HEAD"))
+	file, err := os.ReadFile(filepath.Join(repo.GitDir, "HEAD"))
 	head = string(file)
 	var refs strings.Builder
 	for line := range strings.Lines(listing) {
@@ -119,20 +148,6 @@ func readRefs(ctx context.Context, gitDir string) (head, packed string, err erro
 		}
 	}
 	return head, refs.String(), err
-}
-
-// readGit runs a git command that only reads, and exits with 1 when it finds nothing.
-func readGit(ctx context.Context, gitDir string, args ...string) (string, error) {
-	var stdout, stderr bytes.Buffer
-	exit, err := proc.Command{
-		Args: append([]string{"git", "--git-dir=" + gitDir}, args...), Dir: "/",
-		Env:    []string{"HOME=" + os.Getenv("HOME"), "XDG_CONFIG_HOME=" + os.Getenv("XDG_CONFIG_HOME")},
-		Stdout: &stdout, Stderr: &stderr, Timeout: time.Minute,
-	}.Run(ctx)
-	if exit > 1 {
-		err = fmt.Errorf("git %s: %s", args[0], strings.TrimSpace(stderr.String()))
-	}
-	return stdout.String(), err
 }
 
 // copyFile copies a file if it exists. It keeps the modification time, without

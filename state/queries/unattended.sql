@@ -1,5 +1,8 @@
 -- name: PutPause :exec
-INSERT OR REPLACE INTO pauses (scope, reason, until_at) VALUES (?, ?, ?);
+-- PutPause never shortens a pause.
+INSERT INTO pauses (scope, reason, until_at) VALUES (?, ?, ?)
+ON CONFLICT (scope) DO UPDATE SET reason = excluded.reason, until_at = excluded.until_at
+WHERE excluded.until_at = 0 OR (pauses.until_at <> 0 AND excluded.until_at > pauses.until_at);
 
 -- name: Pauses :many
 SELECT * FROM pauses WHERE until_at = 0 OR until_at > ? ORDER BY scope;
