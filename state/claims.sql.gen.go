@@ -137,7 +137,8 @@ func (q *Queries) DropIntent(ctx context.Context, taskID TaskID) (int64, error) 
 }
 
 const endClaims = `-- name: EndClaims :exec
-UPDATE claims SET state = 'ended', ending = ? WHERE task_id = ? AND state <> 'ended'
+UPDATE claims SET state = 'ended', ending = ?, expires_at = min(expires_at, CAST(unixepoch('subsec') * 1000 AS INTEGER))
+WHERE task_id = ? AND state <> 'ended'
 `
 
 func (q *Queries) EndClaims(ctx context.Context, ending string, taskID TaskID) error {

@@ -25,17 +25,19 @@ type Line struct {
 	State    TaskState
 	Priority Priority
 	Waits    string
+	place    int64
 }
 
 // Cursor returns the position just after the line.
-func (l Line) Cursor() string { return fmt.Sprintf("%d.%d.%s", l.ID, l.Priority, l.State) }
+func (l Line) Cursor() string { return fmt.Sprintf("%d.%d.%d.%s", l.ID, l.Priority, -l.place, l.State) }
 
 // ParseCursor reads [Line.Cursor]. No cursor is the start.
 func ParseCursor(cursor string) (after Line, err error) {
 	if cursor == "" {
 		return after, nil
 	}
-	_, err = fmt.Sscanf(cursor, "%d.%d.%s", &after.ID, &after.Priority, &after.State)
+	_, err = fmt.Sscanf(cursor, "%d.%d.%d.%s", &after.ID, &after.Priority, &after.place, &after.State)
+	after.place = -after.place
 	if err != nil || !slices.Contains(TaskStates(), after.State) {
 		return after, fmt.Errorf("cursor %.60q is not one that list_tasks gave; leave it out to start again", cursor)
 	}
@@ -45,10 +47,10 @@ func ParseCursor(cursor string) (after Line, err error) {
 // MostCounted is where counting a search's matches stops.
 const MostCounted = 1000
 
-const lineColumns = "t.id, t.title, t.state, t.priority, t.waits"
+const lineColumns = "t.id, t.title, t.state, t.priority, t.waits, t.place"
 
 // List returns up to limit tasks that follow after: by state as in
-// [TaskStates], then priority, then age. A search is in order of age alone.
+// [TaskStates], then priority, then place, then age. A search is in order of age alone.
 func (q *Queries) List(ctx context.Context, f Filter, after Line, limit int) ([]Line, error) {
 	if f.Words != "" {
 		from, args := f.search()
@@ -59,21 +61,22 @@ func (q *Queries) List(ctx context.Context, f Filter, after Line, limit int) ([]
 		index = "tasks_ready"
 	}
 	// A row value comparison would seek on priority alone, and read that
-	// priority's tasks from the start. Two ranges each seek straight there.
+	// priority's tasks from the start. Three ranges each seek straight there.
 	from := "SELECT " + lineColumns + " FROM tasks t INDEXED BY " + index +
 		" WHERE t.project_id = ?1 AND t.state = ?2" + f.readiness()
-	query := from + " AND t.priority = ?3 AND t.id > ?4 UNION ALL " + from + " AND t.priority > ?3 ORDER BY 4, 1 LIMIT ?5"
+	query := from + " AND t.priority = ?3 AND t.place = ?6 AND t.id > ?4 UNION ALL " + from + " AND t.priority = ?3 AND t.place > ?6 UNION ALL " +
+		from + " AND t.priority > ?3 ORDER BY 4, 6, 1 LIMIT ?5"
 
 	var all []Line
 	states := TaskStates()
 	for _, state := range states[max(0, slices.Index(states, after.State)):] {
 		if state != after.State {
-			after = Line{}
+			after = Line{Priority: Critical - 1}
 		}
 		if !f.admits(state) || len(all) == limit {
 			continue
 		}
-		lines, err := q.lines(ctx, query, f.Project, state, after.Priority, after.ID, limit-len(all))
+		lines, err := q.lines(ctx, query, f.Project, state, after.Priority, after.ID, limit-len(all), after.place)
 		if err != nil {
 			return nil, err
 		}
@@ -138,7 +141,7 @@ func (q *Queries) lines(ctx context.Context, query string, args ...any) ([]Line,
 	var lines []Line
 	for rows.Next() {
 		var l Line
-		if err := rows.Scan(&l.ID, &l.Title, &l.State, &l.Priority, &l.Waits); err != nil {
+		if err := rows.Scan(&l.ID, &l.Title, &l.State, &l.Priority, &l.Waits, &l.place); err != nil {
 			return nil, err
 		}
 		lines = append(lines, l)

@@ -230,6 +230,9 @@ type Task struct {
 	CreatedAt   Time
 	DeliveredAt Time
 	MergedAt    Time
+	Place       int64
+	StartsAt    Time
+	FoundIn     TaskID
 }
 
 type TaskCount struct {

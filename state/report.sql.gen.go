@@ -10,7 +10,7 @@ import (
 )
 
 const deliveredSince = `-- name: DeliveredSince :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE id IN (
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE id IN (
     SELECT e.task_id FROM events e
     WHERE e.project_id = ? AND e.created_at >= ? AND e.kind IN ('delivered', 'merged')
 ) AND state IN ('in_review', 'completed') LIMIT ?
@@ -54,6 +54,9 @@ func (q *Queries) DeliveredSince(ctx context.Context, projectID ProjectID, creat
 			&i.CreatedAt,
 			&i.DeliveredAt,
 			&i.MergedAt,
+			&i.Place,
+			&i.StartsAt,
+			&i.FoundIn,
 		); err != nil {
 			return nil, err
 		}

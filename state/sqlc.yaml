@@ -23,6 +23,7 @@ sql:
           - { column: "sprints.kind", go_type: { type: SprintKind } }
           - { column: "tasks.id", go_type: { type: TaskID } }
           - { column: "*.task_id", go_type: { type: TaskID } }
+          - { column: "tasks.found_in", go_type: { type: TaskID } }
           - { column: "*.needs_id", go_type: { type: TaskID } }
           - { column: "task*.state", go_type: { type: TaskState } }
           - { column: "tasks.priority", go_type: { type: Priority } }

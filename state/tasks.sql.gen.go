@@ -10,7 +10,7 @@ import (
 )
 
 const activeTasks = `-- name: ActiveTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND state = 'active' ORDER BY priority, id
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE project_id = ? AND state = 'active' ORDER BY priority, place, id
 `
 
 func (q *Queries) ActiveTasks(ctx context.Context, projectID ProjectID) ([]Task, error) {
@@ -50,6 +50,9 @@ func (q *Queries) ActiveTasks(ctx context.Context, projectID ProjectID) ([]Task,
 			&i.CreatedAt,
 			&i.DeliveredAt,
 			&i.MergedAt,
+			&i.Place,
+			&i.StartsAt,
+			&i.FoundIn,
 		); err != nil {
 			return nil, err
 		}
@@ -158,7 +161,7 @@ func (q *Queries) NeedIDs(ctx context.Context, taskID TaskID) ([]TaskID, error) 
 }
 
 const needs = `-- name: Needs :many
-SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at FROM dependencies d JOIN tasks t ON t.id = d.needs_id WHERE d.task_id = ? ORDER BY d.needs_id
+SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at, t.place, t.starts_at, t.found_in FROM dependencies d JOIN tasks t ON t.id = d.needs_id WHERE d.task_id = ? ORDER BY d.needs_id
 `
 
 func (q *Queries) Needs(ctx context.Context, taskID TaskID) ([]Task, error) {
@@ -198,6 +201,9 @@ func (q *Queries) Needs(ctx context.Context, taskID TaskID) ([]Task, error) {
 			&i.CreatedAt,
 			&i.DeliveredAt,
 			&i.MergedAt,
+			&i.Place,
+			&i.StartsAt,
+			&i.FoundIn,
 		); err != nil {
 			return nil, err
 		}
@@ -213,7 +219,7 @@ func (q *Queries) Needs(ctx context.Context, taskID TaskID) ([]Task, error) {
 }
 
 const pendingDependants = `-- name: PendingDependants :many
-SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at FROM dependencies d JOIN tasks t ON t.id = d.task_id WHERE d.needs_id = ? AND t.state = 'pending'
+SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at, t.place, t.starts_at, t.found_in FROM dependencies d JOIN tasks t ON t.id = d.task_id WHERE d.needs_id = ? AND t.state = 'pending'
 `
 
 func (q *Queries) PendingDependants(ctx context.Context, needsID TaskID) ([]Task, error) {
@@ -253,6 +259,9 @@ func (q *Queries) PendingDependants(ctx context.Context, needsID TaskID) ([]Task
 			&i.CreatedAt,
 			&i.DeliveredAt,
 			&i.MergedAt,
+			&i.Place,
+			&i.StartsAt,
+			&i.FoundIn,
 		); err != nil {
 			return nil, err
 		}
@@ -268,9 +277,14 @@ func (q *Queries) PendingDependants(ctx context.Context, needsID TaskID) ([]Task
 }
 
 const pendingTasks = `-- name: PendingTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND state = 'pending' AND priority = ? AND id > ? ORDER BY id LIMIT 1000
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE tasks.id IN (
+    SELECT m.id FROM tasks m WHERE m.project_id = ?1 AND m.state = 'pending' AND m.priority = ?2 AND m.place < 0 AND m.id > ?3
+) OR tasks.id IN (
+    SELECT r.id FROM tasks r WHERE r.project_id = ?1 AND r.state = 'pending' AND r.priority = ?2 AND r.place = 0 AND r.id > ?3 ORDER BY r.id LIMIT 1000
+) ORDER BY tasks.id LIMIT 1000
 `
 
+// The index has the tasks that were moved first, and the rest in order of id.
 func (q *Queries) PendingTasks(ctx context.Context, projectID ProjectID, priority Priority, iD TaskID) ([]Task, error) {
 	rows, err := q.db.QueryContext(ctx, pendingTasks, projectID, priority, iD)
 	if err != nil {
@@ -308,6 +322,9 @@ func (q *Queries) PendingTasks(ctx context.Context, projectID ProjectID, priorit
 			&i.CreatedAt,
 			&i.DeliveredAt,
 			&i.MergedAt,
+			&i.Place,
+			&i.StartsAt,
+			&i.FoundIn,
 		); err != nil {
 			return nil, err
 		}
@@ -407,7 +424,7 @@ func (q *Queries) SetWaits(ctx context.Context, waits string, iD TaskID) error {
 }
 
 const task = `-- name: Task :one
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE id = ?
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE id = ?
 `
 
 func (q *Queries) Task(ctx context.Context, id TaskID) (Task, error) {
@@ -441,6 +458,9 @@ func (q *Queries) Task(ctx context.Context, id TaskID) (Task, error) {
 		&i.CreatedAt,
 		&i.DeliveredAt,
 		&i.MergedAt,
+		&i.Place,
+		&i.StartsAt,
+		&i.FoundIn,
 	)
 	return i, err
 }
@@ -478,7 +498,7 @@ func (q *Queries) TaskCounts(ctx context.Context, projectID ProjectID) ([]TaskCo
 }
 
 const taskKeyed = `-- name: TaskKeyed :one
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND task_key = ? AND task_key <> ''
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE project_id = ? AND task_key = ? AND task_key <> ''
 `
 
 func (q *Queries) TaskKeyed(ctx context.Context, projectID ProjectID, key string) (Task, error) {
@@ -512,12 +532,15 @@ func (q *Queries) TaskKeyed(ctx context.Context, projectID ProjectID, key string
 		&i.CreatedAt,
 		&i.DeliveredAt,
 		&i.MergedAt,
+		&i.Place,
+		&i.StartsAt,
+		&i.FoundIn,
 	)
 	return i, err
 }
 
 const tasksKeyed = `-- name: TasksKeyed :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE task_key = ? AND task_key <> ''
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE task_key = ? AND task_key <> ''
 `
 
 func (q *Queries) TasksKeyed(ctx context.Context, taskKey string) ([]Task, error) {
@@ -557,6 +580,9 @@ func (q *Queries) TasksKeyed(ctx context.Context, taskKey string) ([]Task, error
 			&i.CreatedAt,
 			&i.DeliveredAt,
 			&i.MergedAt,
+			&i.Place,
+			&i.StartsAt,
+			&i.FoundIn,
 		); err != nil {
 			return nil, err
 		}
@@ -572,7 +598,7 @@ func (q *Queries) TasksKeyed(ctx context.Context, taskKey string) ([]Task, error
 }
 
 const tasksWaiting = `-- name: TasksWaiting :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND state IN ('pending', 'blocked') AND waits LIKE ? ORDER BY priority, id LIMIT ?
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE project_id = ? AND state IN ('pending', 'blocked') AND waits LIKE ? ORDER BY priority, place, id LIMIT ?
 `
 
 func (q *Queries) TasksWaiting(ctx context.Context, projectID ProjectID, waits string, limit int64) ([]Task, error) {
@@ -612,6 +638,9 @@ func (q *Queries) TasksWaiting(ctx context.Context, projectID ProjectID, waits s
 			&i.CreatedAt,
 			&i.DeliveredAt,
 			&i.MergedAt,
+			&i.Place,
+			&i.StartsAt,
+			&i.FoundIn,
 		); err != nil {
 			return nil, err
 		}
@@ -627,7 +656,7 @@ func (q *Queries) TasksWaiting(ctx context.Context, projectID ProjectID, waits s
 }
 
 const unmergedTasks = `-- name: UnmergedTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at FROM tasks WHERE project_id = ? AND landed <> '' AND merged_at = 0 ORDER BY delivered_at DESC
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE project_id = ? AND landed <> '' AND merged_at = 0 ORDER BY delivered_at DESC
 `
 
 func (q *Queries) UnmergedTasks(ctx context.Context, projectID ProjectID) ([]Task, error) {
@@ -667,6 +696,9 @@ func (q *Queries) UnmergedTasks(ctx context.Context, projectID ProjectID) ([]Tas
 			&i.CreatedAt,
 			&i.DeliveredAt,
 			&i.MergedAt,
+			&i.Place,
+			&i.StartsAt,
+			&i.FoundIn,
 		); err != nil {
 			return nil, err
 		}

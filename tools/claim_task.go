@@ -21,6 +21,8 @@ type claimOut struct {
 	Project  string           `json:"project"`
 	Claim    string           `json:"claim,omitempty"`
 	Worktree string           `json:"worktree,omitempty"`
+	Folder   string           `json:"folder,omitempty" jsonschema:"The project's folder in the worktree"`
+	Env      []string         `json:"env,omitempty" jsonschema:"The ports that this claim has to itself"`
 	Branch   string           `json:"branch,omitempty"`
 	Task     *studio.TaskView `json:"task,omitempty"`
 	Reason   string           `json:"reason,omitempty" jsonschema:"Why there is no claim"`
@@ -42,6 +44,16 @@ func claimTask() Tool {
 		task := studio.Outline(project, grant.Task)
 		out.Claim, out.Worktree, out.Branch, out.Task = grant.Claim.Token, grant.Claim.Worktree, grant.Task.Branch, &task
 		out.Next = "edit in the worktree, then commit"
+		if project.Folder != "" {
+			out.Folder = project.In(grant.Claim.Worktree)
+		}
+		policy, err := c.Ship.Current(ctx, project)
+		if err == nil {
+			out.Env, err = policy.Ports(ctx, grant.Claim)
+		}
+		if err != nil {
+			return out, err
+		}
 		task.Notes, err = c.Ship.Notes(ctx, grant.Task)
 		return out, err
 	})

@@ -11,7 +11,9 @@ import (
 type enqueueIn struct {
 	Project string `json:"project,omitempty"`
 	studio.Draft
-	Sprint     string `json:"sprint,omitempty" jsonschema:"Its id, or current. Absent: it stands alone"`
+	Sprint     string `json:"sprint,omitempty" jsonschema:"current. Absent: it stands alone"`
+	Until      string `json:"until,omitempty"`
+	FoundIn    string `json:"found_in,omitempty" jsonschema:"Task id"`
 	Unattended bool   `json:"unattended,omitempty"`
 }
 
@@ -46,6 +48,7 @@ func enqueueTask() Tool {
 		if err != nil {
 			return taskOut{}, err
 		}
+		in.Draft.FoundIn, in.Draft.Until = in.FoundIn, in.Until
 		task, err := c.Ship.Enqueue(ctx, c.Who, project, in.Draft, in.Sprint, in.Unattended)
 		out := standing(project, task)
 		return out, cmp.Or(err, c.noteIdle(ctx, project, task.Unattended && task.State == state.Pending, &out.Next))

@@ -35,7 +35,7 @@ func ForRun(task state.TaskID, claim string, edits bool) []Tool {
 	return append(tools,
 		checks.narrow(own, choices{"gate": {"checks"}}),
 		update.narrow(map[string]any{"task": task.String(), "claim": claim}, choices{"task": {task.String()}, "action": {"block"}, "note": nil, "files": nil}),
-		enqueueTask().narrow(map[string]any{"unattended": true}, choices{"title": nil, "description": nil, "acceptance": nil}),
+		enqueueTask().narrow(map[string]any{"unattended": true, "found_in": task.String()}, choices{"title": nil, "description": nil, "acceptance": nil}),
 		writeDocument().narrow(nil, choices{"kind": {"adr", "spec", "design", "qa", "deliverable"}, "title": nil, "body": nil}),
 	)
 }

@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -97,5 +98,12 @@ func Refusal(err error) string {
 	if errors.Is(err, context.Canceled) {
 		return "the call was cancelled; make it again to finish the step"
 	}
-	return limit.Clip(err.Error(), limit.Answer/2)
+	text := limit.Clip(err.Error(), limit.Answer/2)
+	// The words come from git, SQLite and the project's commands as well as from Go.
+	for _, sign := range []string{"no space left on device", "disk quota exceeded", "disk is full", "out of diskspace"} {
+		if strings.Contains(strings.ToLower(text), sign) {
+			return text + "\nThe disk is full, and the task's files are as they were. Free some space, then make the same call again."
+		}
+	}
+	return text
 }

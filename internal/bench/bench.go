@@ -16,6 +16,7 @@ const project = "acme/shop"
 type settings struct {
 	rounds int
 	sizes  []int
+	files  []int
 }
 
 // A bench is one section's run. It is the rig's [rig.T], so sections drive

@@ -31,6 +31,7 @@ func sections() []section {
 		{"memory", measureMemory},
 		{"queue", measureQueue},
 		{"ship", measureShip},
+		{"scale", measureScale},
 		{"hook", measureHook},
 		{"workers", measureWorkers},
 	}
@@ -38,10 +39,14 @@ func sections() []section {
 
 func main() {
 	chosen := sections()
-	settings := settings{sizes: []int{100, 1_000, 100_000}}
+	settings := settings{sizes: []int{100, 1_000, 100_000}, files: []int{20_000, 200_000}}
 	flag.IntVar(&settings.rounds, "rounds", 51, "samples behind each time")
 	flag.Func("sizes", "queue `lengths`, with commas; the last two are compared (default 100,1000,100000)", func(list string) (err error) {
 		settings.sizes, err = parseSizes(list)
+		return err
+	})
+	flag.Func("files", "`numbers` of files in the large repositories, with commas (default 20000,200000)", func(list string) (err error) {
+		settings.files, err = parseSizes(list)
 		return err
 	})
 	flag.Func("sections", "`names` to run, with commas, from "+sectionNames()+" (default all)", func(list string) (err error) {

@@ -58,6 +58,8 @@ type Client struct {
 	// and without one it is the studio's, or else whatever gaffer's environment has.
 	Billing   string  `toml:"billing"`
 	DayBudget float64 `toml:"day_budget"`
+	// Author replaces the user in the commits that gaffer makes for the client.
+	Author Author `toml:"author"`
 }
 
 // Sandbox is the [sandbox] table of gaffer.toml: what confined commands may use.

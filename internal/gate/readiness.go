@@ -15,6 +15,9 @@ func waits(task state.Task, gates []Result, needs []state.Task) string {
 	if shut := Shut(gates); len(shut) > 0 {
 		return shut[0].Why
 	}
+	if task.StartsAt > state.Now() {
+		return "it is held until " + task.StartsAt.Local().Format("2006-01-02 15:04") + `; update_task {until: "now"} frees it`
+	}
 	if task.Carried && task.SprintID != 0 {
 		return "it was started in a sprint that is now closed; the next plan_sprint takes it"
 	}

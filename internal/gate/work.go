@@ -30,7 +30,7 @@ func Checkout(claim state.Claim) git.Repo {
 }
 
 // Repo returns the project's repository.
-func (p *Policy) Repo() git.Repo { return git.Repo{Dir: p.Project.Repo} }
+func (p *Policy) Repo() git.Repo { return p.Git(git.Repo{Dir: p.Project.Repo}) }
 
 // Target returns the branch that a task is cut from and measured against, and its newest commit.
 func (p *Policy) Target(ctx context.Context, task state.Task) (branch, tip string, err error) {
@@ -72,7 +72,7 @@ func (p *Policy) Committed(ctx context.Context, task state.Task, base, commit st
 // folder and its branch are the claim's own.
 func (p *Policy) Claimed(ctx context.Context, task state.Task, claim state.Claim) (work Work, err error) {
 	work = Work{Task: task, Claim: claim}
-	checkout := Checkout(claim)
+	checkout := p.Git(Checkout(claim))
 	if work.Head, err = checkout.Head(ctx); err != nil {
 		return work, fmt.Errorf("the worktree of %s, %s: %w; release the task with update_task and claim it again, which keeps its commits",
 			task.ID, claim.Worktree, err)
@@ -95,7 +95,7 @@ func (p *Policy) Claimed(ctx context.Context, task state.Task, claim state.Claim
 func (p *Policy) Job(name string, work Work) job.Spec {
 	spec := job.Spec{
 		Project: p.Project.ID, Task: work.Task.ID, Name: name, Env: p.Env, Setup: p.Settings.Setup,
-		Checkout: Checkout(work.Claim), Borrowed: work.Claim.InPlace(), LeftOut: work.Claim.LeftOut, Tree: work.Tree,
+		Checkout: p.Git(Checkout(work.Claim)), Borrowed: work.Claim.InPlace(), LeftOut: work.Claim.LeftOut, Tree: work.Tree,
 		Folder: p.Project.Folder, Ports: p.Settings.Worktree.Ports, Copies: p.copies(work.Task),
 	}
 	if p.confines(work.Task) {

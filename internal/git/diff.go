@@ -17,6 +17,11 @@ func (r Repo) Altered(ctx context.Context, from, to string) ([]string, error) {
 	return r.paths(ctx, "--diff-filter=a", from, to)
 }
 
+// Added returns the paths that are new, and were not moved there from another.
+func (r Repo) Added(ctx context.Context, from, to string) ([]string, error) {
+	return r.paths(ctx, "-M", "--diff-filter=A", from, to)
+}
+
 // Marked returns the paths that gained or lost conflict markers.
 func (r Repo) Marked(ctx context.Context, from, to string) ([]string, error) {
 	return r.paths(ctx, "-G^(<{7}|>{7}) ", from, to)
@@ -27,7 +32,7 @@ func (r Repo) Marked(ctx context.Context, from, to string) ([]string, error) {
 func (r Repo) Embedded(ctx context.Context, from, to string) (paths []string, err error) {
 	out, err := r.output(ctx, "diff-tree", "-r", "-z", from, to, "--")
 	for change := range slices.Chunk(fields(out), 2) {
-		if change[1] == ".gitmodules" {
+		if change[1] == modulesFile {
 			return nil, nil
 		}
 		if strings.HasPrefix(change[0], ":000000 160000 ") {

@@ -23,6 +23,8 @@ type Repo struct {
 	GitDir string
 	// Untrusted marks files that an unattended agent has written.
 	Untrusted bool
+	// Env adds to the environment of git.
+	Env []string
 }
 
 // Error is a git command that ran and failed.
@@ -33,7 +35,7 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	return fmt.Sprintf("git %s: %s", e.Command, limit.Clip(e.Stderr, 2000))
+	return fmt.Sprintf("git %s: %s%s", e.Command, limit.Clip(e.Stderr, 2000), remedy(e.Stderr))
 }
 
 // answeredNo reports whether git exited with 1, its way to say no rather than fail.
@@ -64,7 +66,7 @@ var redirects = []string{
 // stopped halfway leaves lock files and half-updated checkouts behind.
 func (r Repo) do(ctx context.Context, c call) (string, error) {
 	// Replacement objects would let a commit pose as another one.
-	args := []string{"git", "--no-replace-objects", "-c", "core.quotePath=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false"}
+	args := []string{r.program(), "--no-replace-objects", "-c", "core.quotePath=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false"}
 	if !c.asConfigured {
 		args = append(args, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false")
 	}
@@ -79,7 +81,7 @@ func (r Repo) do(ctx context.Context, c call) (string, error) {
 	var stdout, stderr bytes.Buffer
 	command := proc.Command{
 		Args: append(args, c.args...), Dir: r.Dir, Stdout: &stdout, Stderr: &stderr, Timeout: time.Hour,
-		Env: slices.Concat(env, []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0"}, c.env),
+		Env: slices.Concat(env, r.Env, []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0"}, c.env),
 	}
 	if c.stdin != "" {
 		command.Stdin = strings.NewReader(c.stdin)
@@ -92,13 +94,17 @@ func (r Repo) do(ctx context.Context, c call) (string, error) {
 	}
 	exit, err := command.Run(context.WithoutCancel(ctx))
 	out := strings.TrimSuffix(stdout.String(), "\n")
+	name := c.args
+	for name[0] == "-c" {
+		name = name[2:]
+	}
 	switch {
 	case errors.Is(err, os.ErrNotExist):
 		return "", fmt.Errorf("the folder %s is gone; put it back", r.Dir)
 	case err != nil:
-		return "", fmt.Errorf("git %s: %w", c.args[0], err)
+		return "", fmt.Errorf("git %s: %w", name[0], err)
 	case exit != 0:
-		return out, &Error{Command: c.args[0], Exit: exit, Stderr: strings.TrimSpace(stderr.String())}
+		return out, &Error{Command: name[0], Exit: exit, Stderr: strings.TrimSpace(stderr.String())}
 	}
 	return out, nil
 }

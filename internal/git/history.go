@@ -107,8 +107,8 @@ func (r Repo) absorbs(ctx context.Context, tip, commit string) (absorbed bool, c
 	return merged == tree, nil, err
 }
 
-// Commit writes a commit of exactly this tree and moves no branch. It has the
-// user's name, or gaffer's where git has none, and is signed if git is set to sign.
+// Commit writes a commit of exactly this tree and moves no branch. It is by the
+// author in Env, else the user, else gaffer, and is signed if git is set to sign.
 func (r Repo) Commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
 	out, err := r.maybe(ctx, "config", "-z", "--type=bool-or-str", "--get-regexp", `^(user\.(name|email)|commit\.gpgsign)$`)
 	if err != nil {
@@ -120,7 +120,7 @@ func (r Repo) Commit(ctx context.Context, tree, message string, parents ...strin
 		settings[key] = value
 	}
 	c := call{args: commitTree(tree, parents), stdin: strings.TrimSpace(message) + "\n"}
-	if settings["user.name"] == "" || settings["user.email"] == "" {
+	if lookup(r.Env, "GIT_AUTHOR_EMAIL") == "" && (settings["user.name"] == "" || settings["user.email"] == "") {
 		c.env = anonymous
 	}
 	if settings["commit.gpgsign"] == "true" {

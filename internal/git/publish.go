@@ -13,10 +13,24 @@ func (r Repo) Push(ctx context.Context, commit, branch string) (pushed bool, err
 	if origin, err := r.Origin(ctx); origin == "" || err != nil {
 		return false, err
 	}
+	if large := r.largeFiles(ctx, "origin", commit); large != nil {
+		if _, err := r.do(ctx, call{timeout: pushTimeout, args: large}); err != nil {
+			return false, err
+		}
+	}
 	_, err = r.do(ctx, call{timeout: pushTimeout, args: []string{
 		"push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "origin", commit + ":" + heads + branch,
 	}})
 	return err == nil, err
+}
+
+// largeFiles returns the command that sends a commit's Git LFS files, or nil if
+// it has none. A person's push leaves that to a hook, and gaffer's runs no hook.
+func (r Repo) largeFiles(ctx context.Context, remote, commit string) []string {
+	if !r.Says(ctx, commit, "filter=lfs", ":(glob)**/.gitattributes") {
+		return nil
+	}
+	return []string{"lfs", "push", remote, commit}
 }
 
 // File returns a file's text in a commit, or nothing if it has no such file.

@@ -27,7 +27,7 @@ func (r Repo) CurrentBranch(ctx context.Context) (string, error) {
 
 // Taken returns the branch names that start with prefix, here or on the origin.
 func (r Repo) Taken(ctx context.Context, prefix string) (map[string]bool, error) {
-	refs, err := r.refs(ctx, heads+prefix+"*", remotes+prefix+"*")
+	refs, err := r.refs(ctx, heads+prefix+"*", heads+prefix+"*/**", remotes+prefix+"*", remotes+prefix+"*/**")
 	names := map[string]bool{}
 	for ref := range refs {
 		names[strings.TrimPrefix(strings.TrimPrefix(ref, heads), remotes)] = true
@@ -76,7 +76,7 @@ func (r Repo) Advance(ctx context.Context, name, to string) error {
 	if dir == "" {
 		return r.SetBranch(ctx, name, from, to)
 	}
-	err = Repo{Dir: dir}.run(ctx, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", to)
+	err = r.In(dir).run(ctx, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", to)
 	if err != nil {
 		return fmt.Errorf("%s is checked out in %s, which cannot follow it; commit or move the changes there, then try again: %w", name, dir, err)
 	}
@@ -100,7 +100,7 @@ func (r Repo) CheckoutOf(ctx context.Context, branch string) (string, error) {
 	for _, place := range places {
 		for _, rebase := range []string{"rebase-merge", "rebase-apply"} {
 			if name, _ := os.ReadFile(filepath.Join(place, rebase, "head-name")); strings.TrimSpace(string(name)) == heads+branch {
-				return "", fmt.Errorf("%s is being rebased; finish or abort the rebase, then try again", branch)
+				return "", fmt.Errorf("%s is being rebased; run git rebase --continue or git rebase --abort in its folder, then try again", branch)
 			}
 		}
 	}

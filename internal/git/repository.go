@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -35,7 +34,12 @@ func IsBare(ctx context.Context, dir string) bool {
 
 // Clone copies the repository at url into the empty folder dir.
 func Clone(ctx context.Context, url, dir string) error {
-	return Repo{Dir: dir}.run(ctx, "clone", "--quiet", "--", url, ".")
+	repo := Repo{Dir: dir}
+	if err := repo.run(ctx, "clone", "--quiet", "--", url, "."); err != nil {
+		return err
+	}
+	_ = repo.run(ctx, "submodule", "--quiet", "update", "--init", "--recursive") // a claim tells of any that is out of reach
+	return nil
 }
 
 // Init makes a repository in dir, with main as its branch.
@@ -97,20 +101,14 @@ func (r Repo) Tip(ctx context.Context, branch string) (string, error) {
 	return local, nil
 }
 
+// Tips returns the commits of a branch here and at the origin, as far as they exist and differ.
+func (r Repo) Tips(ctx context.Context, branch string) ([]string, error) {
+	refs, err := r.refs(ctx, heads+branch, remotes+branch)
+	return slices.Compact(strings.Fields(refs[heads+branch] + " " + refs[remotes+branch])), err
+}
+
 // Diverged reports whether a branch and the origin's each have commits that the other lacks.
 func (r Repo) Diverged(ctx context.Context, branch string) bool {
 	counts, err := r.output(ctx, "rev-list", "--count", "--left-right", heads+branch+"..."+remotes+branch, "--")
 	return err == nil && !slices.Contains(strings.Fields(counts), "0") // it fails where either is missing
-}
-
-// Hook returns the path of a hook that git would run here, or nothing.
-func (r Repo) Hook(ctx context.Context, name string) (string, error) {
-	path, err := r.do(ctx, call{asConfigured: true, args: []string{"rev-parse", "--path-format=absolute", "--git-path", "hooks/" + name}})
-	if err != nil {
-		return "", err
-	}
-	if file, err := os.Stat(path); err == nil && file.Mode().IsRegular() && file.Mode()&0o111 != 0 {
-		return path, nil
-	}
-	return "", nil
 }

@@ -35,7 +35,7 @@ func (r Repo) Staged(ctx context.Context, leftOut []string, use func(index strin
 	}
 
 	index := "GIT_INDEX_FILE=" + path
-	if err := r.checkNesting(ctx); err != nil {
+	if err := r.checkTrust(ctx); err != nil {
 		return err
 	}
 	if _, err := r.do(ctx, call{args: []string{"add", "--all"}, env: []string{index}}); err != nil {

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,27 +35,57 @@ func (r Repo) AddWorktree(ctx context.Context, dir, commit string) (Repo, error)
 	if err := r.run(ctx, "worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout", dir, commit); err != nil {
 		return Repo{}, err
 	}
-	return At(ctx, dir)
+	return r.at(ctx, dir)
 }
 
 // At returns the checkout whose top folder is dir, pinned to its git directory.
-func At(ctx context.Context, dir string) (Repo, error) {
-	out, err := Repo{Dir: dir}.output(ctx, "rev-parse", "--absolute-git-dir", "--show-prefix")
+func At(ctx context.Context, dir string) (Repo, error) { return Repo{}.at(ctx, dir) }
+
+func (r Repo) at(ctx context.Context, dir string) (Repo, error) {
+	r = r.In(dir)
+	out, err := r.output(ctx, "rev-parse", "--absolute-git-dir", "--show-prefix")
 	gitDir, within, _ := strings.Cut(out, "\n")
 	if err == nil && within != "" {
 		err = fmt.Errorf("%s is not a checkout of its own", dir)
 	}
-	return Repo{Dir: dir, GitDir: gitDir}, err
+	r.GitDir = gitDir
+	return r, err
 }
 
-// RemoveWorktree deletes a worktree, unless it holds changes that are not committed.
+// RemoveWorktree deletes a worktree, unless it holds changes that are not
+// committed, or a submodule there holds commits that are not pushed.
 func (r Repo) RemoveWorktree(ctx context.Context, dir string) error {
+	if !exists(filepath.Join(dir, modulesFile)) {
+		return r.removeWorktree(ctx, dir)
+	}
+	// git itself refuses every worktree that has had a submodule.
+	checkout := r.In(dir)
+	if err := checkout.checkTrust(ctx); err != nil {
+		return err
+	}
+	if changes, err := checkout.output(ctx, "status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"); changes != "" || err != nil {
+		return cmp.Or(err, fmt.Errorf("%s has changes that are not committed", dir))
+	}
+	if err := checkout.eachSubmodule(ctx, `test -z "$(git rev-list -1 --branches --not --remotes)"`); err != nil {
+		return fmt.Errorf("a submodule of %s has commits that are not pushed: %w", dir, err)
+	}
+	return r.removeWorktree(ctx, "--force", dir)
+}
+
+// DiscardWorktree deletes a worktree that holds nobody's work, however far its making got.
+func (r Repo) DiscardWorktree(ctx context.Context, dir string) error {
+	err := os.RemoveAll(dir)
+	_ = r.removeWorktree(ctx, "--force", "--force", dir) // git may never have heard of it
+	return err
+}
+
+func (r Repo) removeWorktree(ctx context.Context, args ...string) error {
 	_, unlock, err := r.lockWorktrees(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	return r.run(ctx, "-c", "status.showUntrackedFiles=normal", "worktree", "remove", dir)
+	return r.run(ctx, append([]string{"-c", "status.showUntrackedFiles=normal", "worktree", "remove"}, args...)...)
 }
 
 // Head is what a checkout has checked out.
@@ -79,7 +110,7 @@ var ErrDisplaced = errors.New("the folder is gone or is no longer that checkout"
 // Head confirms that Dir still is the checkout of GitDir, and reads its HEAD.
 // Without that check git would climb to some enclosing repository.
 func (r Repo) Head(ctx context.Context) (Head, error) {
-	out, err := Repo{Dir: r.Dir}.output(ctx, "rev-parse", "--absolute-git-dir", "--show-prefix", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD")
+	out, err := r.In(r.Dir).output(ctx, "rev-parse", "--absolute-git-dir", "--show-prefix", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD")
 	lines := strings.Split(out, "\n")
 	if err != nil || len(lines) != 5 || lines[0] != r.GitDir || lines[1] != "" {
 		return Head{}, ErrDisplaced
@@ -130,17 +161,22 @@ func (r Repo) Pristine(ctx context.Context, dir, commit string, keep []string) (
 	}
 	fill := func(checkout Repo, err error) (Repo, error) {
 		if err == nil {
-			err = errors.Join(checkout.Detach(ctx, commit), checkout.Fill(ctx, commit), checkout.run(ctx, clean...))
+			err = errors.Join(checkout.Detach(ctx, commit), checkout.Fill(ctx, commit), checkout.run(ctx, clean...),
+				checkout.eachSubmodule(ctx, "git reset --quiet --hard && git clean --quiet -ffdx"))
 		}
 		return checkout, err
 	}
-	if checkout, err := fill(At(ctx, dir)); err == nil {
-		return checkout, nil
+	checkout, err := fill(r.at(ctx, dir))
+	if err != nil {
+		if err := os.RemoveAll(dir); err != nil {
+			return Repo{}, err
+		}
+		checkout, err = fill(r.AddWorktree(ctx, dir, commit))
 	}
-	if err := os.RemoveAll(dir); err != nil {
-		return Repo{}, err
+	if err == nil {
+		_, err = checkout.Populate(ctx, r.Dir)
 	}
-	return fill(r.AddWorktree(ctx, dir, commit))
+	return checkout, err
 }
 
 // StartMerge merges commit into the files and leaves the merge unfinished,

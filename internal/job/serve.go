@@ -55,8 +55,8 @@ func (e *execution) all(ctx context.Context, runner Runner, id int64) (err error
 	}
 	defer e.log.close()
 	if e.Clean != nil {
-		e.Checkout, err = git.Repo{Dir: e.Clean.Repo}.Pristine(ctx, e.Checkout.Dir, e.Clean.Commit, config.Created(e.Setup))
-		if e.Checkout.Untrusted = e.Sandbox != nil; err != nil {
+		e.Checkout, err = git.Repo{Dir: e.Clean.Repo, Env: e.Checkout.Env, Untrusted: e.Sandbox != nil}.Pristine(ctx, e.Checkout.Dir, e.Clean.Commit, config.Created(e.Setup))
+		if err != nil {
 			return fmt.Errorf("gaffer could not prepare its own checkout: %w", err)
 		}
 	}

@@ -139,6 +139,8 @@ func (s Ship) grant(ctx context.Context, who state.Actor, project state.Project,
 	if err != nil {
 		return Grant{}, err
 	}
+	defer s.closeAttempt(context.WithoutCancel(ctx), policy.Repo(), id)
+	g.Task.Confined = g.Task.Confined || who.Worker
 	// A lapsed token dies before its branch is taken, so that it cannot revive meanwhile.
 	place, err := s.prepare(ctx, policy, g.Task, last, inPlace, func() error {
 		return s.Change(ctx, who, project, func(c *studio.Change) error {
@@ -175,7 +177,6 @@ func (s Ship) grant(ctx context.Context, who state.Actor, project state.Project,
 		return cmp.Or(c.SetTaskBranch(ctx, place.branch, id), c.Move(ctx, &g.Task, state.Active, state.Event{Kind: "claimed", Detail: place.checkout.Dir}))
 	})
 	if err != nil {
-		place.undo()
 		return Grant{}, err
 	}
 	g.Warnings = slices.Concat(warnings, place.warnings)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/scan"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
@@ -36,12 +37,15 @@ func (s Ship) Commit(ctx context.Context, who state.Actor, token, message string
 		return done, err
 	}
 	defer h.unlock()
-	work, err := s.toCommit(ctx, who, h)
+	if wanted := h.policy.Settings.Git.Conventional; wanted != nil && *wanted && !conventionalSubject().MatchString(strings.TrimSpace(message)) {
+		return done, fmt.Errorf("this team writes Conventional Commits, and the message is not one; start it like %q", Message(ctx, h.policy, h.Task))
+	}
+	work, hooks, err := s.toCommit(ctx, who, h)
 	if err != nil {
 		return done, err
 	}
 	if fresh(work) {
-		if err := screenCommit(ctx, h.policy, work, message); err != nil {
+		if err := cmp.Or(s.refuseOlderFiles(ctx, h.policy, work), screenCommit(ctx, h.policy, work, message)); err != nil {
 			return done, err
 		}
 	} else if work.Head.Commit == work.Base {
@@ -53,11 +57,11 @@ func (s Ship) Commit(ctx context.Context, who state.Actor, token, message string
 		}
 	}
 	if done.SHA = work.Head.Commit; fresh(work) {
-		if done.SHA, err = s.write(ctx, who, &h, work, message, checkpoint); err != nil {
+		if done.SHA, err = s.write(ctx, who, &h, work, hooks, message, checkpoint); err != nil {
 			return done, err
 		}
 	}
-	if err := gate.Checkout(h.Claim).Unstage(ctx, h.Claim.LeftOut); err != nil {
+	if err := h.checkout().Unstage(ctx, h.Claim.LeftOut); err != nil {
 		return done, fmt.Errorf("committed %.10s, but the worktree's index could not follow; deal with this, then commit again: %w", done.SHA, err)
 	}
 	if done.Flags, err = h.policy.Flags(ctx, work); err != nil {
@@ -71,30 +75,32 @@ func (s Ship) Commit(ctx context.Context, who state.Actor, token, message string
 func fresh(work gate.Work) bool { return work.Tree != work.Head.Tree || work.Head.Merging != "" }
 
 // toCommit returns the claim's work once its pre-commit hook has had its say.
-func (s Ship) toCommit(ctx context.Context, who state.Actor, h held) (work gate.Work, err error) {
+func (s Ship) toCommit(ctx context.Context, who state.Actor, h held) (work gate.Work, hooks git.Hooks, err error) {
 	if err := h.policy.Require(ctx, who, config.Claim, gate.Work{Task: h.Task}); err != nil {
-		return work, err
+		return work, hooks, err
 	}
 	if len(h.Task.Files) > 0 {
-		return work, fmt.Errorf("%s delivers workspace files, so it has nothing to commit; deliver it, or clear its files with update_task", h.Task.ID)
+		return work, hooks, fmt.Errorf("%s delivers workspace files, so it has nothing to commit; deliver it, or clear its files with update_task", h.Task.ID)
 	}
 	if err := s.Jobs.Idle(ctx, h.Claim.Worktree); err != nil {
-		return work, err
+		return work, hooks, err
 	}
-	if work, err = h.policy.Claimed(ctx, h.Task, h.Claim); err != nil || !fresh(work) {
-		return work, err
+	if work, err = h.settled(ctx); err != nil || !fresh(work) {
+		return work, hooks, err
 	}
 	// Set-up may be what installs the hooks, and may write files such as a lockfile.
 	if h.policy.Job("set-up", work).NeedsSetup() {
 		if err := s.setUp(ctx, who, h.policy, work); err != nil {
-			return work, err
+			return work, hooks, err
 		}
 		if work, err = h.policy.Claimed(ctx, h.Task, h.Claim); err != nil {
-			return work, err
+			return work, hooks, err
 		}
 	}
-	work.Tree, err = s.preCommit(ctx, who, h.policy, work)
-	return work, err
+	if hooks, err = h.checkout().Hooks(ctx, h.Project.Repo); err == nil {
+		work.Tree, err = s.preCommit(ctx, who, h.policy, work, hooks)
+	}
+	return work, hooks, err
 }
 
 // screenCommit scans what the commit adds. In a merge that is the task's whole
@@ -118,11 +124,11 @@ func screenCommit(ctx context.Context, policy *gate.Policy, work gate.Work, mess
 	return nil
 }
 
-func (s Ship) write(ctx context.Context, who state.Actor, h *held, work gate.Work, message string, checkpoint bool) (sha string, err error) {
-	if message, err = s.finalMessage(ctx, who, h.policy, work, message); err != nil {
+func (s Ship) write(ctx context.Context, who state.Actor, h *held, work gate.Work, hooks git.Hooks, message string, checkpoint bool) (sha string, err error) {
+	if message, err = s.finalMessage(ctx, who, h.policy, work, hooks, message); err != nil {
 		return "", err
 	}
-	checkout := gate.Checkout(h.Claim)
+	checkout := h.checkout()
 	if sha, err = checkout.Commit(ctx, work.Tree, message, work.Head.Parents()...); err != nil {
 		return "", err
 	}

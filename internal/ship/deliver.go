@@ -79,7 +79,7 @@ func (s Ship) deliver(ctx context.Context, who state.Actor, token, summary strin
 
 // committedHead returns the claim's last commit, provided that its folder holds nothing more.
 func committedHead(ctx context.Context, h held) (string, error) {
-	work, err := h.policy.Claimed(ctx, h.Task, h.Claim)
+	work, err := h.settled(ctx)
 	if err != nil || !fresh(work) {
 		return work.Head.Commit, err
 	}
@@ -101,7 +101,7 @@ func (s Ship) candidate(ctx context.Context, h held, head string) (work gate.Wor
 	if err != nil {
 		return work, "", nil, err
 	}
-	commit, conflicts, err := combine(ctx, repo, tip, head, fmt.Sprintf("Merge %s with %s", task.Branch, base))
+	commit, conflicts, err := combine(ctx, h.policy, tip, head, fmt.Sprintf("Merge %s with %s", task.Branch, base))
 	if commit == "" {
 		return work, "", nil, cmp.Or(err, fmt.Errorf(`cannot deliver %s: it conflicts with %s in %s; use update_task {action: "sync"}, `+
 			"resolve the conflicts, and commit", task.ID, base, state.Join(conflicts)))

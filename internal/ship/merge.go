@@ -54,7 +54,7 @@ func (s Ship) Merge(ctx context.Context, who state.Actor, id string) (m Merged, 
 		m.Warnings = append(m.Warnings, fmt.Sprintf("%s has moved since gaffer delivered %.10s to it; only what was delivered is merged", branch, proven))
 	}
 
-	commit, conflicts, err := combine(ctx, repo, tip, proven, "Merge "+branch)
+	commit, conflicts, err := combine(ctx, policy, tip, proven, "Merge "+branch)
 	if commit == "" {
 		return m, cmp.Or(err, fmt.Errorf("cannot merge %s: it conflicts with %s in %s; merge %s with git yourself, and gaffer will notice",
 			id, target, state.Join(conflicts), branch))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
@@ -29,25 +30,40 @@ func (s Ship) Notice(ctx context.Context, who state.Actor, project state.Project
 	if len(tasks) == 0 {
 		return err
 	}
-	repo := git.Repo{Dir: project.Repo}
-	tip, err := repo.Tip(ctx, project.DefaultBranch)
-	if tip == "" || tip == project.SeenTip {
+	policy, err := s.Policy(ctx, s.DB.Queries, project)
+	if err != nil {
 		return err
 	}
+	// A merge may be made here or at the origin, and the two may have diverged.
+	tips, err := policy.Repo().Tips(ctx, project.DefaultBranch)
+	seen := strings.Fields(project.SeenTip)
+	for _, tip := range tips {
+		if err == nil && !slices.Contains(seen, tip) {
+			seen = append(slices.DeleteFunc(seen, func(old string) bool { return !slices.Contains(tips, old) }), tip)
+			err = s.noticeAt(ctx, who, policy, tip, strings.Join(seen, " "))
+		}
+	}
+	return err
+}
+
+// noticeAt completes the tasks that tip has, and records which tips have been seen.
+func (s Ship) noticeAt(ctx context.Context, who state.Actor, policy *gate.Policy, tip, seen string) error {
+	project, repo := policy.Project, policy.Repo()
 	// Read again, since a task that was delivered and merged meanwhile would never be looked at.
-	if tasks, err = s.DB.UnmergedTasks(ctx, project.ID); len(tasks) == 0 {
+	tasks, err := s.DB.UnmergedTasks(ctx, project.ID)
+	if len(tasks) == 0 {
 		return err
 	}
 	if tasks, err = mergedAmong(ctx, repo, tip, tasks); err != nil {
 		return err
 	}
 	err = s.Change(ctx, who, project, func(c *studio.Change) error {
-		for _, seen := range tasks {
-			if err := markMerged(ctx, c, seen, tip); err != nil {
+		for _, task := range tasks {
+			if err := markMerged(ctx, c, task, tip); err != nil {
 				return err
 			}
 		}
-		return c.SetSeenTip(ctx, tip, project.ID)
+		return c.SetSeenTip(ctx, seen, project.ID)
 	})
 	for i := 0; err == nil && i < len(tasks); i++ {
 		err = s.tidy(ctx, repo, tasks[i])
@@ -110,7 +126,8 @@ func (s Ship) tidy(ctx context.Context, repo git.Repo, task state.Task) error {
 		if !claim.Live() && !claim.InPlace() && !task.State.Unfinished() {
 			if head, err := gate.Checkout(claim).Head(ctx); err == nil {
 				if merged, _ := repo.IsAncestor(ctx, head.Commit, task.Landed); merged {
-					_ = repo.RemoveWorktree(ctx, claim.Worktree) // git refuses one with uncommitted changes
+					repo.Untrusted = task.Confined
+					_ = repo.RemoveWorktree(ctx, claim.Worktree) // it refuses one with uncommitted changes
 				}
 			}
 		}

@@ -1,6 +1,7 @@
 package ship
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -14,11 +15,12 @@ import (
 // git that gaffer started outlives a killed gaffer, and may be about to move it.
 const settling = 5 * time.Second
 
-// Recover completes or drops each delivery that a crash interrupted. It leaves
-// alone one whose process is still at work.
+// Recover catches up with what no call announces. It frees the tasks whose hold
+// is over, and completes or drops each delivery that a crash interrupted,
+// leaving alone one whose process is still at work.
 func (s Ship) Recover(ctx context.Context) error {
 	intents, err := s.DB.Intents(ctx)
-	if err != nil {
+	if err := cmp.Or(err, s.Wake(ctx)); err != nil {
 		return err
 	}
 	for _, intent := range intents {

@@ -1,7 +1,7 @@
 // Package ship takes a task from its claim to the default branch: claim,
 // commit, deliver, merge. Each step refuses to go on without its proof.
 //
-// A task's lock is held across each step on it, and a project's delivery lock
+// A task's lock is held across each step on it, and a repository's delivery lock
 // across each move of a shared branch. The task's is always taken first.
 package ship
 
@@ -27,7 +27,7 @@ func (s Ship) lockTask(ctx context.Context, id state.TaskID) (unlock func(), err
 }
 
 func (s Ship) lockDelivery(ctx context.Context, project state.Project) (unlock func(), err error) {
-	return proc.Lock(ctx, s.Config.Home.Lock("delivery", project.ID))
+	return proc.Lock(ctx, s.Config.Home.Lock("delivery", state.Digest(project.Repo)))
 }
 
 // held is a live claim whose task is locked.
@@ -67,7 +67,7 @@ func fetch(ctx context.Context, repo git.Repo, branch string) (warnings []string
 		return []string{fmt.Sprintf("the origin could not be reached (offline?), so %s may be out of date: %s", branch, limit.Clip(err.Error(), limit.Title))}
 	}
 	if repo.Diverged(ctx, branch) {
-		return []string{fmt.Sprintf("%s and the origin's have diverged, so gaffer works from the local one and misses what was merged there; "+
+		return []string{fmt.Sprintf("%s and the origin's have diverged, so gaffer works from the local one, which lacks what was merged there; "+
 			"have the person pull", branch)}
 	}
 	return nil
@@ -75,7 +75,8 @@ func fetch(ctx context.Context, repo git.Repo, branch string) (warnings []string
 
 // combine returns a commit that has both: theirs itself if it builds on ours,
 // else their merge, else the paths that conflict.
-func combine(ctx context.Context, repo git.Repo, ours, theirs, message string) (commit string, conflicts []string, err error) {
+func combine(ctx context.Context, policy *gate.Policy, ours, theirs, message string) (commit string, conflicts []string, err error) {
+	repo := policy.Repo()
 	if forward, err := repo.IsAncestor(ctx, ours, theirs); forward || err != nil {
 		return theirs, nil, err
 	}
@@ -83,6 +84,25 @@ func combine(ctx context.Context, repo git.Repo, ours, theirs, message string) (
 	if tree == "" {
 		return "", conflicts, err
 	}
-	commit, err = repo.Commit(ctx, tree, message, ours, theirs)
+	commit, err = repo.Commit(ctx, tree, worded(ctx, policy, "chore", message), ours, theirs)
 	return commit, nil, err
+}
+
+// checkout returns the claim's folder.
+func (h held) checkout() git.Repo { return h.policy.Git(gate.Checkout(h.Claim)) }
+
+// settled returns the work in the claim's folder, provided that git is not in
+// the middle of something there and that a commit could hold all of it.
+func (h held) settled(ctx context.Context) (work gate.Work, err error) {
+	if err := h.checkout().Free(ctx); err != nil {
+		return work, fmt.Errorf("%s cannot go on: %w", h.Task.ID, err)
+	}
+	if work, err = h.policy.Claimed(ctx, h.Task, h.Claim); err != nil || h.Claim.InPlace() {
+		return work, err
+	}
+	unsaved, err := h.checkout().Unsaved(ctx)
+	if len(unsaved) > 0 {
+		err = fmt.Errorf("%s cannot go on: the submodule %s has changes of its own; commit and push them there, or undo them", h.Task.ID, state.Join(unsaved))
+	}
+	return work, err
 }

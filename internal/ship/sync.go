@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -22,13 +21,13 @@ func (s Ship) Sync(ctx context.Context, who state.Actor, task state.Task) (confl
 		return nil, nil, err
 	}
 	defer h.unlock()
-	checkout := gate.Checkout(h.Claim)
+	checkout := h.checkout()
 	base, _, err := h.policy.Target(ctx, h.Task)
 	if err := cmp.Or(err, s.Jobs.Idle(ctx, checkout.Dir)); err != nil {
 		return nil, nil, err
 	}
 	warnings = fetch(ctx, h.policy.Repo(), base)
-	work, err := h.policy.Claimed(ctx, h.Task, h.Claim)
+	work, err := h.settled(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -43,7 +42,7 @@ func (s Ship) Sync(ctx context.Context, who state.Actor, task state.Task) (confl
 	if fresh(work) {
 		return nil, nil, fmt.Errorf("cannot sync %s: it has changes that are not committed; save them with commit {checkpoint: true} first", task.ID)
 	}
-	merged, conflicts, err := combine(ctx, checkout, work.Head.Commit, tip, fmt.Sprintf("Merge %s into %s", base, h.Task.Branch))
+	merged, conflicts, err := combine(ctx, h.policy, work.Head.Commit, tip, fmt.Sprintf("Merge %s into %s", base, h.Task.Branch))
 	switch {
 	case err != nil:
 	case merged == "":
@@ -53,6 +52,10 @@ func (s Ship) Sync(ctx context.Context, who state.Actor, task state.Task) (confl
 	}
 	if err != nil {
 		return nil, nil, err
+	}
+	// Left where they were, the submodules would take the next commit back to their old versions.
+	if checkout.Repointed(ctx, work.Head.Commit) {
+		warnings = append(warnings, populate(ctx, h.policy, h.Task, checkout)...)
 	}
 	return conflicts, warnings, s.Change(ctx, who, h.Project, func(c *studio.Change) error {
 		return c.Note(ctx, task.ID, "synced", fmt.Sprintf("%s at %.10s", base, tip))

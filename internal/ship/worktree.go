@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
+	"sync"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
-	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -23,8 +21,6 @@ type place struct {
 	baseline string
 	leftOut  []string
 	warnings []string
-	// undo takes back what can be taken back without losing anybody's work.
-	undo func()
 }
 
 // leftover is the uncommitted work in an earlier claim's folder.
@@ -38,12 +34,12 @@ type leftover struct {
 // evict to end the last claim, once the branch is known to be free for the taking.
 func (s Ship) prepare(ctx context.Context, policy *gate.Policy, task state.Task, last state.Claim, inPlace bool, evict func() error) (p place, err error) {
 	repo := policy.Repo()
-	if p.branch = task.Branch; p.branch == "" {
+	if p.branch = cmp.Or(task.Branch, s.closeAttempt(ctx, repo, task.ID)); p.branch == "" {
 		if p.branch, err = s.branchName(ctx, policy, task); err != nil {
 			return p, err
 		}
 	}
-	left, err := leftovers(ctx, last, p.branch)
+	left, err := leftovers(ctx, policy, last, p.branch)
 	if err != nil {
 		return p, err
 	}
@@ -63,45 +59,42 @@ func (s Ship) prepare(ctx context.Context, policy *gate.Policy, task state.Task,
 			return p, err
 		}
 	}
+	made := attempt{After: last.ID, Start: start}
+	if own == "" {
+		made.Branch = p.branch
+	}
+	if !inPlace {
+		made.Dir = firstFree(filepath.Join(s.Config.Worktrees(policy.Project), task.ID.String()), func(dir string) bool {
+			_, err := os.Lstat(dir)
+			return err == nil
+		})
+	}
+	if err := s.noteAttempt(task.ID, made); err != nil {
+		return p, err
+	}
 	if start != own {
 		if err := repo.Advance(ctx, p.branch, start); err != nil {
 			return p, err
 		}
 	}
-	p.undo = func() {
-		if !inPlace && p.checkout.Dir != "" {
-			_ = repo.RemoveWorktree(ctx, p.checkout.Dir)
-		}
-		if dir, err := repo.CheckoutOf(ctx, p.branch); own == "" && dir == "" && err == nil {
-			_ = repo.DeleteBranch(ctx, p.branch, start)
-		}
-	}
 	if inPlace {
-		err = s.moveIn(ctx, policy.Project, last, &p)
-	} else {
-		p.checkout, err = s.addWorktree(ctx, policy.Project, task, p.branch, start, left)
-	}
-	if err != nil {
-		p.undo()
+		err = s.moveIn(ctx, policy, last, &p)
+	} else if p.checkout, err = addWorktree(ctx, repo, made.Dir, p.branch, start, left); err == nil {
+		p.warnings = append(p.warnings, populate(ctx, policy, task, p.checkout)...)
 	}
 	return p, err
 }
 
-// branchName returns an unused name such as task/T12-add-the-cart. A name is
-// published with its branch, so a title that names another client is left out.
-func (s Ship) branchName(ctx context.Context, policy *gate.Policy, task state.Task) (string, error) {
-	const mostWords = 5
-	others, err := s.DB.OtherClients(ctx, policy.Project.Client)
+// populate checks out a worktree's submodules. The work may not need them, so it only warns.
+func populate(ctx context.Context, policy *gate.Policy, task state.Task, checkout git.Repo) (warnings []string) {
+	checkout.Untrusted = checkout.Dir != policy.Project.Repo && (task.Confined || policy.Settings.Sandbox.Always)
+	empty, err := checkout.Populate(ctx, policy.Project.Repo)
 	if err != nil {
-		return "", err
+		return []string{err.Error()}
+	} else if len(empty) > 0 {
+		return []string{fmt.Sprintf("the submodule %s could not be cloned, and is empty; git submodule update --init in %s shows why", state.Join(empty), policy.Project.Repo)}
 	}
-	stem, slug := "task/"+task.ID.String(), workspace.Slug(task.Title)
-	taken, err := policy.Repo().Taken(ctx, stem)
-	if !slices.ContainsFunc(others, func(name string) bool { return strings.Contains("-"+slug+"-", "-"+name+"-") }) {
-		words := strings.Split(slug, "-")
-		stem = strings.TrimRight(fmt.Sprintf("%s-%.40s", stem, strings.Join(words[:min(len(words), mostWords)], "-")), "-")
-	}
-	return firstFree(stem, func(name string) bool { return taken[name] }), err
+	return nil
 }
 
 func firstFree(stem string, taken func(string) bool) string {
@@ -112,11 +105,11 @@ func firstFree(stem string, taken func(string) bool) string {
 	return name
 }
 
-func leftovers(ctx context.Context, last state.Claim, branch string) (leftover, error) {
+func leftovers(ctx context.Context, policy *gate.Policy, last state.Claim, branch string) (leftover, error) {
 	if last.ID == 0 {
 		return leftover{}, nil
 	}
-	checkout := gate.Checkout(last)
+	checkout := policy.Git(gate.Checkout(last))
 	head, err := checkout.Head(ctx)
 	if err != nil || last.InPlace() && head.Branch != branch {
 		return leftover{}, nil //nolint:nilerr // a folder that is gone has left nothing
@@ -159,17 +152,26 @@ func (s Ship) startingPoint(ctx context.Context, policy *gate.Policy, task state
 	if err != nil {
 		return "", nil, err
 	}
+	// A delivery that awaits its merge is continued even if its branch was deleted.
+	if own == "" && task.SprintID == 0 && task.Landed != "" && task.MergedAt == 0 && repo.Has(ctx, task.Landed) {
+		own = task.Landed
+	}
 	if own != "" {
-		if empty, err := repo.IsAncestor(ctx, own, start); !empty {
+		empty, err := repo.IsAncestor(ctx, own, start)
+		if !empty && err == nil && own == task.Landed && task.MergedAt != 0 {
+			start, err = afterSquash(ctx, policy, task, base, start)
+			return start, warnings, err
+		} else if !empty {
 			return own, warnings, err
 		}
 	}
+	diverged := sync.OnceValue(func() bool { return repo.Diverged(ctx, policy.Project.DefaultBranch) })
 	needs, err := s.DB.Needs(ctx, task.ID)
 	if err != nil {
 		return "", nil, err
 	}
 	for _, need := range needs {
-		if need.Landed == "" || need.MergedAt != 0 && base == policy.Project.DefaultBranch {
+		if need.Landed == "" || need.MergedAt != 0 && base == policy.Project.DefaultBranch && !diverged() {
 			continue
 		}
 		if has, err := repo.Includes(ctx, start, need.Landed); has {
@@ -182,13 +184,33 @@ func (s Ship) startingPoint(ctx context.Context, policy *gate.Policy, task state
 		if err != nil {
 			return "", nil, err
 		}
+		if diverged() {
+			if has, err := repo.Includes(ctx, newest, need.Landed); !has {
+				return "", nil, cmp.Or(err, fmt.Errorf("it depends on %s, which was merged at the origin, and %s here has diverged from that; have the person pull",
+					need.ID, policy.Project.DefaultBranch))
+			}
+		}
 		var conflicts []string
-		if start, conflicts, err = combine(ctx, repo, newest, start, fmt.Sprintf("Merge %s for %s", policy.Project.DefaultBranch, need.ID)); start == "" {
+		if start, conflicts, err = combine(ctx, policy, newest, start, fmt.Sprintf("Merge %s for %s", policy.Project.DefaultBranch, need.ID)); start == "" {
 			return "", nil, cmp.Or(err, fmt.Errorf("it depends on %s, which is on %s, and that conflicts with %s in %s; a person has to merge the two",
 				need.ID, policy.Project.DefaultBranch, base, state.Join(conflicts)))
 		}
 	}
 	return start, warnings, nil
+}
+
+// afterSquash returns the base's files on top of a delivery that was merged
+// without its history, so that only what follows counts as the task's change.
+func afterSquash(ctx context.Context, policy *gate.Policy, task state.Task, base, tip string) (string, error) {
+	repo := policy.Repo()
+	if has, err := repo.Includes(ctx, tip, task.Landed); !has {
+		return task.Landed, err
+	}
+	tree, err := repo.Tree(ctx, tip)
+	if err != nil {
+		return "", err
+	}
+	return repo.Commit(ctx, tree, worded(ctx, policy, "chore", fmt.Sprintf("Merge %s into %s", base, task.Branch)), task.Landed, tip)
 }
 
 func (s Ship) fetchSprint(ctx context.Context, policy *gate.Policy, task state.Task) (warnings []string, err error) {
@@ -199,12 +221,8 @@ func (s Ship) fetchSprint(ctx context.Context, policy *gate.Policy, task state.T
 	return fetch(ctx, policy.Repo(), sprint.Branch), nil
 }
 
-func (s Ship) addWorktree(ctx context.Context, project state.Project, task state.Task, branch, start string, left leftover) (git.Repo, error) {
-	dir := firstFree(filepath.Join(s.Config.Worktrees(project), task.ID.String()), func(dir string) bool {
-		_, err := os.Lstat(dir)
-		return err == nil
-	})
-	checkout, err := git.Repo{Dir: project.Repo}.AddWorktree(ctx, dir, start)
+func addWorktree(ctx context.Context, repo git.Repo, dir, branch, start string, left leftover) (git.Repo, error) {
+	checkout, err := repo.AddWorktree(ctx, dir, start)
 	if err == nil {
 		err = checkout.Attach(ctx, branch)
 	}
@@ -215,37 +233,4 @@ func (s Ship) addWorktree(ctx context.Context, project state.Project, task state
 		err = checkout.ResumeMerge(left.head.Merging)
 	}
 	return checkout, err
-}
-
-// moveIn switches the person's own checkout to the task's branch, and notes
-// the changes that are there already so that no commit takes them.
-func (s Ship) moveIn(ctx context.Context, project state.Project, last state.Claim, p *place) (err error) {
-	live, err := s.DB.LiveClaims(ctx, project.ID)
-	if err != nil {
-		return err
-	}
-	if i := slices.IndexFunc(live, func(c state.Claim) bool { return c.InPlace() && c.State == state.Held }); i >= 0 {
-		return fmt.Errorf("%s is being done in place in %s; deliver or release it, or claim without in_place", live[i].TaskID, project.Repo)
-	}
-	if p.checkout, err = git.At(ctx, project.Repo); err != nil {
-		return err
-	}
-	before, err := p.checkout.Head(ctx)
-	if err != nil {
-		return err
-	}
-	if last.InPlace() && before.Branch == p.branch {
-		p.baseline, p.leftOut = last.Baseline, last.LeftOut
-		return nil
-	}
-	if err := p.checkout.Switch(ctx, p.branch); err != nil {
-		return fmt.Errorf("%s cannot switch to %s; commit or move the changes there, or claim without in_place: %w", project.Repo, p.branch, err)
-	}
-	if p.baseline, err = p.checkout.Snapshot(ctx, nil); err != nil {
-		return err
-	}
-	if p.leftOut, err = p.checkout.Changed(ctx, "HEAD", p.baseline); len(p.leftOut) > 0 {
-		p.warnings = append(p.warnings, "these files were changed already, so no commit will include them: "+state.Join(p.leftOut))
-	}
-	return err
 }

@@ -14,6 +14,8 @@ type Change struct {
 	*state.Tx
 	Policy  *gate.Policy
 	sprints []state.SprintID
+	// left is a task as it was before it was moved out of its sprint.
+	left state.Task
 }
 
 // Change runs do in a transaction, then rewrites the sprint files that it affected.
@@ -28,7 +30,7 @@ func (s *Studio) Change(ctx context.Context, who state.Actor, project state.Proj
 	})
 	for i := 0; err == nil && i < len(c.sprints); i++ {
 		// The change stands whatever happens to the file. Status tries again, and shows the error.
-		_ = s.writeSprint(ctx, project, c.sprints[i])
+		_ = s.writeSprint(ctx, project, c.sprints[i], c.left)
 	}
 	return err
 }
@@ -74,8 +76,11 @@ func (c *Change) Authored(ctx context.Context, task state.TaskID) error {
 }
 
 // Current returns a project's policy, having first caught up with what happens
-// without a call: leases that ran out, and edits to the files under a gate.
+// without a call: leases and holds that ran out, and edits to the files under a gate.
 func (s *Studio) Current(ctx context.Context, project state.Project) (*gate.Policy, error) {
+	if err := s.Wake(ctx); err != nil {
+		return nil, err
+	}
 	policy, err := s.Policy(ctx, s.DB.Queries, project)
 	if err != nil {
 		return nil, err

@@ -25,6 +25,9 @@ type Draft struct {
 	Role        string   `json:"role,omitempty"`
 	Estimate    string   `json:"estimate,omitempty"`
 	Milestone   string   `json:"milestone,omitempty"`
+
+	// FoundIn and Until are for a task that is filed by itself, not in a plan.
+	FoundIn, Until string `json:"-"`
 }
 
 // Drafted checks a draft and returns the task that it describes, not yet stored.
@@ -103,7 +106,7 @@ func (s *Studio) Enqueue(ctx context.Context, who state.Actor, project state.Pro
 		if err := c.file(ctx, &task); err != nil {
 			return err
 		}
-		return c.depend(ctx, &task, d.DependsOn, nil)
+		return cmp.Or(c.link(ctx, &task, d.FoundIn), c.hold(ctx, &task, Edit{Until: d.Until}), c.depend(ctx, &task, d.DependsOn, nil))
 	})
 	return task, err
 }

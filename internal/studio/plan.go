@@ -16,6 +16,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
+// sprintBranchPrefix starts the name of a sprint's branch where the project has no pattern.
 const sprintBranchPrefix = "feat/sprint-"
 
 // PlanSprint opens a sprint with its branch, its file and its tasks, and takes
@@ -69,17 +70,26 @@ func (s *Studio) PlanSprint(ctx context.Context, who state.Actor, project state.
 func (s *Studio) openSprint(ctx context.Context, who state.Actor, project state.Project, last state.Sprint,
 	digest string, document workspace.Sprint, fill func(*Change, state.Sprint) error,
 ) (sprint state.Sprint, err error) {
-	repo := repoOf(project)
 	base, err := s.sprintBase(ctx, project, last)
 	if err != nil {
 		return sprint, err
 	}
-	taken, err := repo.Taken(ctx, sprintBranchPrefix)
+	policy, err := s.Policy(ctx, s.DB.Queries, project)
 	if err != nil {
 		return sprint, err
 	}
-	branch := func() string { return fmt.Sprintf("%s%03d", sprintBranchPrefix, sprint.Number) }
-	for sprint.Kind, sprint.Number = state.PlannedSprint, last.Number+1; taken[branch()] || exists(s.SprintFile(project, sprint)); {
+	taken, err := policy.Repo().Taken(ctx, "")
+	if err != nil {
+		return sprint, err
+	}
+	// Another project in the repository keeps its names, though a merge may have deleted their branches.
+	used, err := s.DB.SprintBranches(ctx, project.Repo)
+	if err != nil {
+		return sprint, err
+	}
+	branch := func() string { return policy.Settings.Git.SprintBranch(sprint.Name()) }
+	sprint.Kind, sprint.Number = state.PlannedSprint, last.Number+1
+	for taken[branch()] || slices.Contains(used, branch()) || exists(s.SprintFile(project, sprint)) {
 		sprint.Number++
 	}
 	row := state.AddSprintParams{Kind: sprint.Kind, Number: sprint.Number, Branch: branch(), Head: base, Plan: digest}

@@ -26,8 +26,8 @@ var rowStatuses = map[state.TaskState]string{
 
 // writeSprint brings a sprint's file up to date with the database, and puts
 // back one that is missing. It reads both under a lock, so the last writer
-// has the newest facts.
-func (s *Studio) writeSprint(ctx context.Context, project state.Project, id state.SprintID) error {
+// has the newest facts. The rows of tasks that have left it say so.
+func (s *Studio) writeSprint(ctx context.Context, project state.Project, id state.SprintID, left ...state.Task) error {
 	unlock, err := proc.Lock(ctx, s.Config.Home.Lock("sprint", id))
 	if err != nil {
 		return err
@@ -43,6 +43,11 @@ func (s *Studio) writeSprint(ctx context.Context, project state.Project, id stat
 	}
 	if facts.Backlog, err = s.backlog(ctx, id); err != nil {
 		return err
+	}
+	for _, task := range left {
+		if task.SprintID == id {
+			facts.Backlog = append(facts.Backlog, workspace.Row{ID: task.ID.String(), Task: task.Title, Status: "MOVED"})
+		}
 	}
 	if err := s.keepAsImported(ctx, sprint, &facts); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -108,14 +109,24 @@ func byName(all []state.Project, typed string) (state.Project, error) {
 	return state.Project{}, fmt.Errorf("project %.130q could be several; use one of: %s", typed, state.Join(matches))
 }
 
-// ProjectsAt returns the projects whose repository or worktrees hold dir.
+// ProjectsAt returns the projects whose worktrees or repository hold dir. Of
+// several in one repository, they are those with the innermost folder around it, if any has one.
 func (s *Studio) ProjectsAt(all []state.Project, dir string) (here []state.Project) {
+	depth := func(p state.Project) int {
+		if !config.Within(p.In(p.Repo), dir) {
+			return -1
+		}
+		return len(p.In(p.Repo))
+	}
+	deepest := -1
 	for _, p := range all {
-		if dir != "" && (config.Within(p.Repo, dir) || config.Within(s.Config.Worktrees(p), dir)) {
-			here = append(here, p)
+		if dir != "" && config.Within(s.Config.Worktrees(p), dir) {
+			return []state.Project{p}
+		} else if dir != "" && config.Within(p.Repo, dir) {
+			here, deepest = append(here, p), max(deepest, depth(p))
 		}
 	}
-	return here
+	return slices.DeleteFunc(here, func(p state.Project) bool { return depth(p) < deepest })
 }
 
 // Task finds a task, and its project, by its id or its key.

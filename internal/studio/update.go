@@ -39,20 +39,24 @@ var transitions = map[string]transition{
 // Edit is a change to a task. What is zero stays as it is.
 type Edit struct {
 	Claim       string   `json:"claim,omitempty"`
-	Action      string   `json:"action,omitempty" jsonschema:"release, block, unblock, cancel, retry, reopen, or sync (merge the base into the worktree)"`
+	Action      string   `json:"action,omitempty" jsonschema:"release, block, unblock, cancel, retry, reopen, first (in its priority), sync (merge the base in)"`
 	Note        string   `json:"note,omitempty"`
 	Priority    string   `json:"priority,omitempty"`
 	Title       string   `json:"title,omitempty"`
 	Description string   `json:"description,omitempty"`
 	Acceptance  []string `json:"acceptance,omitempty"`
 	DependsOn   []string `json:"depends_on,omitempty"`
-	Files       []string `json:"files,omitempty" jsonschema:"Workspace files that a task with no code delivers"`
+	Tags        []string `json:"tags,omitempty"`
+	Role        string   `json:"role,omitempty"`
+	Sprint      string   `json:"sprint,omitempty" jsonschema:"current or none"`
+	Until       string   `json:"until,omitempty" jsonschema:"Hold to a date, or now"`
+	Files       []string `json:"files,omitempty" jsonschema:"Workspace files delivered in place of code"`
 }
 
 // Update applies an edit whole or not at all, and returns the task and the action's proper name.
 func (s *Studio) Update(ctx context.Context, who state.Actor, project state.Project, task state.Task, e Edit) (_ state.Task, action string, err error) {
 	if e.Action != "" {
-		if action, err = state.Choose("action", e.Action, slices.Sorted(maps.Keys(transitions))...); err != nil {
+		if action, err = state.Choose("action", e.Action, append(slices.Sorted(maps.Keys(transitions)), first)...); err != nil {
 			return task, "", err
 		}
 	}
@@ -64,14 +68,17 @@ func (s *Studio) Update(ctx context.Context, who state.Actor, project state.Proj
 			return task, "", err
 		}
 	}
-	if e.Files, err = s.deliverables(project, task, e.Files); err != nil {
+	if e.Files, err = s.deliverables(project, e.Files); err != nil {
 		return task, "", err
 	}
 	err = s.Change(ctx, who, project, func(c *Change) (err error) {
 		if task, err = c.Task(ctx, task.ID); err != nil {
 			return err
 		}
-		for _, step := range []func(context.Context, *state.Task, Edit) error{c.reprioritise, c.reword, c.rewire, c.nameFiles} {
+		if err := s.retag(ctx, c, &task, e); err != nil {
+			return err
+		}
+		for _, step := range []func(context.Context, *state.Task, Edit) error{c.reprioritise, c.reword, c.rewire, c.nameFiles, c.resprint, c.hold} {
 			if err := step(ctx, &task, e); err != nil {
 				return err
 			}
@@ -112,6 +119,9 @@ func (s *Studio) presentClaim(ctx context.Context, who state.Actor, task state.T
 func Ending(done string) string { return "the task was " + done }
 
 func (c *Change) act(ctx context.Context, task *state.Task, action string, e Edit) error {
+	if action == first {
+		return c.putFirst(ctx, task)
+	}
 	t, ok := transitions[action]
 	if !ok {
 		return nil
@@ -213,7 +223,10 @@ func (c *Change) nameFiles(ctx context.Context, task *state.Task, e Edit) error 
 	if e.Files == nil {
 		return nil
 	}
-	task.Files = e.Files
+	if task.Files = e.Files; len(task.Files) > 0 && gate.Implementation(*task) {
+		return fmt.Errorf("%s is implementation work, so it delivers code that has passed its checks; "+
+			"only a task tagged research, docs, design or hardware, or given such a role, delivers files", task.ID)
+	}
 	return cmp.Or(editable(*task), c.SetTaskFiles(ctx, task.Files, task.ID), c.Note(ctx, task.ID, "named files", state.Join(task.Files)))
 }
 
@@ -225,11 +238,7 @@ func editable(task state.Task) error {
 }
 
 // deliverables returns the typed files as paths from the workspace.
-func (s *Studio) deliverables(project state.Project, task state.Task, typed []string) ([]string, error) {
-	if len(typed) > 0 && gate.Implementation(task) {
-		return nil, fmt.Errorf("%s is implementation work, so it delivers code that has passed its checks; "+
-			"only a task tagged research, docs, design or hardware, or given such a role, delivers files", task.ID)
-	}
+func (s *Studio) deliverables(project state.Project, typed []string) ([]string, error) {
 	err := limit.Count("files", typed, limit.Items)
 	names := slices.Clone(typed)
 	for i := 0; err == nil && i < len(names); i++ {

@@ -29,6 +29,8 @@ type TaskView struct {
 	Tags      []string      `json:"tags,omitempty"`
 	Sprint    string        `json:"sprint,omitempty"`
 	DependsOn []string      `json:"depends_on,omitempty"`
+	FoundIn   string        `json:"found_in,omitempty"`
+	Found     []string      `json:"found,omitempty" jsonschema:"Tasks that were found during this one"`
 	Files     []string      `json:"files,omitempty"`
 	Worktree  string        `json:"worktree,omitempty"`
 	Gates     []gate.Result `json:"gates,omitempty"`
@@ -64,6 +66,16 @@ func (s *Studio) View(ctx context.Context, policy *gate.Policy, task state.Task)
 	}
 	for _, id := range needs {
 		view.DependsOn = append(view.DependsOn, id.String())
+	}
+	found, err := s.DB.FoundTasks(ctx, task.ID)
+	if err != nil {
+		return view, err
+	}
+	for _, id := range found {
+		view.Found = append(view.Found, id.String())
+	}
+	if task.FoundIn != 0 {
+		view.FoundIn = task.FoundIn.String()
 	}
 	if view.Notes, err = s.Notes(ctx, task); err != nil {
 		return view, err

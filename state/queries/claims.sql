@@ -27,7 +27,8 @@ UPDATE claims SET state = 'held', holder = ?, expires_at = ? WHERE id = ? AND st
 UPDATE claims SET expires_at = ? WHERE state = 'held' AND holder = ?;
 
 -- name: EndClaims :exec
-UPDATE claims SET state = 'ended', ending = ? WHERE task_id = ? AND state <> 'ended';
+UPDATE claims SET state = 'ended', ending = ?, expires_at = min(expires_at, CAST(unixepoch('subsec') * 1000 AS INTEGER))
+WHERE task_id = ? AND state <> 'ended';
 
 -- name: AddAuthor :exec
 INSERT INTO authors (task_id, agent) VALUES (?, ?) ON CONFLICT DO NOTHING;

@@ -13,7 +13,12 @@ SELECT * FROM tasks WHERE project_id = ? AND task_key = ? AND task_key <> '';
 SELECT * FROM tasks WHERE task_key = ? AND task_key <> '';
 
 -- name: PendingTasks :many
-SELECT * FROM tasks WHERE project_id = ? AND state = 'pending' AND priority = ? AND id > ? ORDER BY id LIMIT 1000;
+-- The index has the tasks that were moved first, and the rest in order of id.
+SELECT * FROM tasks WHERE tasks.id IN (
+    SELECT m.id FROM tasks m WHERE m.project_id = ?1 AND m.state = 'pending' AND m.priority = ?2 AND m.place < 0 AND m.id > ?3
+) OR tasks.id IN (
+    SELECT r.id FROM tasks r WHERE r.project_id = ?1 AND r.state = 'pending' AND r.priority = ?2 AND r.place = 0 AND r.id > ?3 ORDER BY r.id LIMIT 1000
+) ORDER BY tasks.id LIMIT 1000;
 
 -- name: UnmergedTasks :many
 SELECT * FROM tasks WHERE project_id = ? AND landed <> '' AND merged_at = 0 ORDER BY delivered_at DESC;
@@ -61,7 +66,7 @@ SELECT t.* FROM dependencies d JOIN tasks t ON t.id = d.task_id WHERE d.needs_id
 SELECT needs_id FROM dependencies WHERE task_id = ? ORDER BY needs_id;
 
 -- name: ActiveTasks :many
-SELECT * FROM tasks WHERE project_id = ? AND state = 'active' ORDER BY priority, id;
+SELECT * FROM tasks WHERE project_id = ? AND state = 'active' ORDER BY priority, place, id;
 
 -- name: TasksWaiting :many
-SELECT * FROM tasks WHERE project_id = ? AND state IN ('pending', 'blocked') AND waits LIKE ? ORDER BY priority, id LIMIT ?;
+SELECT * FROM tasks WHERE project_id = ? AND state IN ('pending', 'blocked') AND waits LIKE ? ORDER BY priority, place, id LIMIT ?;

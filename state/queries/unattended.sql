@@ -25,7 +25,7 @@ SELECT CAST(coalesce((SELECT max(id) FROM events), 0) AS INTEGER) AS last_event,
 
 -- name: ReadyForWorkers :many
 SELECT id, priority FROM tasks
-WHERE project_id = ? AND state = 'pending' AND waits = '' AND unattended AND NOT in_goal ORDER BY priority, id LIMIT ?;
+WHERE project_id = ? AND state = 'pending' AND waits = '' AND unattended AND NOT in_goal ORDER BY priority, place, id LIMIT ?;
 
 -- name: WorkerClaims :many
 SELECT c.*, t.in_goal, t.sprint_id FROM claims c JOIN tasks t ON t.id = c.task_id WHERE c.state = 'held' AND c.agent = 'worker';

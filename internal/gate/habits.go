@@ -1,0 +1,27 @@
+package gate
+
+import (
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/git"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Git returns a checkout as the project drives it: with the programs on the
+// PATH that was recorded with the brief, and as the client's author.
+func (p *Policy) Git(checkout git.Repo) git.Repo {
+	checkout.Env = append(p.Author().Env(), git.SearchPath(p.Env))
+	return checkout
+}
+
+// Author returns whom the client's commits are by, if config.toml says.
+func (p *Policy) Author() config.Author { return p.keeper.Config.Clients[p.Project.Client].Author }
+
+// Escaped returns the gates that guard a task as it was, and would not guard it as it is to be.
+func (p *Policy) Escaped(was, is state.Task) (names []string) {
+	for _, g := range p.Gates {
+		if g.appliesTo(was) && !g.appliesTo(is) {
+			names = append(names, g.Name)
+		}
+	}
+	return names
+}

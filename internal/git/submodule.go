@@ -1,0 +1,136 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const modulesFile = ".gitmodules"
+
+type submodule struct{ name, path string }
+
+// submodules returns those that a checkout both declares and has in its index.
+func (r Repo) submodules(ctx context.Context) (found []submodule, err error) {
+	if !exists(filepath.Join(r.Dir, modulesFile)) {
+		return nil, nil
+	}
+	declared, err := r.maybe(ctx, "config", "--file", modulesFile, "-z", "--get-regexp", `^submodule\..*\.path$`)
+	for _, field := range fields(declared) {
+		key, path, _ := strings.Cut(field, "\n")
+		entry, _ := r.output(ctx, "ls-files", "--stage", "-z", "--", ":(literal)"+path) // it fails for a path outside the checkout
+		if strings.HasPrefix(entry, gitlink) && strings.HasSuffix(entry, "\t"+path+"\x00") {
+			found = append(found, submodule{strings.TrimSuffix(strings.TrimPrefix(key, "submodule."), ".path"), path})
+		}
+	}
+	return found, err
+}
+
+// Populate checks out the submodules at the commits that the index names. Those
+// that the main checkout has are copied from there, with no network. It returns
+// the paths of any others that could not be cloned, and stay empty as they are there.
+//
+// An untrusted checkout gets their files alone, replacing what was there: see [Repo.checkTrust].
+func (r Repo) Populate(ctx context.Context, main string) (empty []string, err error) {
+	modules, err := r.submodules(ctx)
+	for _, module := range modules {
+		inner, source := r.In(filepath.Join(r.Dir, module.path)), r.In(filepath.Join(main, module.path))
+		if err := r.discard(module.path); err != nil {
+			return nil, err
+		}
+		if err := r.update(ctx, module, source); err != nil && exists(filepath.Join(source.Dir, ".git")) {
+			return nil, fmt.Errorf("the submodule %s cannot be checked out; if its commit was made here, push it first: %w", module.path, err)
+		} else if err != nil {
+			empty = append(empty, module.path)
+		} else if exists(filepath.Join(inner.Dir, ".git")) { // its settings may say never to update it
+			more, err := inner.Populate(ctx, source.Dir)
+			if err != nil {
+				return nil, err
+			}
+			for _, path := range more {
+				empty = append(empty, filepath.Join(module.path, path))
+			}
+		}
+		if err := r.discard(filepath.Join(module.path, ".git")); err != nil {
+			return nil, err
+		}
+	}
+	return empty, err
+}
+
+// discard deletes a path if the checkout is untrusted, following no link out of it.
+func (r Repo) discard(path string) error {
+	if !r.Untrusted {
+		return nil
+	}
+	root, err := os.OpenRoot(r.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return root.RemoveAll(path)
+}
+
+// update takes a submodule's commit from source if that has it, and otherwise from its origin.
+func (r Repo) update(ctx context.Context, module submodule, source Repo) error {
+	if exists(filepath.Join(source.Dir, ".git")) {
+		origin, err := source.Origin(ctx)
+		if err != nil {
+			return err
+		}
+		inner, setting := r.In(filepath.Join(r.Dir, module.path)), "submodule."+module.name
+		first := !exists(filepath.Join(inner.Dir, ".git"))
+		// The one path that the file protocol is opened for is the person's own checkout.
+		copied := r.run(ctx, "-c", setting+".url="+source.Dir, "-c", setting+".active=true", "-c", "protocol.file.allow=always",
+			"submodule", "--quiet", "update", "--checkout", "--no-fetch", "--", ":(literal)"+module.path)
+		if first && origin != "" && exists(filepath.Join(inner.Dir, ".git")) {
+			err = inner.run(ctx, "config", "remote.origin.url", origin)
+		}
+		if copied == nil || err != nil {
+			return err
+		}
+		if commit, _ := r.output(ctx, "rev-parse", ":0:"+module.path); source.Has(ctx, commit) {
+			_ = inner.run(ctx, "-c", "protocol.file.allow=always", "fetch", "--quiet", "--no-recurse-submodules", source.Dir, commit) // the origin is tried next
+		}
+	}
+	_, err := r.do(ctx, call{timeout: pushTimeout, args: []string{"submodule", "--quiet", "update", "--init", "--", ":(literal)" + module.path}})
+	return err
+}
+
+// Repointed reports whether the index has any submodule at another commit than the given one had it.
+func (r Repo) Repointed(ctx context.Context, commit string) bool {
+	if !exists(filepath.Join(r.Dir, modulesFile)) {
+		return false
+	}
+	changes, err := r.output(ctx, "diff-index", "--cached", "--ignore-submodules=none", commit, "--")
+	return err != nil || strings.Contains(changes, " "+gitlink)
+}
+
+// Unsaved returns the submodules whose files differ from their own last commit.
+// No commit of this checkout would hold those changes.
+func (r Repo) Unsaved(ctx context.Context) (paths []string, err error) {
+	if r.Untrusted {
+		return nil, nil
+	}
+	modules, err := r.submodules(ctx)
+	for _, module := range modules {
+		if inner := r.In(filepath.Join(r.Dir, module.path)); exists(filepath.Join(inner.Dir, ".git")) {
+			changes, failure := inner.output(ctx, "status", "--porcelain", "--untracked-files=no")
+			if err = errors.Join(err, failure); changes != "" {
+				paths = append(paths, module.path)
+			}
+		}
+	}
+	return paths, err
+}
+
+// eachSubmodule runs a shell command in every submodule that is checked out.
+func (r Repo) eachSubmodule(ctx context.Context, script string) error {
+	if r.Untrusted || !exists(filepath.Join(r.Dir, modulesFile)) {
+		return nil
+	}
+	return r.run(ctx, "submodule", "--quiet", "foreach", "--recursive", script)
+}
