@@ -33,7 +33,7 @@ type claimOut struct {
 func claimTask() Tool {
 	return define(Tool{
 		Name:        "claim_task",
-		Description: "Take a task, or with neither task nor title the next ready one. Returns the claim, and the worktree to edit in.",
+		Description: "Take a task (none named: the next ready one). Returns the claim and the worktree to edit in.",
 		Rest:        `get_task {show: "text"} has the rest`,
 	}, func(ctx context.Context, c *Call, in claimIn) (out claimOut, err error) {
 		project, grant, err := in.take(ctx, c)

@@ -29,9 +29,8 @@ type deliverOut struct {
 
 func deliver() Tool {
 	return define(Tool{
-		Name: "deliver",
-		Description: "Land the committed change on the newest base, if its reviews cover it and the checks pass in a clean checkout. " +
-			"Only a person merges to the default branch.",
+		Name:        "deliver",
+		Description: "Land the committed change on the newest base, if its reviews and checks hold. Only a person merges to the default branch.",
 	}, func(ctx context.Context, c *Call, in deliverIn) (out deliverOut, err error) {
 		warnings, failure := c.Ship.Deliver(ctx, c.Who, in.Claim, in.Summary)
 		if failure != nil && !errors.Is(failure, proc.ErrRunning) {

@@ -13,7 +13,7 @@ type enqueueIn struct {
 	studio.Draft
 	Sprint     string `json:"sprint,omitempty" jsonschema:"current. Absent: it stands alone"`
 	Until      string `json:"until,omitempty"`
-	FoundIn    string `json:"found_in,omitempty" jsonschema:"Task id"`
+	FoundIn    string `json:"found_in,omitempty"`
 	Unattended bool   `json:"unattended,omitempty"`
 }
 

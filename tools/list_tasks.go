@@ -13,8 +13,8 @@ import (
 type listIn struct {
 	Project string `json:"project,omitempty"`
 	State   string `json:"state,omitempty" jsonschema:"pending, active, in_review, completed, blocked, failed or cancelled"`
-	Ready   *bool  `json:"ready,omitempty" jsonschema:"Can be claimed now"`
-	Query   string `json:"query,omitempty" jsonschema:"Words to search for"`
+	Ready   *bool  `json:"ready,omitempty"`
+	Query   string `json:"query,omitempty"`
 	Limit   int    `json:"limit,omitempty"`
 	Cursor  string `json:"cursor,omitempty"`
 }
@@ -41,7 +41,7 @@ const defaultPage = 25
 func listTasks() Tool {
 	return define(Tool{
 		Name:        "list_tasks",
-		Description: "List or search tasks: open ones first, by priority, then age. Each that cannot start says why.",
+		Description: "List or search tasks, open ones first. Each that cannot start says why.",
 		ReadOnly:    true,
 	}, func(ctx context.Context, c *Call, in listIn) (out listOut, err error) {
 		project, err := c.project(ctx, in.Project)

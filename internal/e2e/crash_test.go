@@ -33,6 +33,15 @@ esac
 exec "$REAL_GIT" "$@"
 `
 
+// openMortalShop opens a shop whose recorded PATH starts with the folder in which crash puts its git.
+func openMortalShop(t *testing.T) shop {
+	s := openShop(t)
+	signer := s
+	signer.World = s.With("PATH=" + filepath.Join(s.Home, "fatal") + ":" + os.Getenv("PATH"))
+	signer.configure("")
+	return s
+}
+
 // crash runs a gaffer command that is killed at its nth write, and reports whether it got that far.
 func (s shop) crash(t *testing.T, moment string, n int, command ...string) bool {
 	t.Helper()
@@ -42,9 +51,10 @@ func (s shop) crash(t *testing.T, moment string, n int, command ...string) bool 
 	}
 	bin := s.Folder(filepath.Join(s.Home, "fatal"))
 	bin.Write("git", fatalGit)
+	defer os.Remove(filepath.Join(bin.Path, "git"))
 	bin.Write("fuse", fmt.Sprintln(n))
 	w := s.With("REAL_GIT="+git, "MOMENT="+moment, "FUSE="+filepath.Join(bin.Path, "fuse"))
-	out := w.Run(w.Command("sh", append([]string{"-c", `PATH="$0:$PATH" VICTIM=$$ exec "$@"`, bin.Path, rig.Gaffer(t)}, command...)...))
+	out := w.Run(w.Command("sh", append([]string{"-c", `VICTIM=$$ exec "$@"`, "sh", rig.Gaffer(t)}, command...)...))
 	if out.Code > 0 {
 		t.Fatalf("%v: %s", command, out)
 	}
@@ -56,7 +66,7 @@ func TestACrashAtAnyStepLosesAndRepeatsNothing(t *testing.T) {
 	for _, story := range []struct{ moment, sprint string }{{"before", ""}, {"after", ""}, {"before", "current"}, {"after", "current"}} {
 		t.Run(story.moment+" "+story.sprint, func(t *testing.T) {
 			t.Parallel()
-			s := openShop(t)
+			s := openMortalShop(t)
 			s.Door = s.CLI()
 			s.planKeys("idle")
 			crashes := map[string]int{}
@@ -115,9 +125,24 @@ func TestACrashAtAnyStepLosesAndRepeatsNothing(t *testing.T) {
 	}
 }
 
+func TestACrashedFirstClaimLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	s := openMortalShop(t)
+	s.Call("enqueue_task", args{"title": "Cart"})
+	n := 1
+	for s.crash(t, "after", n, "call", "claim_task", `{"task": "T1"}`) {
+		n++
+	}
+	worktrees := s.repo.Git("worktree", "list")
+	if n < 4 || strings.Count(worktrees, "\n") != 1 || !strings.Contains(worktrees, "/T1 ") {
+		t.Errorf("after %d crashes the worktrees are:\n%s", n-1, worktrees)
+	}
+	wantGit(t, s.repo, "main\ntask/T1-cart", "branch", "--format=%(refname:short)")
+}
+
 func TestACrashedTakeoverKeepsTheFiles(t *testing.T) {
 	t.Parallel()
-	s := openShop(t)
+	s := openMortalShop(t)
 	task := s.claim(args{"title": "Cart"})
 	task.Write("draft", "half done\n")
 	for n, died := 1, true; died; n++ {

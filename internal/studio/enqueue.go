@@ -18,7 +18,7 @@ type Draft struct {
 	Key         string   `json:"key,omitempty" jsonschema:"Same key, same task"`
 	Title       string   `json:"title"`
 	Description string   `json:"description,omitempty"`
-	Acceptance  []string `json:"acceptance,omitempty" jsonschema:"Criteria for QA"`
+	Acceptance  []string `json:"acceptance,omitempty"`
 	DependsOn   []string `json:"depends_on,omitempty" jsonschema:"Keys or ids"`
 	Priority    string   `json:"priority,omitempty" jsonschema:"critical, high, normal or low"`
 	Tags        []string `json:"tags,omitempty"`
