@@ -115,7 +115,7 @@ func (p *Policy) checksJob(ctx context.Context, g Gate, work Work) (spec job.Spe
 		commit, err = p.Repo().Wrap(ctx, work.Tree, work.Head.Parents()...)
 	}
 	if commit != "" {
-		spec.Checkout, spec.LeftOut = git.Repo{Dir: filepath.Join(p.keeper.Config.Worktrees(p.Project), "checks")}, nil
+		spec.Checkout, spec.LeftOut = p.Repo().In(filepath.Join(p.keeper.Config.Worktrees(p.Project), "checks")), nil
 		// What set-up leaves in a confined checkout is an agent's doing, and must never run unconfined.
 		if spec.Sandbox != nil {
 			spec.Checkout.Dir, spec.Sandbox = spec.Checkout.Dir+"-confined", new(p.Sandbox(deliveryCache))

@@ -69,8 +69,7 @@ func dependOnSources() error {
 	})
 }
 
-// Installed returns the path of a program that scripts/test installs: claude,
-// conformance-2025, conformance-2026 or mcp-inspector.
+// Installed returns the path of a program that scripts/test installs, such as claude or husky.
 func Installed(t T, name string) string {
 	t.Helper()
 	program := filepath.Join(installDir(), name)

@@ -1,0 +1,145 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gaffer-mcp/gaffer/internal/rig"
+)
+
+// useHusky gives the shop real husky, with lint-staged before a commit and commitlint on its message.
+func (s shop) useHusky(t *testing.T) {
+	t.Helper()
+	for _, program := range []string{"lint-staged", "commitlint"} {
+		rig.Installed(t, program)
+	}
+	s.repo.Write("package.json", `{"lint-staged": {"*.txt": "./shout"}, "commitlint": {"rules": {"type-empty": [2, "never"]}}}`)
+	s.repo.Write("shout", "#!/bin/sh\nfor file; do grep -q FIXME \"$file\" && echo FIXME is left && exit 1; text=$(tr a-z A-Z <\"$file\"); echo \"$text\" >\"$file\"; done\n")
+	s.repo.Write(".husky/pre-commit", "test -n \"$CI\" || lint-staged\n")
+	s.repo.Write(".husky/prepare-commit-msg", "printf '\\nSource: %s\\n' \"$2\" >>\"$1\"\n")
+	s.repo.Write(".husky/commit-msg", "commitlint --edit \"$1\"\n")
+	s.repo.Commit("Use husky")
+	if out := s.Run(s.In(s.repo.Path).Command(rig.Installed(t, "husky"))); out.Code != 0 {
+		t.Fatal(out)
+	}
+}
+
+func TestHuskyLintStagedAndCommitlintRunAsForAPerson(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, "grep -qx CART 'my cart.txt'")
+	s.useHusky(t)
+	task := s.claim(args{"title": "Cart"})
+	task.Write("my cart.txt", "FIXME\n")
+	s.cannotCommit(task, "pre-commit hook", "FIXME is left")
+	task.Write("my cart.txt", "cart\n")
+	s.cannotCommit(task, "commit-msg hook", "type may not be empty")
+	s.Call("commit", args{"claim": task.claim, "message": "feat: cart"})
+	wantGit(t, task.Folder, "feat: cart\n\nSource: message", "log", "--format=%B", "main..")
+	wantGit(t, task.Folder, "CART", "show", "HEAD:my cart.txt")
+	wantGit(t, task.Folder, "", "status", "--porcelain")
+	wantGit(t, s.repo, "", "stash", "list")
+
+	// The repository has commitlint, so gaffer's own merge follows it.
+	s.repo.Write("elsewhere", "1\n")
+	s.repo.Git("add", "elsewhere")
+	s.repo.Git("-c", "core.hooksPath=/dev/null", "commit", "-m", "Move on")
+	s.review(task)
+	wantGit(t, s.repo, "chore: merge task/T1-cart with main", "log", "-1", "--format=%s", s.mustDeliver(task).Str("sha"))
+}
+
+func TestLintStagedInPlaceLeavesThePersonsEditsAlone(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.repo.Write("notes.txt", "old\n")
+	s.useHusky(t)
+	s.repo.Write("notes.txt", "staged\n")
+	s.repo.Git("add", "notes.txt")
+	s.repo.Write("notes.txt", "unstaged\n")
+	task := s.claim(args{"title": "Cart", "in_place": true})
+	task.Write("cart.txt", "cart\n")
+	s.Call("commit", args{"claim": task.claim, "message": "feat: cart"})
+	wantGit(t, s.repo, "CART\nold\nstaged", "show", "HEAD:cart.txt", "HEAD:notes.txt", ":notes.txt")
+	if text := s.repo.Read("notes.txt"); text != "unstaged\n" {
+		t.Errorf("the person's file became %q", text)
+	}
+}
+
+func TestTheTeamsNamesAuthorAndMessagesAreFollowed(t *testing.T) {
+	t.Parallel()
+	s := openShop(t).retuned("[clients.acme]\nauthor = 'Acme Desk <desk@acme.example>'")
+	s.configure("[git]\nbranch = '{type}/{key}-{title}'\nconventional = true")
+	s.planKeys("idle").Want("branch", "feat/sprint-001")
+	s.Call("enqueue_task", args{"title": "API totals are wrong.", "key": "eng-7", "tags": []string{"bug"}})
+	task := s.claim(args{"task": "ENG-7"})
+	if task.branch != "fix/ENG-7-api-totals-are-wrong" {
+		t.Errorf("the branch is %s", task.branch)
+	}
+	task.Write("totals", "1\n")
+	s.cannotCommit(task, "Conventional Commits", `"fix: api totals are wrong"`)
+	s.Call("commit", args{"claim": task.claim, "message": "fix(cart)!: round once"})
+	s.moveMain("elsewhere")
+	s.Call("update_task", args{"task": task.id, "action": "sync"})
+	const desk = "Acme Desk desk@acme.example "
+	wantGit(t, task.Folder, desk+"chore: merge main into "+task.branch+"\n"+desk+"fix(cart)!: round once", "log", "--format=%an %ce %s", "main..")
+
+	signed := s.workspace.Read("gaffer.toml")
+	for _, pattern := range []string{"{ticket}", "a b/{id}", "fixed", "../{id}"} {
+		s.workspace.Write("gaffer.toml", strings.Replace(signed, "{type}/{key}-{title}", pattern, 1))
+		if out := s.Gaffer("approve", "acme/shop", "brief", "--yes"); !strings.Contains(out.Stderr, "not a branch pattern") {
+			t.Errorf("%s: %s", pattern, out)
+		}
+	}
+}
+
+func TestCommitsByHandAreKeptAndChecked(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	task := s.claim(args{"title": "Cart"})
+	s.prove(task, "cart")
+	task.Write("broken", "1\n")
+	task.Commit("By hand")
+	s.cannotDeliver(task, "stale")
+	s.review(task)
+	s.cannotDeliver(task, "checks gate failed")
+	task.Git("mv", "broken", "mended")
+	task.Commit("Mend")
+	s.review(task)
+	s.mustDeliver(task)
+
+	task.Write("later", "1\n")
+	task.Commit("After the delivery")
+	s.Call("update_task", args{"task": task.id, "action": "reopen"})
+	again := s.claim(args{"task": task.id})
+	s.finish(again, "last", "1\n").Want("branch", task.branch)
+	wantGit(t, s.repo, "Cart\nAfter the delivery\nMend\nBy hand\nCart", "log", "--format=%s", "main.."+task.branch)
+}
+
+func TestLargeFilesWorkFromABarePath(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, "grep -q picture logo.bin")
+	s.repo.Git("lfs", "install")
+	s.repo.Git("lfs", "track", "*.bin")
+	s.repo.Write("logo.bin", "picture\n")
+	s.repo.Commit("Add the logo")
+
+	bare := filepath.Join(s.Home, "bare")
+	if err := os.Mkdir(bare, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Symlink(succeeded(exec.LookPath("git")), filepath.Join(bare, "git")); err != nil {
+		t.Fatal(err)
+	}
+	s.Door = s.With("PATH=" + bare).Stdio(rig.Client{})
+	task := s.claim(args{"title": "Redraw"})
+	s.finish(task, "logo.bin", task.Read("logo.bin")+"redrawn\n")
+	if stored := s.repo.Git("cat-file", "blob", task.branch+":logo.bin"); !strings.Contains(stored, "oid sha256:") {
+		t.Errorf("the commit holds %q, not a pointer", stored)
+	}
+	s.With("PATH="+bare).MustGaffer("merge", task.id)
+	if _, err := os.Stat(task.Path); err == nil || s.repo.Read("logo.bin") != "picture\nredrawn\n" {
+		t.Error("the worktree is still there, or the merge did not bring the file")
+	}
+}

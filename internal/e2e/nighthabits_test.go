@@ -1,0 +1,30 @@
+package e2e
+
+import (
+	"testing"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/fake"
+)
+
+func TestWorkersWakeForAHeldTaskAndLinkWhatTheyFind(t *testing.T) {
+	t.Parallel()
+	filed := make(chan struct{})
+	n := openNight(t, "", parts{taskExecutor: atFirst(func(r *fake.Run) { <-filed; diligently(r) })})
+	id := n.queue("Show prices", args{"until": time.Now().Add(2 * time.Second).Format(time.RFC3339Nano)})
+	server := n.Serve()
+	found := asRun(server, n.launched(taskExecutor, 1)).Call("enqueue_task", args{"title": "Totals round twice"}).Str("id")
+	close(filed)
+	n.Call("get_task", args{"task": found}).Want("found_in", id)
+}
+
+func TestAnAgentCannotPointGitAtAnotherHost(t *testing.T) {
+	t.Parallel()
+	n := openNight(t, "", parts{taskExecutor: atFirst(func(r *fake.Run) {
+		r.Write(".lfsconfig", "[lfs]\nurl = file:///nowhere\n")
+		diligently(r)
+	})})
+	n.queue("Show prices")
+	n.startWorkers(1)
+	n.says(n.launched(taskExecutor, 2).Prompt, ".lfsconfig", "may not change it")
+}
