@@ -39,6 +39,12 @@ func TestBrokenSettingsNameTheLineAndTheCause(t *testing.T) {
 		"public = true\npublic = false":          "line 6: key public is already defined",
 		"[gates.a]\nthresholds = ['yield']":      `line 6: "yield" is not a threshold`,
 		"[[checks]]\nname = 'tests'":             "[[checks]] number 1 has no command",
+		"[[checks]]\nrun = 'x'\nfull = true":     "every check is full",
+		"[[checks]]\nrun = 'x'\ndir = '../a'":    "is outside the repository",
+		"[[checks]]\nrun = 'x'\npaths = ['[']":   "is no pattern",
+		"[known_failures]\nlint = ['a']":         "the name of 0 checks",
+		"[worktree]\ncopy = ['.env*']":           "name each file",
+		"[worktree]\nports = ['3000']":           "not a variable's name",
 		"[[setup]]\nrun = 'x'\ncreates = ['/']":  "is outside the repository",
 	} {
 		if _, err := config.ParseProject(start + text); err == nil || !strings.Contains(err.Error(), want) {

@@ -75,7 +75,7 @@ func (p *Policy) survey(ctx context.Context, who state.Actor) (config.KnownFailu
 	known := config.KnownFailures{}
 	for _, step := range done.Steps {
 		if len(step.Failed) > 0 && !step.Unnamed {
-			known[step.Name] = slices.Sorted(slices.Values(step.Failed))
+			known[step.Name] = step.Failed
 		}
 	}
 	unnamed := slices.DeleteFunc(slices.Clone(done.Steps), func(step state.Step) bool { return !step.Unnamed })

@@ -30,11 +30,11 @@ func (r *Report) suites(suites []junit.Suite, within string) {
 			if test.Status != junit.StatusFailed && test.Status != junit.StatusError {
 				continue
 			}
-			detail := cmp.Or(strings.TrimSpace(test.Error.Error()), test.Message)
+			detail := cmp.Or(ownLines(test.Error.Error()), test.Message)
 			class := test.Classname
 			// Node gives every test this class, and its describe block as the suite.
 			if class == "test" {
-				class = strings.TrimPrefix(within+"."+suite.Name, ".")
+				class = within + "." + suite.Name
 			}
 			switch class = strings.Trim(class, "."); {
 			case didNotLoad(test):
@@ -47,6 +47,15 @@ func (r *Report) suites(suites []junit.Suite, within string) {
 		}
 		r.suites(suite.Suites, strings.Trim(within+"."+suite.Name, "."))
 	}
+}
+
+// ownLines leaves out the stack frames of Node and of installed packages.
+func ownLines(text string) string {
+	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
+		return strings.HasPrefix(strings.TrimSpace(line), "at ") &&
+			(strings.Contains(line, "node:") || strings.Contains(line, "node_modules/") || strings.Contains(line, "<anonymous>)"))
+	})
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
 // didNotLoad recognises a whole file that is reported as if it were one test, as pytest, Node and Vitest do.

@@ -4,6 +4,7 @@ package testreport
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
@@ -27,11 +28,12 @@ type Report struct {
 	golang goRun
 }
 
-// Names returns the failed tests' names.
+// Names returns the failed tests' names, sorted.
 func (r *Report) Names() (names []string) {
 	for _, failure := range r.Failures {
 		names = append(names, failure.Test)
 	}
+	slices.Sort(names)
 	return names
 }
 
