@@ -76,28 +76,43 @@ func (r Repo) discard(path string) error {
 
 // update takes a submodule's commit from source if that has it, and otherwise from its origin.
 func (r Repo) update(ctx context.Context, module submodule, source Repo) error {
-	if exists(filepath.Join(source.Dir, ".git")) {
-		origin, err := source.Origin(ctx)
-		if err != nil {
-			return err
-		}
-		inner, setting := r.In(filepath.Join(r.Dir, module.path)), "submodule."+module.name
-		first := !exists(filepath.Join(inner.Dir, ".git"))
-		// The one path that the file protocol is opened for is the person's own checkout.
-		copied := r.run(ctx, "-c", setting+".url="+source.Dir, "-c", setting+".active=true", "-c", "protocol.file.allow=always",
-			"submodule", "--quiet", "update", "--checkout", "--no-fetch", "--", ":(literal)"+module.path)
-		if first && origin != "" && exists(filepath.Join(inner.Dir, ".git")) {
-			err = inner.run(ctx, "config", "remote.origin.url", origin)
-		}
-		if copied == nil || err != nil {
-			return err
-		}
-		if commit, _ := r.output(ctx, "rev-parse", ":0:"+module.path); source.Has(ctx, commit) {
-			_ = inner.run(ctx, "-c", "protocol.file.allow=always", "fetch", "--quiet", "--no-recurse-submodules", source.Dir, commit) // the origin is tried next
-		}
+	if exists(filepath.Join(source.Dir, ".git")) && r.copyModule(ctx, module, source) == nil {
+		return nil
 	}
 	_, err := r.do(ctx, call{timeout: pushTimeout, args: []string{"submodule", "--quiet", "update", "--init", "--", ":(literal)" + module.path}})
 	return err
+}
+
+// copyModule opens the file protocol for one path only: the person's own checkout.
+func (r Repo) copyModule(ctx context.Context, module submodule, source Repo) error {
+	const allowFiles = "protocol.file.allow=always"
+	inner, setting := r.In(filepath.Join(r.Dir, module.path)), "submodule."+module.name
+	checkOut := func() error {
+		return r.run(ctx, "-c", setting+".url="+source.Dir, "-c", setting+".active=true", "-c", allowFiles,
+			"submodule", "--quiet", "update", "--checkout", "--no-fetch", "--", ":(literal)"+module.path)
+	}
+	failure := checkOut()
+	if !exists(filepath.Join(inner.Dir, ".git")) {
+		return failure
+	}
+	// A new clone has the person's checkout as its origin.
+	if now, _ := inner.Origin(ctx); now == source.Dir {
+		origin, err := source.Origin(ctx)
+		if err := errors.Join(err, inner.run(ctx, "config", "remote.origin.url", origin)); err != nil {
+			return err
+		}
+	}
+	if failure == nil {
+		return nil
+	}
+	commit, err := r.output(ctx, "rev-parse", ":0:"+module.path)
+	if err == nil {
+		err = inner.run(ctx, "-c", allowFiles, "fetch", "--quiet", "--no-recurse-submodules", source.Dir, commit)
+	}
+	if err != nil {
+		return err
+	}
+	return checkOut()
 }
 
 // Repointed reports whether the index has any submodule at another commit than the given one had it.
