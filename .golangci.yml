@@ -117,6 +117,7 @@ linters:
             - "${config-path}/internal/queue/**"
             - "${config-path}/internal/job/**"
             - "${config-path}/internal/report/**"
+            - "${config-path}/internal/records/**"
             - "${config-path}/internal/ship/**"
             - "${config-path}/internal/studio/**"
           allow:
@@ -143,6 +144,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/queue
             - github.com/gaffer-mcp/gaffer/internal/job
             - github.com/gaffer-mcp/gaffer/internal/report
+            - github.com/gaffer-mcp/gaffer/internal/records
             - github.com/gaffer-mcp/gaffer/internal/ship
             - github.com/gaffer-mcp/gaffer/internal/studio
           deny:
@@ -186,6 +188,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/queue
             - github.com/gaffer-mcp/gaffer/internal/job
             - github.com/gaffer-mcp/gaffer/internal/report
+            - github.com/gaffer-mcp/gaffer/internal/records
             - github.com/gaffer-mcp/gaffer/internal/ship
             - github.com/gaffer-mcp/gaffer/internal/studio
             - github.com/gaffer-mcp/gaffer/mcpserver

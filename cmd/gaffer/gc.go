@@ -1,0 +1,104 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/gaffer-mcp/gaffer/internal/records"
+	"github.com/gaffer-mcp/gaffer/internal/ship"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+func gcCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "gc",
+		Short: "Free the worktrees, logs and caches of finished work",
+		Long:  "Free the worktrees, logs and caches of finished work. Whatever is not merged or not committed stays, and so does every branch.",
+		Args:  cobra.NoArgs,
+		RunE: withStudio(func(command *cobra.Command, s ship.Ship, _ []string) error {
+			ctx := command.Context()
+			projects, err := s.DB.Projects(ctx)
+			if err != nil {
+				return err
+			}
+			for _, project := range projects {
+				_ = s.Notice(ctx, state.Gaffer, project) // what cannot be shown to be merged is kept, with the reason
+			}
+			collected, err := s.Collect(ctx, 0)
+			sayCollected(command, collected)
+			return err
+		}),
+	}
+}
+
+func offboardCommand() *cobra.Command {
+	var yes, discard bool
+	command := &cobra.Command{
+		Use:   "offboard CLIENT FILE",
+		Short: "Export a client, then remove its worktrees, transcripts and secrets",
+		Long: "Export a client to FILE. Then, once you confirm, remove its worktrees, caches, logs, transcripts and secrets,\n" +
+			"and pause its unattended work. Its repositories, branches, workspace and records stay.",
+		Example: "  gaffer offboard acme ~/acme.tar.gz",
+		Args:    cobra.ExactArgs(2),
+		PreRunE: onlyForPeople,
+		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
+			if !yes && !term.IsTerminal(int(os.Stdin.Fd())) {
+				return errors.New("nothing was done, because there is no terminal to ask on; run this in one, or add --yes")
+			}
+			plan, err := records.PlanDeparture(command.Context(), s, args[0], discard)
+			if err == nil {
+				err = export(command, s, plan.Client, args[1])
+			}
+			if err != nil {
+				return err
+			}
+			sayList(command, "To remove", append(describeRemnants(plan.Going), plan.Secrets...))
+			sayList(command, "To keep, unless you add --discard-unmerged", describeRemnants(plan.Staying))
+			asker := approval{command: command, answers: bufio.NewReader(command.InOrStdin()), yes: yes}
+			if agreed, err := asker.confirm("Offboard " + plan.Client + "?"); !agreed {
+				say(command, "Nothing was removed.")
+				return err
+			}
+			collected, err := plan.Offboard(command.Context(), s, person)
+			if sayCollected(command, collected); err == nil {
+				say(command, "\n%s has no secrets here now, and its unattended work is paused. Revoke its tokens where they were issued.", plan.Client)
+			}
+			return err
+		}),
+	}
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "remove without asking; needs no terminal")
+	command.Flags().BoolVar(&discard, "discard-unmerged", false, "also remove worktrees with unmerged work; what is not committed is lost")
+	return command
+}
+
+func sayCollected(command *cobra.Command, c ship.Collected) {
+	if len(c.Freed) == 0 {
+		say(command, "There was nothing to free.")
+	}
+	sayList(command, fmt.Sprintf("Freed %.1f MB", float64(c.Bytes)/1e6), describeRemnants(c.Freed))
+	sayList(command, "Kept", describeRemnants(c.Kept))
+}
+
+// describeRemnants gives each folder a line, and all the logs one.
+func describeRemnants(remnants []ship.Remnant) (lines []string) {
+	logs := 0
+	for _, r := range remnants {
+		switch {
+		case r.Kind == ship.Log:
+			logs++
+		case r.Needed == "":
+			lines = append(lines, fmt.Sprintf("the %s %s", r.Kind, r.Path))
+		default:
+			lines = append(lines, fmt.Sprintf("the %s %s (%s)", r.Kind, r.Path, r.Needed))
+		}
+	}
+	if logs > 0 {
+		lines = append(lines, fmt.Sprint("logs and transcripts: ", logs))
+	}
+	return lines
+}

@@ -1,0 +1,129 @@
+package records
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/ship"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// What a backup takes of a home, besides the database and the logs.
+var (
+	keptNames   = []string{"config.toml", "clients", "evidence", "patterns", "roles", "templates", "sessions"}
+	secretNames = []string{"secrets", "token", "service.env"}
+)
+
+// Backup writes the home to a new file, while other gaffers go on working.
+func Backup(ctx context.Context, s ship.Ship, to string, withSecrets bool) (Archive, error) {
+	home := s.Config.Home
+	format, err := s.DB.Format(ctx)
+	if err != nil {
+		return Archive{}, err
+	}
+	scratch, err := os.MkdirTemp(string(home), ".backup-")
+	if err != nil {
+		return Archive{}, err
+	}
+	defer os.RemoveAll(scratch)
+	return pack(home, to, manifest{Kind: backupKind, Format: format}, func(p *packer) error {
+		// The database comes first, so that every file that it knows of is there to be taken.
+		database := config.Home(scratch).Database()
+		err := cmp.Or(s.DB.CopyTo(ctx, database), p.add(ctx, database, filepath.Base(database)))
+		names := slices.Concat(keptNames, logNames(home))
+		if withSecrets {
+			names = append(names, secretNames...)
+		}
+		for i := 0; err == nil && i < len(names); i++ {
+			err = p.add(ctx, home.Path(names[i]), names[i])
+		}
+		return err
+	})
+}
+
+// logNames lists the files in runs. A folder there belongs to an agent at work, and holds its token.
+func logNames(home config.Home) (names []string) {
+	entries, _ := os.ReadDir(home.Path("runs")) // absent until the first job
+	for _, entry := range entries {
+		if entry.Type().IsRegular() {
+			names = append(names, "runs/"+entry.Name())
+		}
+	}
+	return names
+}
+
+// Restored says what a restored home has.
+type Restored struct {
+	Projects []state.Project
+	Secrets  bool
+}
+
+// Restore makes a home of a backup, whole or not at all, in the present format. The home must be absent or empty.
+func Restore(ctx context.Context, home config.Home, typed string) (r Restored, err error) {
+	from, err := config.Expand(typed)
+	if err != nil {
+		return r, err
+	}
+	archive, err := openArchive(from)
+	if err != nil {
+		return r, err
+	}
+	defer archive.Close()
+	if archive.Kind != backupKind {
+		return r, fmt.Errorf("%s is one client's export; take it in with gaffer import", from)
+	}
+	dir := config.Real(string(home))
+	inUse := fmt.Errorf("%s is in use, and a restore overwrites nothing; stop gaffer and move that folder aside, or set GAFFER_HOME to a new one", dir)
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
+		return r, inUse
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return r, err
+	}
+	scratch, err := os.MkdirTemp(filepath.Dir(dir), ".gaffer-restore-")
+	if err != nil {
+		return r, err
+	}
+	defer os.RemoveAll(scratch)
+	if r, err = unpackHome(ctx, archive, config.Home(scratch)); err != nil {
+		return r, fmt.Errorf("%s was not restored: %w", from, err)
+	}
+	_ = os.Remove(dir) // only an empty folder gives way
+	if err = os.Rename(scratch, dir); errors.Is(err, os.ErrExist) {
+		err = inUse
+	}
+	return r, err
+}
+
+func unpackHome(ctx context.Context, archive *unpacker, home config.Home) (r Restored, err error) {
+	err = archive.into(ctx, string(home), func(name, link string) bool {
+		top, rest, _ := strings.Cut(name, "/")
+		r.Secrets = r.Secrets || slices.Contains(secretNames, top)
+		return (rest != "" || link == "") &&
+			(home.Path(name) == home.Database() || top == "runs" || slices.Contains(keptNames, top) || slices.Contains(secretNames, top))
+	})
+	if err != nil {
+		return r, err
+	}
+	if !exists(home.Database()) {
+		return r, errors.New("it holds no database; give another copy")
+	}
+	db, err := state.Open(ctx, home.Database())
+	if err != nil {
+		return r, err
+	}
+	r.Projects, err = db.Projects(ctx)
+	return r, cmp.Or(err, db.Check(ctx), db.Close())
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

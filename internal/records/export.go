@@ -1,0 +1,111 @@
+package records
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/ship"
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// The folders of an export, besides runs and evidence.
+const (
+	rowsFolder      = "records"
+	workspaceFolder = "workspace"
+)
+
+// Export writes one client's rows, workspace, logs and evidence to a new file.
+func Export(ctx context.Context, s ship.Ship, typed, to string) (Archive, error) {
+	home := s.Config.Home
+	client, _, err := findClient(ctx, s, typed)
+	format, formatErr := s.DB.Format(ctx)
+	if err := cmp.Or(err, formatErr); err != nil {
+		return Archive{}, err
+	}
+	scratch, err := os.MkdirTemp(string(home), ".export-")
+	if err != nil {
+		return Archive{}, err
+	}
+	defer os.RemoveAll(scratch)
+	return pack(home, to, manifest{Kind: exportKind, Format: format, Client: client}, func(p *packer) error {
+		p.withhold = withheld
+		own, err := writeRows(ctx, s.DB, client, scratch)
+		err = cmp.Or(err, p.add(ctx, scratch, rowsFolder), p.add(ctx, home.Client(client), workspaceFolder))
+		for _, name := range slices.Concat(logNames(home), evidenceNames(string(home))) {
+			if log := ship.ParseLogName(path.Base(name)); err == nil && own[rowID{tableOf(log), log.ID}] {
+				err = p.add(ctx, home.Path(name), name)
+			}
+		}
+		return err
+	})
+}
+
+// withheld picks a link that may lead to another client, and the kind of file in which people keep tokens.
+func withheld(name, link string) bool {
+	base := path.Base(name)
+	return link != "" && !isNeighbour(link) || path.Ext(base) == ".env" || strings.HasPrefix(base, ".env.")
+}
+
+func evidenceNames(dir string) (names []string) {
+	entries, _ := os.ReadDir(filepath.Join(dir, "evidence")) // absent until there is some
+	for _, entry := range entries {
+		if entry.Type()&os.ModeSymlink == 0 {
+			names = append(names, "evidence/"+entry.Name())
+		}
+	}
+	return names
+}
+
+type rowID struct {
+	table string
+	id    int64
+}
+
+// tableOf returns the table that has the job or run which a log is named after.
+func tableOf(log ship.LogName) string { return log.Kind + "s" }
+
+func rowsFile(dir, table string) string { return filepath.Join(dir, table+".jsonl") }
+
+// writeRows writes a file for each table in which the client has rows, and returns its jobs and runs.
+func writeRows(ctx context.Context, db *state.DB, client, dir string) (own map[rowID]bool, err error) {
+	own, files := map[rowID]bool{}, map[string]*os.File{}
+	err = db.Export(ctx, client, func(table string, row state.Row) error {
+		if files[table] == nil {
+			file, err := os.Create(rowsFile(dir, table))
+			if err != nil {
+				return err
+			}
+			files[table] = file
+		}
+		if table == "jobs" || table == "runs" {
+			own[rowID{table, row.Int("id")}] = true
+		}
+		return json.NewEncoder(files[table]).Encode(row)
+	})
+	for _, file := range files {
+		err = cmp.Or(err, file.Close())
+	}
+	return own, err
+}
+
+// findClient returns a client's name and projects.
+func findClient(ctx context.Context, s ship.Ship, typed string) (string, []state.Project, error) {
+	name := workspace.Slug(typed)
+	all, err := s.DB.OtherClients(ctx, "")
+	if err != nil {
+		return "", nil, err
+	}
+	if !slices.Contains(all, name) {
+		return "", nil, fmt.Errorf("client %.80q is not known; use one of: %s", typed, cmp.Or(state.Join(all), "(there is none yet)"))
+	}
+	projects, err := s.DB.Projects(ctx)
+	return name, slices.DeleteFunc(projects, func(p state.Project) bool { return p.Client != name }), err
+}

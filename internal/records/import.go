@@ -1,0 +1,222 @@
+package records
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/ship"
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// importedBrief is the gate under which an imported signature of the brief is
+// kept. As the brief's own it would let gaffer run commands that nobody here has seen.
+const importedBrief = gate.Brief + " (imported)"
+
+// IsArchive reports whether gaffer wrote the file, as a backup or an export.
+func IsArchive(path string) bool {
+	archive, err := openArchive(path)
+	return err == nil && archive.Close() == nil
+}
+
+// Imported is what an import added.
+type Imported struct {
+	Projects []state.Project
+	// Raised is how much higher each task's id is than it was.
+	Raised int64
+}
+
+// arrival is an export on its way into a home.
+type arrival struct {
+	state.Import
+	Imported
+	home    config.Home
+	scratch string
+	// sprintFiles are the files that list tasks by their ids, named from the client's folder.
+	sprintFiles []string
+	// placed are the files and folders that are in the home already.
+	placed []string
+}
+
+// Import adds an exported client to the home, whole or not at all.
+func Import(ctx context.Context, s ship.Ship, who state.Actor, from string) (Imported, error) {
+	archive, err := openArchive(from)
+	if err != nil {
+		return Imported{}, err
+	}
+	defer archive.Close()
+	a := &arrival{home: s.Config.Home}
+	a.Import = state.Import{Client: archive.Client, Rows: a.rows, Admit: a.admit}
+	if a.scratch, err = os.MkdirTemp(string(a.home), ".import-"); err != nil {
+		return Imported{}, err
+	}
+	defer os.RemoveAll(a.scratch)
+	if err = a.unpack(ctx, s.DB, archive); err == nil {
+		err = s.DB.Write(ctx, who, func(tx *state.Tx) error { return a.store(ctx, tx) })
+	}
+	if err != nil {
+		for _, path := range a.placed {
+			_ = os.RemoveAll(path) // err says more
+		}
+		return Imported{}, fmt.Errorf("%s was not imported: %w", from, err)
+	}
+	return a.Imported, nil
+}
+
+func (a *arrival) unpack(ctx context.Context, db *state.DB, archive *unpacker) error {
+	format, err := db.Format(ctx)
+	known, knownErr := state.Optional(db.Client(ctx, a.Client))
+	switch {
+	case cmp.Or(err, knownErr) != nil:
+		return cmp.Or(err, knownErr)
+	case archive.Kind != exportKind:
+		return errors.New("it is the backup of a whole home; use gaffer restore")
+	case archive.Format > format:
+		return fmt.Errorf("a newer gaffer wrote it (format %d; this one reads up to %d); upgrade gaffer", archive.Format, format)
+	case !isName(a.Client):
+		return fmt.Errorf("%.80q cannot be a client's name", a.Client)
+	case known.Name != "":
+		return fmt.Errorf("there is a client %s already, and an import overwrites nothing; to have both, first run gaffer rename %[1]s NAME", a.Client)
+	case exists(a.home.Client(a.Client)):
+		return fmt.Errorf("%s is in the way; move it aside", a.home.Client(a.Client))
+	}
+	return archive.into(ctx, a.scratch, func(name, link string) bool {
+		top, rest, _ := strings.Cut(name, "/")
+		return slices.Contains([]string{rowsFolder, workspaceFolder, "runs", "evidence"}, top) && (link == "" || rest != "" && isNeighbour(link))
+	})
+}
+
+func isName(name string) bool { return name != "" && name == workspace.Slug(name) }
+
+func (a *arrival) rows(table string, visit func(state.Row) error) error {
+	file, err := os.Open(rowsFile(filepath.Join(a.scratch, rowsFolder), table))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	decoder := json.NewDecoder(file)
+	decoder.UseNumber()
+	for n := 1; decoder.More(); n++ {
+		row := state.Row{}
+		if err = decoder.Decode(&row); err == nil && len(row) == 0 {
+			err = errors.New("it is empty")
+		} else if err == nil {
+			err = visit(row)
+		}
+		if err != nil {
+			return fmt.Errorf("row %d: %w", n, err)
+		}
+	}
+	return nil
+}
+
+func (a *arrival) admit(table string, row state.Row, paths []string) error {
+	for _, path := range paths {
+		// git would obey the settings of a repository that came with the export.
+		if !filepath.IsAbs(path) || config.Within(string(a.home), path) {
+			return fmt.Errorf("%.200q cannot be the place of a repository or a worktree", path)
+		}
+	}
+	switch table {
+	case "projects":
+		if !isName(row.Text("name")) {
+			return fmt.Errorf("%.80q cannot be a project's name", row.Text("name"))
+		}
+		row["settled"] = "" // so that why each task waits is worked out afresh
+		a.Projects = append(a.Projects, state.Project{
+			ID: state.ProjectID(row.Int("id")), Client: a.Client, Name: row.Text("name"), Repo: row.Text("repo"),
+		})
+	case "signatures":
+		if row.Text("gate") == gate.Brief {
+			row["gate"] = importedBrief
+		}
+	case "sprints":
+		// A sprint that was taken over from another tool lists its tasks by that tool's ids.
+		i := slices.IndexFunc(a.Projects, func(p state.Project) bool { return int64(p.ID) == row.Int("project_id") })
+		if i >= 0 && row.Text("plan") != "imported" {
+			sprint := state.Sprint{Kind: state.SprintKind(row.Text("kind")), Number: row.Int("number")}
+			a.sprintFiles = append(a.sprintFiles, path.Join("projects", a.Projects[i].Name, "sprints", sprint.Name()+".md"))
+			row["document"] = a.renumber(row.Text("document"))
+		}
+	}
+	return nil
+}
+
+var taskID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bT\d+\b`) })
+
+// renumber gives the tasks in a sprint file their new ids.
+func (a *arrival) renumber(text string) string {
+	return taskID().ReplaceAllStringFunc(text, func(typed string) string {
+		old, _ := state.ParseTaskID(typed)
+		if id := a.NewID("tasks", int64(old)); id != 0 && id != int64(old) {
+			return state.TaskID(id).String()
+		}
+		return typed
+	})
+}
+
+// store puts the files in place last, so that a refused row leaves none.
+func (a *arrival) store(ctx context.Context, tx *state.Tx) error {
+	if err := a.Run(ctx, tx); err != nil {
+		return err
+	}
+	err := a.rows("tasks", func(row state.Row) error {
+		old, err := row["id"].(json.Number).Int64() // Run has checked the type
+		a.Raised = a.NewID("tasks", old) - old
+		return err
+	})
+	detail := "from an export; its brief has to be signed here"
+	if a.Raised != 0 {
+		detail += fmt.Sprintf(". Task ids are %d higher than in earlier notes and branch names", a.Raised)
+	}
+	for _, p := range a.Projects {
+		err = cmp.Or(err, tx.Record(ctx, state.Event{ProjectID: p.ID, Kind: "imported", Detail: detail}))
+	}
+	for _, name := range a.sprintFiles {
+		file := filepath.Join(a.scratch, workspaceFolder, name)
+		if text, missing := os.ReadFile(file); missing == nil && a.Raised != 0 {
+			err = cmp.Or(err, workspace.Replace(file, []byte(a.renumber(string(text)))))
+		}
+	}
+	for _, name := range slices.Concat(logNames(config.Home(a.scratch)), evidenceNames(a.scratch)) {
+		log := ship.ParseLogName(path.Base(name))
+		if log.ID = a.NewID(tableOf(log), log.ID); log.ID != 0 && err == nil {
+			err = a.place(name, a.home.Path(path.Dir(name), log.String()))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return a.place(workspaceFolder, a.home.Client(a.Client))
+}
+
+func (a *arrival) place(name, to string) error {
+	err := move(filepath.Join(a.scratch, name), to)
+	if err == nil {
+		a.placed = append(a.placed, to)
+	}
+	return err
+}
+
+// move renames a file or folder, if there is one, making the folders above its new place.
+func move(from, to string) error {
+	if !exists(from) {
+		return nil
+	}
+	return cmp.Or(os.MkdirAll(filepath.Dir(to), 0o700), os.Rename(from, to))
+}

@@ -1,0 +1,153 @@
+package state
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// An Import adds the rows that [DB.Export] gave. It trusts none of them: each
+// must be the client's, and refer only to the others.
+type Import struct {
+	Client string
+	// Rows visits a table's rows, whose numbers are [json.Number]. It is called twice for each.
+	Rows func(table string, visit func(Row) error) error
+	// Admit may change or refuse a row, once that has its new ids. paths are its paths on this machine.
+	Admit func(table string, row Row, paths []string) error
+
+	ids map[string]map[int64]int64
+}
+
+// NewID returns what became of an exported id, or 0 if the export has no such row.
+func (in *Import) NewID(table string, old int64) int64 { return in.ids[table][old] }
+
+// Run stores the rows. A table keeps its ids unless one of them is taken, and then all rise by the same amount.
+func (in *Import) Run(ctx context.Context, tx *Tx) error {
+	in.ids = map[string]map[int64]int64{}
+	for _, step := range []func(context.Context, *Tx, table, map[string]string) error{in.number, in.insert} {
+		for _, t := range tables {
+			if t.stays {
+				continue
+			}
+			types, err := tx.columns(ctx, t.name)
+			if err == nil {
+				err = step(ctx, tx, t, types)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", t.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// mostID leaves room for the ids that will follow an imported one.
+const mostID = 1 << 40
+
+func (in *Import) number(ctx context.Context, tx *Tx, t table, types map[string]string) error {
+	if types["id"] != "INTEGER" {
+		return nil
+	}
+	ids, lowest := map[int64]int64{}, int64(mostID)
+	err := in.Rows(t.name, func(row Row) error {
+		err := conform(row, types)
+		id := row.Int("id")
+		if err == nil && (id < 1 || id > mostID) {
+			err = fmt.Errorf("%d cannot be an id", id)
+		}
+		ids[id], lowest = id, min(lowest, id)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	var highest int64
+	taken := false
+	err = tx.eachRow(ctx, func(row Row) error {
+		highest, taken = max(highest, row.Int("id")), taken || ids[row.Int("id")] != 0
+		return nil
+	}, "SELECT id FROM "+t.name+" WHERE id >= ?", lowest)
+	if in.ids[t.name] = ids; taken {
+		for id := range ids {
+			ids[id] += highest + 1 - lowest
+		}
+	}
+	return err
+}
+
+func (in *Import) insert(ctx context.Context, tx *Tx, t table, types map[string]string) error {
+	var added, owned int
+	err := in.Rows(t.name, func(row Row) error {
+		if err := in.adopt(t, row, types); err != nil {
+			return err
+		}
+		columns := slices.Sorted(maps.Keys(row))
+		values := make([]any, len(columns))
+		for i, column := range columns {
+			values[i] = row[column]
+		}
+		added++
+		marks := strings.TrimPrefix(strings.Repeat(",?", len(columns)), ",")
+		_, err := tx.db.ExecContext(ctx, fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)", t.name, strings.Join(columns, ","), marks), values...)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	err = tx.db.QueryRowContext(ctx, "SELECT count(*) FROM "+t.name+" WHERE "+t.owner, sql.Named("client", in.Client)).Scan(&owned)
+	if err == nil && owned < added {
+		err = fmt.Errorf("some of the rows are not %s's", in.Client)
+	}
+	return err
+}
+
+// adopt makes an exported row one of this database's.
+func (in *Import) adopt(t table, row Row, types map[string]string) error {
+	if err := conform(row, types); err != nil {
+		return err
+	}
+	for column := range row {
+		if old, target := row.Int(column), t.target(column); old != 0 && target != "" {
+			if row[column] = in.NewID(target, old); row.Int(column) == 0 {
+				return fmt.Errorf("%s is %d, which is none of the exported %s", column, old, target)
+			}
+		}
+	}
+	if t.forgetProcesses(row); t.name == "claims" {
+		row["token"] = rand.Text()
+	}
+	var paths []string
+	for column := range strings.FieldsSeq(t.paths) {
+		paths = append(paths, row.Text(column))
+	}
+	return in.Admit(t.name, row, paths)
+}
+
+// conform gives each value its column's type, since SQLite would store any, and refuses a column that is not the table's.
+func conform(row Row, types map[string]string) (err error) {
+	for column, value := range row {
+		number, isNumber := value.(json.Number)
+		_, isText := value.(string)
+		_, isBool := value.(bool)
+		switch declared := types[column]; {
+		case declared == "":
+			return fmt.Errorf("there is no column %.60q", column)
+		case declared == "INTEGER" && isNumber:
+			row[column], err = number.Int64()
+		case declared == "REAL" && isNumber:
+			row[column], err = number.Float64()
+		case declared == "TEXT" && isText, declared == "BOOLEAN" && isBool:
+		default:
+			return fmt.Errorf("%s is not %s", column, declared)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", column, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,31 @@
+-- name: ProjectClaims :many
+SELECT * FROM claims WHERE project_id = ? ORDER BY id;
+
+-- name: ProjectSprints :many
+SELECT * FROM sprints WHERE project_id = ? ORDER BY id;
+
+-- name: ProjectLogs :many
+-- ProjectLogs lists the jobs and runs, each with whether its task is merged, cancelled or done without code.
+SELECT CAST(made.kind AS TEXT) AS kind, made.id, CAST(made.task_id IN (
+    SELECT t.id FROM tasks t WHERE t.project_id = ?1 AND t.state IN ('completed', 'cancelled') AND (t.landed = '' OR t.merged_at <> 0)
+) AS BOOLEAN) AS finished
+FROM (
+    SELECT 'job' AS kind, j.id, j.task_id FROM jobs j WHERE j.project_id = ?1
+    UNION ALL SELECT 'run' AS kind, r.id, r.task_id FROM runs r WHERE r.project_id = ?1
+) AS made;
+
+-- name: ProjectProcesses :many
+-- ProjectProcesses lists the processes that were last known to be at work on a project.
+SELECT j.process FROM jobs j WHERE j.project_id = ?1 AND j.status = 'running'
+UNION SELECT r.runner FROM runs r WHERE r.project_id = ?1 AND r.ended_at = 0
+UNION SELECT g.process FROM goals g WHERE g.project_id = ?1;
+
+-- name: ActiveSince :one
+SELECT CAST(EXISTS (SELECT 1 FROM events WHERE project_id = ? AND created_at > ?) AS BOOLEAN);
+
+-- name: KnownCommits :many
+-- KnownCommits lists some of the commits that the project's repository has had.
+SELECT t.base FROM tasks t WHERE t.project_id = ?1 AND t.base <> ''
+UNION SELECT s.head FROM sprints s WHERE s.project_id = ?1 AND s.head <> ''
+UNION SELECT g.base FROM signatures g WHERE g.project_id = ?1 AND g.base <> ''
+LIMIT 50;
