@@ -51,7 +51,7 @@ func (r *Runner) Pursue(ctx context.Context, id state.SprintID) (err error) {
 	renewing, stop := context.WithCancel(ctx)
 	defer stop()
 	go r.KeepRenewing(renewing, r.who.Window)
-	r.rotate()
+	r.cleanUp(ctx)
 
 	p.goal.Process, p.goal.Outcome = r.who.Window, ""
 	if err = p.enter(ctx, "starting"); err == nil {

@@ -5,13 +5,11 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
-	"slices"
-	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/ship"
 )
 
 // sweep ends the agents of runners that have died, and closes their runs with
@@ -30,26 +28,10 @@ func (r *Runner) sweep(ctx context.Context) error {
 	return err
 }
 
-// keptFor is how long transcripts and logs are kept.
-const keptFor = 30 * 24 * time.Hour
-
-// rotate deletes old transcripts and logs, and the oldest of the rest while they take too much room.
-func (r *Runner) rotate() {
-	const mostBytes = 1 << 30
-	dir := r.Config.Home.Path("runs")
-	entries, _ := os.ReadDir(dir) // absent until the first run
-	var files []os.FileInfo
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
-			files = append(files, info)
-		}
-	}
-	slices.SortFunc(files, func(a, b os.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	var total int64
-	for _, file := range files {
-		if total += file.Size(); total > mostBytes || time.Since(file.ModTime()) > keptFor {
-			_ = os.Remove(filepath.Join(dir, file.Name())) // another process may have been first
-		}
+// cleanUp frees what finished work has left for long enough.
+func (r *Runner) cleanUp(ctx context.Context) {
+	if _, err := r.Collect(ctx, ship.KeptFor); err != nil {
+		r.Log.Error("the routine clean-up failed", "error", err)
 	}
 }
 

@@ -58,7 +58,7 @@ type dispatcher struct {
 func (d *dispatcher) loop(ctx context.Context) {
 	pulse, round, daily := time.Tick(pulseEvery), time.Tick(roundEvery), time.Tick(24*time.Hour)
 	var seen state.PulseRow
-	d.rotate()
+	d.cleanUp(ctx)
 	for err := d.dispatch(ctx); ctx.Err() == nil; {
 		if err != nil {
 			d.Log.Error("workers could not look for work", "error", err)
@@ -71,7 +71,7 @@ func (d *dispatcher) loop(ctx context.Context) {
 		case <-round:
 			err = cmp.Or(d.noticeMerges(ctx), d.dispatch(ctx))
 		case <-daily:
-			d.rotate()
+			d.cleanUp(ctx)
 		case <-pulse:
 			var now state.PulseRow
 			// Without a deadline, the read starts no goroutine to watch for one.

@@ -66,7 +66,7 @@ func (s Ship) noticeAt(ctx context.Context, who state.Actor, policy *gate.Policy
 		return c.SetSeenTip(ctx, seen, project.ID)
 	})
 	for i := 0; err == nil && i < len(tasks); i++ {
-		err = s.tidy(ctx, repo, tasks[i])
+		err = s.tidy(ctx, project, tasks[i].ID)
 	}
 	return err
 }
@@ -119,25 +119,10 @@ func markMerged(ctx context.Context, c *studio.Change, seen state.Task, tip stri
 	return c.Move(ctx, &task, to, state.Event{Kind: "merged", Detail: detail})
 }
 
-// tidy removes the worktrees of a merged task, except any that still hold something.
-func (s Ship) tidy(ctx context.Context, repo git.Repo, task state.Task) error {
-	claims, err := s.DB.TaskClaims(ctx, task.ID)
-	for _, claim := range claims {
-		if !claim.Live() && !claim.InPlace() && !task.State.Unfinished() {
-			if head, err := gate.Checkout(claim).Head(ctx); err == nil {
-				if merged, _ := repo.IsAncestor(ctx, head.Commit, task.Landed); merged {
-					repo.Untrusted = task.Confined
-					_ = repo.RemoveWorktree(ctx, claim.Worktree) // it refuses one with uncommitted changes
-				}
-			}
-		}
-	}
-	return err
-}
-
 // Survey is [studio.Studio.Status], once gaffer has caught up with any crash and any merge.
 func (s Ship) Survey(ctx context.Context, who state.Actor, project state.Project, since state.Time) (studio.Status, error) {
 	trouble := cmp.Or(s.Recover(ctx), s.Notice(ctx, state.Gaffer, project))
+	s.collectDaily(ctx)
 	status, err := s.Status(ctx, who, project, since)
 	if trouble != nil {
 		status.Waiting = append(status.Waiting, studio.Wait{For: studio.ForPerson, What: "gaffer cannot read the repository: " + trouble.Error()})

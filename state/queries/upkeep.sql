@@ -1,9 +1,6 @@
 -- name: ProjectClaims :many
 SELECT * FROM claims WHERE project_id = ? ORDER BY id;
 
--- name: ProjectSprints :many
-SELECT * FROM sprints WHERE project_id = ? ORDER BY id;
-
 -- name: ProjectLogs :many
 -- ProjectLogs lists the jobs and runs, each with whether its task is merged, cancelled or done without code.
 SELECT CAST(made.kind AS TEXT) AS kind, made.id, CAST(made.task_id IN (
