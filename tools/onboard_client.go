@@ -51,10 +51,7 @@ func onboardClient() Tool {
 			out.Setup = append(out.Setup, setup.Run)
 		}
 		for _, check := range settings.Checks {
-			if check.Dir != "" {
-				check.Run += " # in " + check.Dir
-			}
-			out.Checks = append(out.Checks, check.Run)
+			out.Checks = append(out.Checks, check.Line(project.Folder))
 		}
 		if len(out.Checks) == 0 {
 			out.Missing = append(out.Missing, "there are no checks, and nothing is committed without one; call onboard_client again with checks")

@@ -33,6 +33,14 @@ type Check struct {
 // Label returns what messages call the check.
 func (c Check) Label() string { return cmp.Or(c.Name, limit.Clip(c.Run, 80)) }
 
+// Line returns the command as it is shown, with the folder that it runs in.
+func (c Check) Line(projectFolder string) string {
+	if dir := cmp.Or(c.Dir, projectFolder); dir != "" {
+		return c.Run + " # in " + dir
+	}
+	return c.Run
+}
+
 // Quick returns the checks that run at each commit.
 func Quick(checks []Check) []Check {
 	return slices.DeleteFunc(slices.Clone(checks), func(c Check) bool { return c.Full })

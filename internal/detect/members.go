@@ -193,8 +193,9 @@ func rustMembers(f folder) []Member {
 	})
 }
 
-func keys(tables ...map[string]any) (names []string) {
-	for _, table := range tables {
+func keys(values ...any) (names []string) {
+	for _, value := range values {
+		table, _ := value.(map[string]any)
 		names = slices.AppendSeq(names, maps.Keys(table))
 	}
 	return names

@@ -13,7 +13,7 @@ type packageJSON struct {
 	Scripts              map[string]any // not strings: people keep comments here as lists
 	Workspaces           any
 
-	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies map[string]any
+	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies any // npm takes an empty list too
 }
 
 // nodeJob is a kind of script, by the names that it goes by and the tools that do it.

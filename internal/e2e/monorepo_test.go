@@ -82,6 +82,21 @@ paths = ['schema/*.json']`)
 	}
 }
 
+func TestAFileThatOnlyAFullCheckReadsIsCheckedAtCommitToo(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.workspace.Write("gaffer.toml", "public = false")
+	s.configure("[[checks]]\nrun = 'echo unit >>~/runs'\npaths = ['src']\n[[checks]]\nrun = 'echo browser >>~/runs'\npaths = ['e2e']\nfull = true")
+	s.finish(s.claim(args{"title": "Cart"}), "src/cart", "1\n")
+	s.wantRuns(t, "unit unit browser")
+	s.finish(s.claim(args{"title": "Hats"}), "src/hats", "1\n")
+	s.wantRuns(t, "unit unit")
+	task := s.claim(args{"title": "Tour"})
+	task.Write("src/hats", "1\n")
+	s.finish(task, "e2e/tour", "1\n")
+	s.wantRuns(t, "unit unit browser")
+}
+
 func TestIndependentChecksRunAtOnceOnTheirOwnPorts(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)

@@ -72,6 +72,17 @@ func TestARepositoryThatIsAlreadyRed(t *testing.T) {
 	wantField(t, s.Call("deliver", args{"claim": task.claim}), `gates.#(gate=="checks").caveats`, "legacy.rounds", "flaky", "syncs")
 }
 
+func TestAFlakeIsNotLostByLeavingTheChecksToDelivery(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, `test -e ~/tried || { touch ~/tried; exit 1; }`)
+	task := s.claim(args{"title": "Cart"})
+	task.Write("cart", "1\n")
+	s.cannotCommit(task, "exited with 1")
+	s.Call("commit", args{"claim": task.claim, "message": "Cart", "checkpoint": true})
+	s.review(task)
+	wantField(t, s.Call("deliver", args{"claim": task.claim}), "gates", "is flaky")
+}
+
 func TestOnlyNamedTestsCanBeKnownFailures(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, "echo no tests here; exit 1")

@@ -68,13 +68,14 @@ func TestEachClaimHasItsOwnPortsAndStillSharesPasses(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
 	s.configure("[worktree]\nports = ['PORT']\n[[setup]]\nrun = 'echo $PORT $GAFFER_PORTS >>$HOME/runs'")
-	first, second := s.claim(args{"title": "Cart"}), s.claim(args{"title": "Hats"})
+	first, second := s.claim(args{"title": "Cart"}), s.Call("claim_task", args{"title": "Hats"})
 	seen := strings.Fields(s.Folder(s.Home).Read("runs"))
 	if len(seen) != 4 || seen[0] == seen[2] || !strings.HasPrefix(seen[1], seen[0]+"-") {
-		t.Errorf("set-up was given %q", seen)
+		t.Fatalf("set-up was given %q", seen)
 	}
+	wantField(t, second, "env", "PORT="+seen[2], "GAFFER_PORTS="+seen[3])
 	s.Call("run_gate", args{"gate": "checks", "task": first.id}).Want("cached", "false")
-	s.CLI().Call("run_gate", args{"gate": "checks", "task": second.id}).Want("status", "passed").Want("cached", "true")
+	s.CLI().Call("run_gate", args{"gate": "checks", "task": second.Str("task.id")}).Want("status", "passed").Want("cached", "true")
 }
 
 func TestSetUpRunsAgainOnlyIfCleaningTookSomething(t *testing.T) {

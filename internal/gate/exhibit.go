@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -65,7 +67,7 @@ func (p *Policy) Exhibit(ctx context.Context, g Gate, work Work, metrics state.M
 		return Exhibit{}, err
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "The %s gate of %s\n\n", g.Name, p.Project)
+	fmt.Fprintf(&text, "The %s gate of %s%s\n\n", g.Name, p.Project, p.gist(g, work, s))
 	if g.PerTask() {
 		err = p.showWork(ctx, &text, g, work, s)
 	} else {
@@ -75,6 +77,57 @@ func (p *Policy) Exhibit(ctx context.Context, g Gate, work Work, metrics state.M
 		fmt.Fprintf(&text, "Reported: %s = %g\n", metric.Name, metric.Value)
 	}
 	return Exhibit{Text: Printable(text.String()), Seal: s.seal(g, work)}, err
+}
+
+// gist is the second line of an exhibit, for a client that shows only the first few.
+// For the brief that is what it grants, with whatever is new first.
+func (p *Policy) gist(g Gate, work Work, s subject) string {
+	if g.PerTask() {
+		return fmt.Sprintf("\n%s: %s", work.Task.ID, work.Task.Title)
+	}
+	if g.Name != Brief {
+		return ""
+	}
+	proposed, _ := config.ParseProject(s.files[0].Content) // it has been found fit to sign
+	signed := grants(p.Settings)
+	var fresh, old []string
+	for _, grant := range grants(proposed) {
+		switch {
+		case slices.Contains(fresh, grant) || slices.Contains(old, grant):
+		case slices.Contains(signed, grant):
+			old = append(old, grant)
+		default:
+			fresh = append(fresh, grant)
+		}
+	}
+	if len(fresh)+len(old) == 0 {
+		return ""
+	}
+	return "\nIt lets gaffer " + limit.Clip(strings.Join(append(fresh, old...), "; "), limit.Criterion)
+}
+
+// grants lists what signing the settings lets gaffer do.
+func grants(settings config.Project) (all []string) {
+	for _, setup := range settings.Setup {
+		all = append(all, "run "+setup.Run)
+	}
+	checks := settings.Checks
+	for _, name := range slices.Sorted(maps.Keys(settings.Gates)) {
+		checks = slices.Concat(checks, settings.Gates[name].Checks)
+	}
+	for _, check := range checks {
+		all = append(all, "run "+check.Run)
+		if known := settings.KnownFailures[check.Label()]; len(known) > 0 {
+			all = append(all, "pass over the failures of "+state.Join(known))
+		}
+	}
+	for _, file := range settings.Worktree.Copy {
+		all = append(all, "copy "+file+" into worktrees")
+	}
+	for _, file := range settings.Worktree.CopyUnattended {
+		all = append(all, "show "+file+" to unattended agents")
+	}
+	return all
 }
 
 // Printable replaces the characters by which text could hide part of itself
@@ -103,7 +156,7 @@ func (p *Policy) showProject(ctx context.Context, text *strings.Builder, g Gate,
 
 func (p *Policy) showWork(ctx context.Context, text *strings.Builder, g Gate, work Work, s subject) error {
 	task := work.Task
-	fmt.Fprintf(text, "%s: %s\n%s\n\nCriteria:\n- %s\n\n", task.ID, task.Title, task.Description, strings.Join(task.Criteria(), "\n- "))
+	fmt.Fprintf(text, "%s\n\nCriteria:\n- %s\n\n", task.Description, strings.Join(task.Criteria(), "\n- "))
 	text.WriteString(showFiles(nil, s.files))
 	if g.Subject != config.OnChange || work.Tree == "" {
 		return nil

@@ -31,7 +31,7 @@ func (p *Policy) files(g Gate) ([]state.SignedFile, error) {
 			return nil, err
 		}
 		if len(matches) == 0 && i < len(g.Files) {
-			return nil, fmt.Errorf("the %s gate covers %s, which the workspace of %s does not have; write it with write_document", g.Name, pattern, p.Project)
+			return nil, fmt.Errorf("the %s gate covers %s, which the workspace of %s does not have; %s", g.Name, pattern, p.Project, p.howToWrite(pattern))
 		}
 		names = append(names, matches...)
 	}
@@ -39,6 +39,18 @@ func (p *Policy) files(g Gate) ([]state.SignedFile, error) {
 	return slices.DeleteFunc(files, func(f state.SignedFile) bool {
 		return path.Dir(f.Path) == ADRFolder && !accepted().MatchString(f.Content)
 	}), err
+}
+
+func (p *Policy) howToWrite(pattern string) string {
+	switch name, isReport := strings.CutSuffix(strings.TrimPrefix(pattern, HardwareFolder+"/"), ".md"); {
+	case pattern == bomFiles:
+		return `write it with write_document {kind: "bom", body}`
+	case pattern == ArchitectureFile:
+		return `write it with write_document {kind: "architecture", body}`
+	case isReport && path.Dir(pattern) == HardwareFolder && name == workspace.Slug(name):
+		return fmt.Sprintf(`write it with write_document {kind: "hardware", title: %q, body}`, name)
+	}
+	return "add such a file to " + p.keeper.Config.Home.Workspace(p.Project)
 }
 
 func (p *Policy) match(pattern string) ([]string, error) {

@@ -29,11 +29,11 @@ func (r Repo) HasFolder(ctx context.Context, commit, path string) bool {
 }
 
 // Mentions calls visit for each place where a file of a tree has one of the
-// texts, which hold no line break. Markdown and binary files are left out.
+// texts, which hold no line break. Markdown files are left out.
 func (r Repo) Mentions(ctx context.Context, tree string, texts []string, visit func(path, text string)) error {
 	search := Patch(func(w io.Writer) error {
 		_, err := r.do(ctx, call{stdin: strings.Join(texts, "\n"), stdout: w, args: []string{
-			"grep", "-I", "-F", "-o", "-z", "--no-color", "--no-line-number", "--no-column", "-f", "-", tree, "--", ":(exclude)*.md",
+			"grep", "--text", "-F", "-o", "-z", "--no-color", "--no-line-number", "--no-column", "-f", "-", tree, "--", ":(exclude)*.md",
 		}})
 		if answeredNo(err) {
 			return nil

@@ -45,9 +45,7 @@ func (e *execution) checks(ctx context.Context) error {
 	if ran {
 		moved = e.unchanged(ctx)
 	}
-	if moved == nil {
-		err = e.record(context.WithoutCancel(ctx), trials)
-	}
+	err = e.record(context.WithoutCancel(ctx), trials, moved == nil)
 	var problems []string
 	for _, t := range trials {
 		if t.step.Name != "" {
@@ -127,12 +125,12 @@ func (e *execution) try(ctx context.Context, trials []*trial, reaches []reach) {
 }
 
 // record stores the outcomes of the checks that ran, and marks each pass with
-// what is known to be flaky: on the same inputs, or anywhere in the task.
-func (e *execution) record(ctx context.Context, trials []*trial) error {
+// what is known to be flaky: on the same inputs, or anywhere in the task. A pass counts only if the files stayed still.
+func (e *execution) record(ctx context.Context, trials []*trial, still bool) error {
 	return e.db.Write(ctx, state.Gaffer, func(tx *state.Tx) error {
 		inTask, err := tx.FlakyOutcomes(ctx, e.Project, e.Task)
 		for _, t := range trials {
-			if t.step.Name == "" || t.mishap || err != nil {
+			if t.step.Name == "" || t.mishap || t.step.Problem == "" && !still || err != nil {
 				continue
 			}
 			outcome := state.AddOutcomeParams{
@@ -163,15 +161,15 @@ func (e *execution) record(ctx context.Context, trials []*trial) error {
 // wholeCheck stands for the tests of a check that named none.
 const wholeCheck = "(the whole check)"
 
-// flaked returns what failed earlier on the inputs that have now passed. A clean run and
-// one in a worktree differ by their ignored files, so neither shows the other to be flaky.
+// flaked returns what failed earlier on the inputs that have now passed. A pass in
+// a worktree does not make a clean run's failure flaky, since ignored files may have helped it.
 func flaked(pass state.AddOutcomeParams, earlier []state.Outcome) (flaky []string) {
 	for _, o := range earlier {
 		failed := o.Failed
 		if !o.Passed && len(failed) == 0 {
 			failed = []string{wholeCheck}
 		}
-		if o.Clean == pass.Clean {
+		if pass.Clean || !o.Clean {
 			flaky = append(flaky, without(without(failed, pass.Failed), flaky)...)
 		}
 	}

@@ -46,7 +46,7 @@ func (s *shift) assign(ctx context.Context, phase, role string, limits config.Ph
 
 func commands(policy *gate.Policy) (all []string) {
 	for _, check := range policy.Settings.Checks {
-		all = append(all, check.Run)
+		all = append(all, check.Line(policy.Project.Folder))
 	}
 	return all
 }

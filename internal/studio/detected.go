@@ -1,12 +1,14 @@
 package studio
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/detect"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -15,7 +17,7 @@ import (
 func detectInto(settings *config.Project, project state.Project, withChecks bool) error {
 	found, err := detect.Folder(os.DirFS(project.Repo), project.Folder)
 	if withChecks {
-		if err != nil {
+		if err = cmp.Or(err, limit.Count("checks", found.Checks, limit.Checks)); err != nil {
 			return fmt.Errorf("detect the checks of %s: %w; or give checks yourself", project.In(project.Repo), err)
 		}
 		settings.Checks = found.Checks

@@ -2,7 +2,7 @@
 -- The project's folder within its repository, or empty for the whole of it.
 ALTER TABLE projects ADD COLUMN folder TEXT NOT NULL DEFAULT '';
 
--- What one check did with one set of inputs, in a job whose files stayed still.
+-- What one check did with one set of inputs.
 CREATE TABLE outcomes (
     id         INTEGER PRIMARY KEY,
     project_id INTEGER NOT NULL REFERENCES projects (id),
