@@ -31,6 +31,8 @@ func standing(project state.Project, task state.Task) taskOut {
 	switch {
 	case task.Ready():
 		out.Next = "claim_task"
+	case task.State == state.Active && len(task.Files) > 0:
+		out.Next = "run_gate, then deliver"
 	case task.State == state.Active:
 		out.Next = "commit, then run_gate and deliver"
 	case task.State == state.InReview:

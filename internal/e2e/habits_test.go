@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -142,4 +143,18 @@ func TestLargeFilesWorkFromABarePath(t *testing.T) {
 	if _, err := os.Stat(task.Path); err == nil || s.repo.Read("logo.bin") != "picture\nredrawn\n" {
 		t.Error("the worktree is still there, or the merge did not bring the file")
 	}
+}
+
+func TestHuskyWorksWhenItIsInstalledInTheSandbox(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.repo.Write(".husky/commit-msg", "echo too short; exit 1\n")
+	s.repo.Commit("Use husky")
+	husky := succeeded(filepath.EvalSymlinks(rig.Installed(t, "husky")))
+	node := succeeded(filepath.EvalSymlinks(succeeded(exec.LookPath("node"))))
+	s.configure(fmt.Sprintf("[[setup]]\nrun = '%s %s'\n[sandbox]\nalways = true\nreadable = [%q, %q]",
+		node, husky, filepath.Dir(husky), filepath.Dir(filepath.Dir(node))))
+	task := s.claim(args{"title": "Cart"})
+	task.Write("cart", "1\n")
+	s.cannotCommit(task, "commit-msg hook", "too short")
 }

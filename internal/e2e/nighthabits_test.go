@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/fake"
+	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 func TestWorkersWakeForAHeldTaskAndLinkWhatTheyFind(t *testing.T) {
@@ -27,4 +28,19 @@ func TestAnAgentCannotPointGitAtAnotherHost(t *testing.T) {
 	n.queue("Show prices")
 	n.startWorkers(1)
 	n.says(n.launched(taskExecutor, 2).Prompt, ".lfsconfig", "may not change it")
+}
+
+func TestAnAgentCannotSwitchHuskyOff(t *testing.T) {
+	t.Parallel()
+	n := openNight(t, "", parts{taskExecutor: atFirst(func(r *fake.Run) {
+		r.Write(".husky/_/.gitignore", "*\n")
+		r.Write(".husky/_/pre-commit", "")
+		diligently(r)
+	})})
+	n.repo.Write(".husky/pre-commit", "echo tidied >tidy\n")
+	n.repo.Commit("Use husky")
+	n.Run(n.In(n.repo.Path).Command(rig.Installed(t, "husky")))
+	id := n.queue("Show prices")
+	n.startWorkers(1)
+	wantGit(t, n.repo, "tidied", "show", n.settles(id, "in_review").Str("branch")+":tidy")
 }

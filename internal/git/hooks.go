@@ -23,27 +23,27 @@ func (h Hooks) Path(name string) string {
 }
 
 // Hooks finds a checkout's hooks. Tools that keep theirs in an ignored folder
-// leave a new worktree with none, so it borrows those of the main checkout.
+// leave a new worktree with none, so it borrows those of the main checkout. An
+// untrusted one borrows them each time, since no review would see them changed.
 func (r Repo) Hooks(ctx context.Context, main string) (Hooks, error) {
 	dir, err := r.do(ctx, call{asConfigured: true, args: []string{"rev-parse", "--git-path", "hooks"}})
 	if err != nil {
 		return "", err
 	}
-	if filepath.IsAbs(dir) || dir == ".git/hooks" {
-		// Installed in the sandbox, husky makes its folder but cannot tell the repository about it.
-		if stubs := filepath.Join(r.Dir, huskyStubs); exists(filepath.Join(stubs, "h")) && dir != os.DevNull {
-			return Hooks(stubs), nil
+	if !filepath.IsAbs(dir) {
+		for _, folder := range []string{dir, huskyStubs} {
+			if r.Dir != main && filepath.IsLocal(folder) && exists(filepath.Join(main, folder)) && (r.Untrusted || !exists(filepath.Join(r.Dir, folder))) {
+				err = errors.Join(err, r.borrow(ctx, r.In(main), folder))
+			}
 		}
+		dir = filepath.Join(r.Dir, dir)
 	}
-	if filepath.IsAbs(dir) {
-		return Hooks(dir), nil
+	// Installed in the sandbox, husky makes its folder but cannot tell the repository about it.
+	hooks, stubs := Hooks(dir), filepath.Join(r.Dir, huskyStubs)
+	if dir != os.DevNull && exists(filepath.Join(stubs, "h")) && hooks.Path("pre-commit")+hooks.Path("prepare-commit-msg")+hooks.Path("commit-msg") == "" {
+		hooks = Hooks(stubs)
 	}
-	for _, folder := range []string{dir, huskyStubs} {
-		if filepath.IsLocal(folder) && !exists(filepath.Join(r.Dir, folder)) && exists(filepath.Join(main, folder)) {
-			err = errors.Join(err, r.borrow(ctx, r.In(main), folder))
-		}
-	}
-	return Hooks(filepath.Join(r.Dir, dir)), err
+	return hooks, err
 }
 
 // borrow copies the ignored files of a folder from another checkout.
@@ -59,7 +59,7 @@ func (r Repo) borrow(ctx context.Context, from Repo, folder string) error {
 	defer root.Close()
 	for _, name := range fields(names) {
 		text, failure := os.ReadFile(filepath.Join(from.Dir, name))
-		err = errors.Join(err, failure, root.MkdirAll(filepath.Dir(name), 0o750), root.WriteFile(name, text, 0o700))
+		err = errors.Join(err, failure, root.RemoveAll(name), root.MkdirAll(filepath.Dir(name), 0o750), root.WriteFile(name, text, 0o700))
 	}
 	return err
 }

@@ -33,7 +33,7 @@ func (r Repo) submodules(ctx context.Context) (found []submodule, err error) {
 // that the main checkout has are copied from there, with no network. It returns
 // the paths of any others that could not be cloned, and stay empty as they are there.
 //
-// An untrusted checkout gets their files alone, replacing what was there: see [Repo.checkTrust].
+// An untrusted checkout gets their files alone, replacing what was there: see [Repo.checkNesting].
 func (r Repo) Populate(ctx context.Context, main string) (empty []string, err error) {
 	modules, err := r.submodules(ctx)
 	for _, module := range modules {

@@ -72,10 +72,8 @@ func kind(task state.Task) string {
 	opening, _, _ := strings.Cut(workspace.Slug(task.Title), "-")
 	for _, word := range append(slices.Clone(task.Tags), opening) {
 		switch word {
-		case "fix", "docs", "test", "refactor", "perf", "build", "ci", "chore":
-			if word != "build" || task.Tagged(word) { // as a title's first word, it is a feature's
-				return word
-			}
+		case "fix", "docs", "test", "refactor", "perf", "ci", "chore":
+			return word
 		case "bug", "bugfix", "hotfix":
 			return "fix"
 		}

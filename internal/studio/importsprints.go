@@ -141,11 +141,15 @@ func (s *Studio) cutImportedBranch(ctx context.Context, project state.Project, l
 	if err != nil {
 		return err
 	}
-	taken, err := repoOf(project).Taken(ctx, sprintBranchPrefix)
+	policy, err := s.Policy(ctx, s.DB.Queries, project)
 	if err != nil {
 		return err
 	}
-	usual := fmt.Sprintf("%s%03d", sprintBranchPrefix, o.Number)
+	usual := policy.Settings.Git.SprintBranch(state.Sprint{Kind: state.PlannedSprint, Number: o.Number}.Name())
+	taken, err := policy.Repo().Taken(ctx, usual)
+	if err != nil {
+		return err
+	}
 	name := usual
 	for n := 2; taken[name]; n++ {
 		name = fmt.Sprintf("%s-%d", usual, n)

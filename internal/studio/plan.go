@@ -16,9 +16,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// sprintBranchPrefix starts the name of a sprint's branch where the project has no pattern.
-const sprintBranchPrefix = "feat/sprint-"
-
 // PlanSprint opens a sprint with its branch, its file and its tasks, and takes
 // in the tasks that the last one left. It returns the ids of the plan's tasks,
 // in order. The same plan again returns the same sprint.
