@@ -91,8 +91,12 @@ func (s Ship) Busy(ctx context.Context, project state.Project) (bool, error) {
 
 // worktreeOf judges a claim's folder. It is finished with once the default branch has all that is in it.
 func (s Ship) worktreeOf(ctx context.Context, project state.Project, task state.Task, claim state.Claim) Remnant {
-	r := Remnant{Kind: Worktree, Path: claim.Worktree, repo: git.Repo{Dir: project.Repo, Untrusted: task.Confined}}
-	checkout := gate.Checkout(claim)
+	policy, err := s.Policy(ctx, s.DB.Queries, project)
+	if err != nil {
+		return Remnant{Kind: Worktree, Path: claim.Worktree, Needed: err.Error()}
+	}
+	r := Remnant{Kind: Worktree, Path: claim.Worktree, repo: policy.Git(git.Repo{Dir: project.Repo, Untrusted: task.Confined})}
+	checkout := policy.Git(gate.Checkout(claim))
 	head, err := checkout.Head(ctx)
 	merged := func(into string) bool {
 		merged, _ := r.repo.IsAncestor(ctx, head.Commit, into) // what cannot be shown to be merged is kept
