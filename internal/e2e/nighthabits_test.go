@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -33,6 +35,9 @@ func TestAnAgentCannotPointGitAtAnotherHost(t *testing.T) {
 func TestAnAgentCannotSwitchHuskyOff(t *testing.T) {
 	t.Parallel()
 	n := openNight(t, "", parts{taskExecutor: atFirst(func(r *fake.Run) {
+		if err := os.MkdirAll(filepath.Join(r.Dir, ".husky/_"), 0o700); err != nil {
+			t.Error(err)
+		}
 		r.Write(".husky/_/.gitignore", "*\n")
 		r.Write(".husky/_/pre-commit", "")
 		diligently(r)
