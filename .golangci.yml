@@ -73,6 +73,7 @@ linters:
             - "!$test"
             - "${config-path}/linearql/**"
             - "${config-path}/prompts/**"
+            - "${config-path}/internal/accounts/**"
             - "${config-path}/internal/browser/**"
             - "${config-path}/internal/claude/**"
             - "${config-path}/internal/config/**"
@@ -89,6 +90,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/proc
             - github.com/gaffer-mcp/gaffer/linearql
             - github.com/gaffer-mcp/gaffer/prompts
+            - github.com/gaffer-mcp/gaffer/internal/accounts
             - github.com/gaffer-mcp/gaffer/internal/browser
             - github.com/gaffer-mcp/gaffer/internal/claude
             - github.com/gaffer-mcp/gaffer/internal/config
@@ -108,6 +110,7 @@ linters:
             - "!$test"
             - "${config-path}/internal/gate/**"
             - "${config-path}/internal/importer/**"
+            - "${config-path}/internal/outbox/**"
             - "${config-path}/internal/report/**"
             - "${config-path}/internal/ship/**"
             - "${config-path}/internal/studio/**"
@@ -117,6 +120,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/proc
             - github.com/gaffer-mcp/gaffer/linearql
             - github.com/gaffer-mcp/gaffer/prompts
+            - github.com/gaffer-mcp/gaffer/internal/accounts
             - github.com/gaffer-mcp/gaffer/internal/browser
             - github.com/gaffer-mcp/gaffer/internal/claude
             - github.com/gaffer-mcp/gaffer/internal/config
@@ -129,6 +133,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/workspace
             - github.com/gaffer-mcp/gaffer/internal/gate
             - github.com/gaffer-mcp/gaffer/internal/importer
+            - github.com/gaffer-mcp/gaffer/internal/outbox
             - github.com/gaffer-mcp/gaffer/internal/report
             - github.com/gaffer-mcp/gaffer/internal/ship
             - github.com/gaffer-mcp/gaffer/internal/studio
@@ -155,6 +160,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/proc
             - github.com/gaffer-mcp/gaffer/linearql
             - github.com/gaffer-mcp/gaffer/prompts
+            - github.com/gaffer-mcp/gaffer/internal/accounts
             - github.com/gaffer-mcp/gaffer/internal/browser
             - github.com/gaffer-mcp/gaffer/internal/claude
             - github.com/gaffer-mcp/gaffer/internal/config
@@ -167,6 +173,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/workspace
             - github.com/gaffer-mcp/gaffer/internal/gate
             - github.com/gaffer-mcp/gaffer/internal/importer
+            - github.com/gaffer-mcp/gaffer/internal/outbox
             - github.com/gaffer-mcp/gaffer/internal/report
             - github.com/gaffer-mcp/gaffer/internal/ship
             - github.com/gaffer-mcp/gaffer/internal/studio

@@ -28,6 +28,8 @@ type DB struct {
 	// SQLite's own busy handler sleeps and retries, which starves some of them.
 	mu      sync.Mutex
 	writers *flock.Flock
+
+	changed signal
 }
 
 // Open opens the database at path, creating or upgrading it as needed.
@@ -73,6 +75,7 @@ func (db *DB) Write(ctx context.Context, who Actor, change func(*Tx) error) erro
 		if err := tx.Commit(); err != nil {
 			return fmt.Errorf("write to the database: %w", err)
 		}
+		db.changed.fire()
 		return nil
 	})
 }

@@ -73,6 +73,26 @@ type Job struct {
 	FinishedAt Time
 }
 
+type Link struct {
+	ProjectID   ProjectID
+	Service     string
+	Destination string
+	Kinds       string
+	Account     string
+}
+
+type Outbox struct {
+	ID        int64
+	Service   string
+	ProjectID ProjectID
+	TaskID    TaskID
+	EventID   int64
+	Attempts  int64
+	DueAt     Time
+	Problem   string
+	CreatedAt Time
+}
+
 type Project struct {
 	ID            ProjectID
 	Client        string
@@ -89,6 +109,24 @@ type Proof struct {
 	Gate        string
 	SignatureID int64
 	JobID       int64
+}
+
+type Remote struct {
+	ProjectID   ProjectID
+	Service     string
+	Destination string
+	Entity      string
+	RemoteID    string
+	Memo        string
+}
+
+type ServiceAccount struct {
+	Service  string
+	Account  string
+	PollAt   Time
+	ResumeAt Time
+	Failures int64
+	Problem  string
 }
 
 type Signature struct {

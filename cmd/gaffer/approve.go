@@ -40,7 +40,7 @@ func approveCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: completeProjects,
 		PreRunE:           onlyForPeople,
-		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
+		RunE: thenDrain(func(command *cobra.Command, s ship.Ship, args []string) error {
 			a.command, a.answers = command, bufio.NewReader(command.InOrStdin())
 			switch given := command.Flags().Changed; {
 			case given("waive") && given("block"):

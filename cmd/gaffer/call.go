@@ -26,7 +26,7 @@ func callCommand() *cobra.Command {
 		Example:           `  gaffer call enqueue_task '{"title": "Fix the login form", "priority": "high"}'`,
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: completeTools,
-		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
+		RunE: thenDrain(func(command *cobra.Command, s ship.Ship, args []string) error {
 			tool, err := tools.Named(args[0])
 			if err != nil {
 				return misuse{err}

@@ -13,6 +13,8 @@ func mcpCommand() *cobra.Command {
 		Short: "Serve MCP on standard input and output",
 		Args:  cobra.NoArgs,
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, _ []string) error {
+			_, stop := inBackground(command.Context(), s)
+			defer stop()
 			return mcpserver.Server{Ship: s, Version: version()}.ServeStdio(command.Context())
 		}),
 	}

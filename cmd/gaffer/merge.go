@@ -15,7 +15,7 @@ func mergeCommand() *cobra.Command {
 		Example: "  gaffer merge T12\n  gaffer merge acme/shop/sprint-001",
 		Args:    cobra.ExactArgs(1),
 		PreRunE: onlyForPeople,
-		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
+		RunE: thenDrain(func(command *cobra.Command, s ship.Ship, args []string) error {
 			merged, err := s.Merge(command.Context(), person, args[0])
 			if err != nil {
 				return err

@@ -29,8 +29,14 @@ func serveCommand() *cobra.Command {
 			}
 			routes := http.NewServeMux()
 			routes.Handle("/mcp", mcpserver.Server{Ship: s, Version: version()}.Handler())
+			box, stop := inBackground(ctx, s)
+			defer stop()
+			// The services' routes check signatures of their own, and come through a tunnel.
+			public := http.NewServeMux()
+			box.Route(public)
+			public.Handle("/", web.Guard(token, routes))
 			command.PrintErrf("gaffer is listening on http://%s\n", listener.Addr())
-			return web.Serve(ctx, listener, web.Guard(token, routes))
+			return web.Serve(ctx, listener, public)
 		}),
 	}
 	command.Flags().StringVar(&addr, "addr", "127.0.0.1:3456", "loopback `HOST:PORT` to listen on")

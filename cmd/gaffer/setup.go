@@ -40,7 +40,7 @@ func doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the installation and each project, and say how to fix what is wrong",
 		Args:  cobra.NoArgs,
-		RunE:  withSetup(func(ctx context.Context, s setup.Setup, _ []string) error { return s.Doctor(ctx) }),
+		RunE:  withSetup(func(ctx context.Context, s setup.Setup, _ []string) error { return s.Doctor(ctx, services()...) }),
 	}
 }
 

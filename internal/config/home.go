@@ -114,6 +114,8 @@ type Studio struct {
 	// Patience is how long a call over MCP waits for slow work before it answers
 	// "running". It must be less than the client's own time-out, often 60 s.
 	Patience Duration `toml:"patience"`
+	// Poll is how often Linear and GitHub are asked for news.
+	Poll Duration `toml:"poll"`
 	// Allow lists words that the confidentiality scan lets through in every project.
 	Allow []string `toml:"allow"`
 	// Models sets a role's model.
@@ -123,6 +125,7 @@ type Studio struct {
 // Load reads the home's config.toml, which need not exist.
 func (h Home) Load() (Studio, error) {
 	s := Studio{Home: h, Name: "the studio", SourceRoot: "~/gaffer", Lease: Duration{30 * time.Minute}, Patience: Duration{45 * time.Second}}
+	s.Poll = Duration{time.Minute}
 	path := h.Path("config.toml")
 	text, err := workspace.ReadText(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

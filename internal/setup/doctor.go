@@ -12,6 +12,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/job"
+	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -32,6 +33,7 @@ func studioChecks() []check[*examination] {
 		{"settings", (*examination).codeSettings},
 		{"Claude Desktop", (*examination).desktop},
 		{"config.toml", (*examination).config},
+		{"accounts", (*examination).accounts},
 		{"roles", (*examination).roles},
 		{"database", (*examination).database},
 	}
@@ -52,11 +54,13 @@ type examination struct {
 	// db is set once the database has been found sound.
 	db     *state.DB
 	faults int
+
+	services []outbox.Maker
 }
 
 // Doctor reports on each check, whatever became of those before it. Its error counts the faults.
-func (s Setup) Doctor(ctx context.Context) error {
-	e := &examination{Setup: s}
+func (s Setup) Doctor(ctx context.Context, services ...outbox.Maker) error {
+	e := &examination{Setup: s, services: services}
 	e.studio, e.configErr = s.Home.Load()
 	runChecks(ctx, e, "", e, studioChecks())
 	if e.db != nil {
@@ -95,6 +99,7 @@ func (e *examination) projects(ctx context.Context) error {
 	for _, one := range all {
 		runChecks(ctx, e, one.String()+" ", project{one, keeper}, projectChecks())
 	}
+	e.connections(ctx, keeper)
 	return err
 }
 

@@ -78,7 +78,7 @@ func (s *Studio) Status(ctx context.Context, who state.Actor, project state.Proj
 		return status, err
 	}
 	for _, part := range []func(context.Context, *gate.Policy, *Status) error{
-		s.statusOfGates, s.statusOfSprint, s.statusOfTasks, s.statusOfApprovals, s.statusOfMerges,
+		s.statusOfGates, s.statusOfSprint, s.statusOfTasks, s.statusOfApprovals, s.statusOfMerges, s.statusOfOutbox,
 	} {
 		if err := part(ctx, policy, &status); err != nil {
 			return status, err

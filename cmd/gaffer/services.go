@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gaffer-mcp/gaffer/internal/outbox"
+	"github.com/gaffer-mcp/gaffer/internal/ship"
+)
+
+// services lists the outside services.
+func services() []outbox.Maker {
+	return []outbox.Maker{}
+}
+
+// inBackground starts the outbox of a command that keeps running. stop waits for it to end.
+func inBackground(ctx context.Context, s ship.Ship) (_ *outbox.Outbox, stop func()) {
+	box := outbox.New(s, services()...)
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		box.Run(ctx)
+	}()
+	return box, func() { cancel(); <-done }
+}
+
+// thenDrain adapts a short command that changes things. Once it has answered,
+// it gives the services a few seconds; the rest waits for the next gaffer.
+func thenDrain(do func(*cobra.Command, ship.Ship, []string) error) func(*cobra.Command, []string) error {
+	const briefly = 5 * time.Second
+	return withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
+		box := outbox.New(s, services()...)
+		_ = box.Connect(command.Context()) // Drain meets the same error, and reports it
+		err := do(command, s, args)
+		ctx, cancel := context.WithTimeout(command.Context(), briefly)
+		defer cancel()
+		if err := box.Drain(ctx); err != nil {
+			command.PrintErrln("gaffer: updates are held up:", err)
+		}
+		return err
+	})
+}
+
+func outboxCommand() *cobra.Command {
+	var retry bool
+	command := &cobra.Command{
+		Use:   "outbox",
+		Short: "Send what Linear, GitHub and Slack have yet to hear, and list what is left",
+		Args:  cobra.NoArgs,
+		RunE: withStudio(func(command *cobra.Command, s ship.Ship, _ []string) error {
+			ctx, box := command.Context(), outbox.New(s, services()...)
+			projects, err := box.Projects(ctx)
+			for i := 0; retry && err == nil && i < len(projects); i++ {
+				err = box.Retry(ctx, projects[i].ID)
+			}
+			if err != nil {
+				return err
+			}
+			if err := box.Drain(ctx); err != nil {
+				return err
+			}
+			left := 0
+			for _, project := range projects {
+				lines, err := s.Unsent(ctx, project.Project, true)
+				if err != nil {
+					return err
+				}
+				for _, line := range lines {
+					say(command, "%s: %s", project, line)
+				}
+				left += len(lines)
+			}
+			if left == 0 {
+				say(command, "Nothing is waiting to be sent.")
+			}
+			return nil
+		}),
+	}
+	command.Flags().BoolVar(&retry, "retry", false, "try again now what has failed or been put off")
+	return command
+}

@@ -1,0 +1,144 @@
+// Package accounts holds the settings of Linear, GitHub and Slack: tokens,
+// destinations and addresses, each under the name of its environment variable.
+//
+// They come from these places, and the first that has a name decides it:
+//
+//	secrets/clients/<client>/<project>.env
+//	secrets/clients/<client>.env
+//	secrets/global.env
+//	the environment
+//	.env
+//
+// The files are in gaffer's home. Nothing that they hold is exported to a child process.
+package accounts
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Scope is whom a setting is for: a project, a client (no Project), or everybody (the zero value).
+type Scope struct{ Client, Project string }
+
+// Of returns a project's scope.
+func Of(p state.Project) Scope { return Scope{Client: p.Client, Project: p.Name} }
+
+// widening returns the scope and those around it, narrowest first.
+func (s Scope) widening() []Scope { return slices.Compact([]Scope{s, {Client: s.Client}, {}}) }
+
+// Shared is the value by which a client or a project opts in to the global destination.
+const Shared = "shared"
+
+// Accounts is the settings as they stood at one moment.
+type Accounts struct {
+	scopes map[Scope]map[string]string
+	// secrets has those that a narrower place overrides too.
+	secrets []string
+}
+
+// Load reads the settings.
+func Load(home config.Home) (*Accounts, error) {
+	a := &Accounts{scopes: map[Scope]map[string]string{}}
+	dotenv, err := read(home.Path(".env"))
+	if err != nil {
+		return nil, err
+	}
+	a.add(Scope{}, dotenv)
+	a.add(Scope{}, environment())
+	root := home.Path("secrets")
+	return a, filepath.WalkDir(root+"/", func(path string, _ fs.DirEntry, err error) error {
+		if scope, ok := scopeOf(strings.TrimPrefix(path, root+"/")); ok && err == nil {
+			var values map[string]string
+			values, err = read(path)
+			a.add(scope, values)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+}
+
+func environment() map[string]string {
+	values := map[string]string{}
+	for _, entry := range os.Environ() {
+		switch prefix, _, _ := strings.Cut(entry, "_"); prefix {
+		case "LINEAR", "GITHUB", "SLACK", "AUTOPILOT":
+			name, value, _ := strings.Cut(entry, "=")
+			values[name] = value
+		}
+	}
+	return values
+}
+
+func (a *Accounts) add(scope Scope, values map[string]string) {
+	for name, value := range values {
+		if value = strings.TrimSpace(value); value == "" {
+			continue
+		}
+		if a.scopes[scope] == nil {
+			a.scopes[scope] = map[string]string{}
+		}
+		a.scopes[scope][name] = value
+		if strings.HasSuffix(name, "_TOKEN") || strings.HasSuffix(name, "_KEY") || strings.HasSuffix(name, "_SECRET") {
+			a.secrets = append(a.secrets, value)
+		}
+	}
+}
+
+// Empty reports whether nothing at all is set.
+func (a *Accounts) Empty() bool { return len(a.scopes) == 0 }
+
+// Scopes returns those that have settings of their own, the global one first.
+func (a *Accounts) Scopes() []Scope {
+	return slices.SortedFunc(maps.Keys(a.scopes), func(x, y Scope) int {
+		return cmp.Or(cmp.Compare(x.Client, y.Client), cmp.Compare(x.Project, y.Project))
+	})
+}
+
+// Own returns a setting of exactly this scope.
+func (a *Accounts) Own(scope Scope, name string) string { return a.scopes[scope][name] }
+
+// Get returns a token or any other setting that falls back: to the client's, then to the global one.
+func (a *Accounts) Get(scope Scope, name string) string { return a.Own(a.Holder(scope, name), name) }
+
+// Holder returns the narrowest scope around this one that sets any of the names.
+// Look up a token's API address there, so that nobody's token goes to a narrower scope's server.
+func (a *Accounts) Holder(scope Scope, names ...string) Scope {
+	for _, around := range scope.widening() {
+		if slices.ContainsFunc(names, func(name string) bool { return a.Own(around, name) != "" }) {
+			return around
+		}
+	}
+	return Scope{}
+}
+
+// Destination returns a project's team, channel or repository. The global one
+// serves only a project that is the only one there is, or whose own is [Shared].
+func (a *Accounts) Destination(project Scope, name string, only bool) string {
+	own := cmp.Or(a.Own(project, name), a.Own(Scope{Client: project.Client}, name))
+	if strings.EqualFold(own, Shared) || own == "" && only {
+		return a.Own(Scope{}, name)
+	}
+	return own
+}
+
+// Redact takes out of a text the value of each setting whose name ends in _TOKEN, _KEY or _SECRET.
+func (a *Accounts) Redact(text string) string {
+	const shortest = 6 // anything shorter would be found inside ordinary words
+	for _, secret := range slices.SortedFunc(slices.Values(a.secrets), func(x, y string) int { return len(y) - len(x) }) {
+		if len(secret) >= shortest {
+			text = strings.ReplaceAll(text, secret, "[redacted]")
+		}
+	}
+	return text
+}

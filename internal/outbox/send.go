@@ -1,0 +1,172 @@
+package outbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+const (
+	// longestTurn bounds one Send or Poll, which may hold a first push of a large repository.
+	longestTurn = 10 * time.Minute
+	longestWait = 5 * time.Minute
+	mostProblem = 600
+)
+
+// round does all that is due for one service.
+func (o *Outbox) round(ctx context.Context, service Service) error {
+	links, err := o.connect(ctx, service)
+	byAccount := map[string][]Link{}
+	for _, link := range links {
+		byAccount[link.Credential] = append(byAccount[link.Credential], link)
+		err = cmp.Or(err, o.sendDue(ctx, service, link))
+	}
+	if poller, ok := service.(Poller); ok {
+		for _, shared := range byAccount {
+			err = cmp.Or(err, o.pollIfDue(ctx, poller, shared))
+		}
+	}
+	return err
+}
+
+// inTurn runs do as the service's one sender, provided that due says so both
+// before and after the wait for that, and that no rate limit holds.
+func (o *Outbox) inTurn(ctx context.Context, link Link, due func(state.ServiceAccount) (bool, error), do func() error) error {
+	ready := func() (bool, error) {
+		account, err := o.DB.ServiceAccount(ctx, link.service, link.account())
+		if err != nil || account.ResumeAt > state.Now() {
+			return false, err
+		}
+		return due(account)
+	}
+	if ok, err := ready(); !ok || err != nil {
+		return err
+	}
+	unlock, err := proc.Lock(ctx, o.Config.Home.Lock("outbox", link.service))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if ok, err := ready(); !ok || err != nil {
+		return err
+	}
+	return do()
+}
+
+// sendDue sends a link's updates until none is due, or the service seems to be down.
+func (o *Outbox) sendDue(ctx context.Context, service Service, link Link) (err error) {
+	for more := true; more && err == nil; {
+		var next state.TaskID
+		due := func(state.ServiceAccount) (bool, error) {
+			tasks, err := o.DB.NextPost(ctx, link.ID, link.service, state.Now())
+			if len(tasks) > 0 {
+				next = tasks[0]
+			}
+			return len(tasks) > 0, err
+		}
+		more = false
+		err = o.inTurn(ctx, link, due, func() (err error) {
+			more, err = o.send(ctx, service, link, next)
+			return err
+		})
+	}
+	return err
+}
+
+// send makes one attempt at all the rows of one task, and reports whether the service is answering.
+func (o *Outbox) send(ctx context.Context, service Service, link Link, task state.TaskID) (answering bool, err error) {
+	posts, err := o.DB.Posts(ctx, link.ID, link.service, task)
+	if err != nil {
+		return false, err
+	}
+	last := posts[len(posts)-1].ID
+	var update Update
+	if update.Events, err = o.DB.PostedEvents(ctx, link.ID, link.service, task, last); err != nil {
+		return false, err
+	}
+	if update.Task, err = state.Optional(o.DB.Task(ctx, task)); err != nil {
+		return false, err
+	}
+	turn, cancel := context.WithTimeout(ctx, longestTurn)
+	defer cancel()
+	failure := service.Send(turn, link, update)
+	if failure != nil && errors.Is(ctx.Err(), context.Canceled) {
+		return false, ctx.Err() // gaffer is stopping, which is no fault of the service
+	}
+
+	ctx = context.WithoutCancel(ctx)
+	permanent := errors.As(failure, new(permanentError))
+	return failure == nil || permanent, o.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) error {
+		if failure == nil {
+			return tx.DropPosts(ctx, link.ID, link.service, task, last)
+		}
+		later := state.PostponePostsParams{
+			ProjectID: link.ID, Service: link.service, TaskID: task, ID: last,
+			Attempts: posts[0].Attempts + 1, Problem: link.describe(failure),
+		}
+		if !permanent {
+			later.DueAt = tx.Now.Add(backoff(o.beat(), later.Attempts))
+		}
+		return cmp.Or(tx.PostponePosts(ctx, later), o.honourLimit(ctx, tx, link, failure))
+	})
+}
+
+func (o *Outbox) pollIfDue(ctx context.Context, poller Poller, links []Link) error {
+	link, every := links[0], o.Config.Poll.Duration
+	var account state.ServiceAccount
+	due := func(now state.ServiceAccount) (bool, error) {
+		account = now
+		return account.PollAt <= state.Now(), nil
+	}
+	return o.inTurn(ctx, link, due, func() error {
+		// The next turn is set first, so that a PollSoon during this one is not lost.
+		next := state.Now().Add(max(every, backoff(every, account.Failures)))
+		if err := o.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) error { return tx.SetPollAt(ctx, next, account.Service, account.Account) }); err != nil {
+			return err
+		}
+		turn, cancel := context.WithTimeout(ctx, longestTurn)
+		defer cancel()
+		failure := poller.Poll(turn, links)
+		if ctx.Err() != nil || failure == nil && account.Failures == 0 {
+			return ctx.Err()
+		}
+		return o.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) error {
+			if failure == nil {
+				return tx.SetPollProblem(ctx, 0, "", account.Service, account.Account)
+			}
+			problem := ""
+			if account.Failures+1 >= state.Persistent || errors.As(failure, new(permanentError)) {
+				problem = link.describe(failure)
+			}
+			return cmp.Or(tx.SetPollProblem(ctx, account.Failures+1, problem, account.Service, account.Account), o.honourLimit(ctx, tx, link, failure))
+		})
+	})
+}
+
+// honourLimit rests the link's account, if the failure is a rate limit.
+func (o *Outbox) honourLimit(ctx context.Context, tx *state.Tx, link Link, failure error) error {
+	limited, ok := errors.AsType[limitedError](failure)
+	if !ok {
+		return nil
+	}
+	// The service's clock may differ from ours, and no service's window is longer than an hour.
+	rest := min(max(time.Until(limited.until), o.beat()), time.Hour)
+	return tx.SetResumeAt(ctx, tx.Now.Add(rest), link.service, link.account())
+}
+
+// backoff is the wait after a number of failures in a row: first, then twice as long each time.
+func backoff(first time.Duration, failures int64) time.Duration {
+	for ; failures > 1 && first < longestWait; failures-- {
+		first *= 2
+	}
+	return min(first, longestWait)
+}
+
+func (l Link) describe(failure error) string {
+	return limit.Clip(l.Accounts.Redact(failure.Error()), mostProblem)
+}

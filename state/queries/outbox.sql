@@ -1,0 +1,66 @@
+-- name: Link :one
+SELECT * FROM links WHERE project_id = ? AND service = ?;
+
+-- name: SetLink :exec
+INSERT OR REPLACE INTO links (project_id, service, destination, kinds, account) VALUES (?, ?, ?, ?, ?);
+
+-- name: AddServiceAccount :exec
+INSERT INTO service_accounts (service, account) VALUES (?, ?) ON CONFLICT DO NOTHING;
+
+-- name: ServiceAccount :one
+SELECT * FROM service_accounts WHERE service = ? AND account = ?;
+
+-- name: SetPollAt :exec
+UPDATE service_accounts SET poll_at = ? WHERE service = ? AND account = ?;
+
+-- name: SetPollProblem :exec
+UPDATE service_accounts SET failures = ?, problem = ? WHERE service = ? AND account = ?;
+
+-- name: SetResumeAt :exec
+UPDATE service_accounts SET resume_at = ? WHERE service = ? AND account = ?;
+
+-- name: PollProblems :many
+SELECT a.* FROM links l JOIN service_accounts a ON a.service = l.service AND a.account = l.account
+WHERE l.project_id = ? AND a.problem <> '';
+
+-- name: Post :exec
+INSERT INTO outbox (service, project_id, task_id, event_id, due_at, created_at) VALUES (?, ?, ?, 0, 1, ?);
+
+-- name: PostOpenTasks :exec
+INSERT INTO outbox (service, project_id, task_id, event_id, due_at, created_at)
+SELECT ?, t.project_id, t.id, 0, 1, ? FROM tasks t
+WHERE t.project_id = ? AND (t.state NOT IN ('completed', 'cancelled') OR t.landed <> '' AND t.merged_at = 0)
+ORDER BY t.id;
+
+-- name: NextPost :many
+SELECT task_id FROM outbox WHERE project_id = ? AND service = ? AND due_at >= 1 AND due_at <= ? ORDER BY due_at, id LIMIT 1;
+
+-- name: Posts :many
+SELECT * FROM outbox WHERE project_id = ? AND service = ? AND task_id = ? ORDER BY id;
+
+-- name: PostedEvents :many
+SELECT e.* FROM outbox o JOIN events e ON e.id = o.event_id
+WHERE o.project_id = ? AND o.service = ? AND o.task_id = ? AND o.id <= ? ORDER BY o.id;
+
+-- name: DropPosts :exec
+DELETE FROM outbox WHERE project_id = ? AND service = ? AND task_id = ? AND id <= ?;
+
+-- name: PostponePosts :exec
+UPDATE outbox SET attempts = ?, due_at = ?, problem = ? WHERE project_id = ? AND service = ? AND task_id = ? AND id <= ?;
+
+-- name: RetryPosts :exec
+UPDATE outbox SET attempts = 0, due_at = 1, problem = '' WHERE project_id = ?;
+
+-- name: Unsent :many
+SELECT service, problem, due_at = 0 AS failed, count(DISTINCT task_id) AS things, CAST(max(task_id) AS INTEGER) AS task,
+    CAST(max(attempts) AS INTEGER) AS attempts, CAST(min(created_at) AS INTEGER) AS since
+FROM outbox WHERE project_id = ? GROUP BY service, problem, due_at = 0 ORDER BY 3 DESC, 7 LIMIT ?;
+
+-- name: Remote :one
+SELECT * FROM remotes WHERE project_id = ? AND service = ? AND destination = ? AND entity = ?;
+
+-- name: RemotesWithID :many
+SELECT * FROM remotes WHERE service = ? AND remote_id = ?;
+
+-- name: SetRemote :exec
+INSERT OR REPLACE INTO remotes (project_id, service, destination, entity, remote_id, memo) VALUES (?, ?, ?, ?, ?, ?);
