@@ -118,7 +118,7 @@ func (d *document) scan() {
 		d.lines[i] = line{text: l.text, end: l.end}
 		starts[i] = len(source)
 		if d.front.stop == 0 || i > d.front.stop {
-			source = append(source, l.text...)
+			source = append(source, limitNesting(l.text)...)
 		}
 		source = append(source, '\n')
 	}
@@ -127,8 +127,17 @@ func (d *document) scan() {
 	d.mark(root, source, func(offset int) int { return sort.SearchInts(starts, offset+1) - 1 })
 }
 
+// limitNesting shortens an absurd run of list and quote markers, on which goldmark takes quadratic time.
+func limitNesting(text string) string {
+	const longestRun = 64
+	if rest := strings.TrimLeft(text, " \t>-+*.)0123456789"); len(text)-len(rest) > longestRun {
+		return text[:longestRun] + rest
+	}
+	return text
+}
+
 func (d *document) mark(parent ast.Node, source []byte, lineAt func(offset int) int) {
-	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+	for node := parent.FirstChild(); node != nil && node.Type() == ast.TypeBlock; node = node.NextSibling() {
 		d.mark(node, source, lineAt)
 		segments := node.Lines()
 		var prose, comment bool
