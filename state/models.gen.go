@@ -111,6 +111,33 @@ type Proof struct {
 	JobID       int64
 }
 
+type Pull struct {
+	ID          int64
+	ProjectID   ProjectID
+	TaskID      TaskID
+	SprintID    SprintID
+	Repository  string
+	Number      int64
+	URL         string
+	Branch      string
+	State       PullState
+	Followed    bool
+	Head        string
+	PublishedAt Time
+	CI          CI
+	Rounds      int64
+	FixID       TaskID
+	Unanswered  string
+}
+
+type PullPage struct {
+	PullID int64
+	URL    string
+	Etag   string
+	Link   string
+	Body   []byte
+}
+
 type Remote struct {
 	ProjectID   ProjectID
 	Service     string

@@ -14,6 +14,8 @@ sql:
         omit_unused_structs: true
         rename:
           task_key: Key
+          url: URL
+          ci: CI
         overrides:
           - { column: "*.*_at", go_type: { type: Time } }
           - { column: "projects.id", go_type: { type: ProjectID } }
@@ -29,6 +31,9 @@ sql:
           - { column: "tasks.tags", go_type: { type: Strings } }
           - { column: "tasks.files", go_type: { type: Strings } }
           - { column: "*.flags", go_type: { type: Strings } }
+          - { column: "pulls.state", go_type: { type: PullState } }
+          - { column: "pulls.ci", go_type: { type: CI } }
+          - { column: "pulls.fix_id", go_type: { type: TaskID } }
           - { column: "claims.state", go_type: { type: ClaimState } }
           - { column: "claims.left_out", go_type: { type: Strings } }
           - { column: "signatures.verdict", go_type: { type: Verdict } }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/state"
 )
 
 type closeIn struct {
@@ -39,9 +40,13 @@ func closeSprint() Tool {
 		if err != nil {
 			return out, err
 		}
+		how, err := c.Ship.HowToMerge(ctx, state.Task{ProjectID: project.ID, SprintID: sprint.ID}, sprint.Ref(project))
+		if err != nil {
+			return out, err
+		}
 		out = closeOut{
 			Project: project.String(), Sprint: sprint.Ref(project), File: c.Ship.SprintFile(project, sprint), Carried: names(carried),
-			Next: "plan_sprint; the person merges what was delivered with: gaffer merge " + sprint.Ref(project),
+			Next: "plan_sprint; the person merges what was delivered with: " + how,
 		}
 		out.Patterns, err = c.Ship.AddPatterns(patterns)
 		return out, err

@@ -43,7 +43,7 @@ func deliver() Tool {
 			return out, err
 		}
 		out.State, out.SHA, out.Flags, out.Warnings = h.Task.State, h.Task.Landed, h.Task.Flags, warnings
-		out.Branch, out.Next = h.Task.Branch, standing(h.Project, h.Task).Next
+		out.Branch, out.Next = h.Task.Branch, c.standing(ctx, h.Project, h.Task).Next
 		policy, err := c.Ship.Current(ctx, h.Project)
 		if err != nil {
 			return out, err

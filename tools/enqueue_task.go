@@ -23,7 +23,7 @@ type taskOut struct {
 	Next    string          `json:"next,omitempty"`
 }
 
-func standing(project state.Project, task state.Task) taskOut {
+func (c *Call) standing(ctx context.Context, project state.Project, task state.Task) taskOut {
 	out := taskOut{Project: project.String(), ID: task.ID.String(), State: task.State, Waits: task.Waits, Next: "status"}
 	switch {
 	case task.Ready():
@@ -31,7 +31,10 @@ func standing(project state.Project, task state.Task) taskOut {
 	case task.State == state.Active:
 		out.Next = "commit, then run_gate and deliver"
 	case task.State == state.InReview:
-		out.Next = "the person merges it with: gaffer merge " + out.ID
+		// The call has had its effect, so it must not fail over a hint.
+		if how, err := c.Ship.HowToMerge(ctx, task, out.ID); err == nil {
+			out.Next = "the person merges it with: " + how
+		}
 	}
 	return out
 }
@@ -46,6 +49,6 @@ func enqueueTask() Tool {
 			return taskOut{}, err
 		}
 		task, err := c.Ship.Enqueue(ctx, c.Who, project, in.Draft, in.Sprint, in.Unattended)
-		return standing(project, task), err
+		return c.standing(ctx, project, task), err
 	})
 }

@@ -43,7 +43,7 @@ func getTask() Tool {
 		}
 		if in.Show == "" {
 			out.TaskView, err = c.Ship.View(ctx, policy, task)
-			out.Next = standing(project, task).Next
+			out.Next = c.standing(ctx, project, task).Next
 			return out, err
 		}
 

@@ -34,7 +34,7 @@ func updateTask() Tool {
 			}
 		}
 		task, action, err := c.Ship.Update(ctx, c.Who, project, task, in.Edit)
-		if out.taskOut = standing(project, task); err != nil || action != studio.Sync {
+		if out.taskOut = c.standing(ctx, project, task); err != nil || action != studio.Sync {
 			return out, err
 		}
 		if out.Conflicts, out.Warnings, err = c.Ship.Sync(ctx, c.Who, task); len(out.Conflicts) > 0 {

@@ -47,6 +47,10 @@ type call struct {
 	timeout time.Duration
 	// asConfigured leaves the hook settings alone, for commands that only read them.
 	asConfigured bool
+	// config holds more -c options.
+	config []string
+	// interruptible is for a command that waits on the network, and tidies up when it is stopped.
+	interruptible bool
 }
 
 // redirects are the variables by which a parent git, such as one running a
@@ -74,7 +78,7 @@ func (r Repo) do(ctx context.Context, c call) (string, error) {
 
 	var stdout, stderr bytes.Buffer
 	command := proc.Command{
-		Args: append(args, c.args...), Dir: r.Dir, Stdout: &stdout, Stderr: &stderr, Timeout: time.Hour,
+		Args: slices.Concat(args, c.config, c.args), Dir: r.Dir, Stdout: &stdout, Stderr: &stderr, Timeout: time.Hour,
 		Env: slices.Concat(env, []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0"}, c.env),
 	}
 	if c.stdin != "" {
@@ -86,7 +90,10 @@ func (r Repo) do(ctx context.Context, c call) (string, error) {
 	if c.timeout != 0 {
 		command.Timeout = c.timeout
 	}
-	exit, err := command.Run(context.WithoutCancel(ctx))
+	if !c.interruptible {
+		ctx = context.WithoutCancel(ctx)
+	}
+	exit, err := command.Run(ctx)
 	out := strings.TrimSuffix(stdout.String(), "\n")
 	switch {
 	case errors.Is(err, os.ErrNotExist):

@@ -72,11 +72,8 @@ func (r Repo) Fetch(ctx context.Context, branch string) error {
 	if origin, err := r.Origin(ctx); origin == "" || err != nil {
 		return err
 	}
-	_, err := r.do(ctx, call{timeout: fetchTimeout, args: []string{
-		"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules",
-		"origin", "+" + heads + branch + ":" + remotes + branch,
-	}})
-	if err != nil && strings.Contains(err.Error(), "couldn't find remote ref") {
+	_, err := r.do(ctx, call{timeout: fetchTimeout, args: fetchArgs("origin", branch)})
+	if noSuchBranch(err) {
 		return nil
 	}
 	return err

@@ -99,8 +99,8 @@ func (o *Outbox) send(ctx context.Context, service Service, link Link, task stat
 		return false, ctx.Err() // gaffer is stopping, which is no fault of the service
 	}
 
+	permanent := errors.As(failure, new(permanentError)) && turn.Err() == nil
 	ctx = context.WithoutCancel(ctx)
-	permanent := errors.As(failure, new(permanentError))
 	return failure == nil || permanent, o.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) error {
 		if failure == nil {
 			return tx.DropPosts(ctx, link.ID, link.service, task, last)

@@ -8,6 +8,7 @@ package outbox
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -126,6 +127,9 @@ func (e permanentError) Unwrap() error { return e.error }
 
 // Limited marks a rate limit. No process uses the account again before until.
 func Limited(err error, until time.Time) error { return limitedError{err, until} }
+
+// IsLimited reports whether an error is a rate limit, after which no more requests should be made.
+func IsLimited(err error) bool { return errors.As(err, new(limitedError)) }
 
 type limitedError struct {
 	error

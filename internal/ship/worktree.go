@@ -63,6 +63,11 @@ func (s Ship) prepare(ctx context.Context, policy *gate.Policy, task state.Task,
 		if start, p.warnings, err = s.startingPoint(ctx, policy, task, own); err != nil {
 			return p, err
 		}
+		var more []string
+		if start, more, err = s.withPulled(ctx, policy, task, start); err != nil {
+			return p, err
+		}
+		p.warnings = append(p.warnings, more...)
 	}
 	if start != own {
 		if err := repo.Advance(ctx, p.branch, start); err != nil {

@@ -197,12 +197,16 @@ func (s *Studio) statusOfMerges(ctx context.Context, policy *gate.Policy, status
 		case err != nil || shown == mostShown:
 			return err
 		case task.State == state.InReview:
-			status.wait(ForPerson, "merge %s (%s): gaffer merge %[1]s", task.ID, limit.Clip(task.Title, limit.Name))
+			var how string
+			how, err = s.HowToMerge(ctx, task, task.ID.String())
+			status.wait(ForPerson, "merge %s (%s): %s", task.ID, limit.Clip(task.Title, limit.Name), how)
 		case task.SprintID != 0 && !slices.Contains(sprints, task.SprintID):
 			var sprint state.Sprint
 			sprint, err = s.DB.Sprint(ctx, task.SprintID)
 			sprints = append(sprints, sprint.ID)
-			status.wait(ForPerson, "merge what %s has delivered: gaffer merge %s", sprint.Name(), sprint.Ref(policy.Project))
+			how, failed := s.HowToMerge(ctx, task, sprint.Ref(policy.Project))
+			err = cmp.Or(err, failed)
+			status.wait(ForPerson, "merge what %s has delivered: %s", sprint.Name(), how)
 		default:
 			continue
 		}

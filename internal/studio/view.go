@@ -37,6 +37,9 @@ type TaskView struct {
 	Summary   string        `json:"summary,omitempty"`
 	Commit    string        `json:"commit,omitempty" jsonschema:"The delivered commit"`
 	Merged    bool          `json:"merged,omitempty"`
+
+	PullRequest string   `json:"pull_request,omitempty"`
+	CI          state.CI `json:"ci,omitempty"`
 }
 
 // Outline returns the part of a view that the task alone gives.
@@ -58,6 +61,11 @@ func (s *Studio) View(ctx context.Context, policy *gate.Policy, task state.Task)
 		}
 		view.Sprint = sprint.Ref(policy.Project)
 	}
+	pull, err := s.DB.PullOf(ctx, task)
+	if err != nil {
+		return view, err
+	}
+	view.PullRequest, view.CI = pull.URL, pull.CI
 	needs, err := s.DB.NeedIDs(ctx, task.ID)
 	if err != nil {
 		return view, err

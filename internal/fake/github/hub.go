@@ -1,0 +1,205 @@
+// Package github is a local GitHub: the REST API that gaffer uses, git over
+// HTTP and webhooks, backed by real bare repositories. It refuses what GitHub does.
+//
+//	hub := github.New(t)
+//	w := rig.New(t).With(hub.Env()...)
+//	origin := hub.Host("acme/shop", w.Repo("shop").Path)
+//
+// A test then plays CI, the reviewers and the person through the [Repo].
+package github
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/fake/fault"
+)
+
+// The token that a hub accepts, and whose it is.
+const (
+	Token = "fake-github-token-4f1c9a"
+	Login = "studio"
+)
+
+// T is what a hub needs of a test.
+type T interface {
+	Helper()
+	Cleanup(func())
+	Fatalf(format string, args ...any)
+}
+
+// Hub is one GitHub. It stops when the test ends.
+type Hub struct {
+	// URL is the site's address. The API is under /api/v3, as on an Enterprise Server.
+	URL string
+	// Faults sees each request to the API, and those of git over HTTP.
+	Faults *fault.Injector
+
+	t         T
+	dir, logs string
+
+	mu      sync.Mutex
+	repos   map[string]*Repo
+	lastID  int64
+	spent   int
+	limits  int
+	refused []string
+	hook    struct{ url, secret string }
+}
+
+// New starts a hub. It uses the injector that is given, to share it with other fakes, or else its own.
+func New(t T, shared ...*fault.Injector) *Hub {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "hub-")
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	h := &Hub{t: t, dir: dir, repos: map[string]*Repo{}, Faults: append(shared, new(fault.Injector))[0]}
+	routes := http.NewServeMux()
+	routes.Handle("/api/v3/", http.StripPrefix("/api/v3", h.api()))
+	routes.HandleFunc("/", h.serveGit)
+	site, logs := httptest.NewServer(h.Faults.Wrap("github", routes, h.limited)), httptest.NewServer(http.HandlerFunc(h.serveLog))
+	h.URL, h.logs = site.URL, logs.URL
+	t.Cleanup(func() {
+		site.CloseClientConnections()
+		site.Close()
+		logs.Close()
+		os.RemoveAll(dir)
+	})
+	return h
+}
+
+// API returns the API's address.
+func (h *Hub) API() string { return h.URL + "/api/v3" }
+
+// Env returns the settings that connect gaffer to the hub.
+func (h *Hub) Env() []string { return []string{"GITHUB_TOKEN=" + Token, "GITHUB_API_URL=" + h.API()} }
+
+// Spent returns how much of the token's hourly 5,000 has been used: each request but those answered with 304.
+func (h *Hub) Spent() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.spent
+}
+
+// Forbid answers 403 to the API's paths that hold any of the texts, as for a
+// fine-grained token that lacks a permission. With none, all is allowed again.
+func (h *Hub) Forbid(texts ...string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.refused = texts
+}
+
+// limited takes turns among the forms of GitHub's rate limits. Each lasts a second or two.
+func (h *Hub) limited(w http.ResponseWriter, r *http.Request) {
+	if !strings.HasPrefix(r.URL.Path, "/api/") {
+		http.Error(w, "Service Unavailable", http.StatusServiceUnavailable)
+		return
+	}
+	h.mu.Lock()
+	form := h.limits
+	h.limits++
+	h.mu.Unlock()
+	body := object{"message": "API rate limit exceeded for user ID 1."}
+	if form%2 == 0 {
+		w.Header().Set("X-RateLimit-Remaining", "0")
+		w.Header().Set("X-RateLimit-Reset", fmt.Sprint(time.Now().Unix()+2))
+	} else {
+		w.Header().Set("Retry-After", "1")
+		body = object{
+			"message":           "You have exceeded a secondary rate limit.",
+			"documentation_url": "https://docs.github.com/rest/overview/rate-limits-for-the-rest-api#about-secondary-rate-limits",
+		}
+	}
+	w.WriteHeader([]int{http.StatusForbidden, http.StatusTooManyRequests}[form/2%2])
+	_ = json.NewEncoder(w).Encode(body) // a client that has gone needs no answer
+}
+
+type object = map[string]any
+
+// exchange is one request to the API, made with the hub locked.
+type exchange struct {
+	*http.Request
+	header http.Header
+	repo   *Repo
+}
+
+func refusal(status int, message string, details ...object) (int, any) {
+	return status, object{"message": message, "errors": details, "documentation_url": "https://docs.github.com/rest"}
+}
+
+func notFound() (int, any) { return refusal(http.StatusNotFound, "Not Found") }
+
+func invalid(detail object) (int, any) {
+	return refusal(http.StatusUnprocessableEntity, "Validation Failed", detail)
+}
+
+// answer wraps an endpoint with what they all share: the token, the repository, the ETag and the allowance.
+func (h *Hub) answer(endpoint func(exchange) (int, any)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		status, value := h.admit(exchange{r, w.Header(), h.repos[strings.ToLower(r.PathValue("owner")+"/"+r.PathValue("repo"))]}, endpoint)
+		body, _ := json.Marshal(value) // plain maps and lists
+		if r.Method == http.MethodGet && status == http.StatusOK {
+			etag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(body))
+			if w.Header().Set("ETag", etag); r.Header.Get("If-None-Match") == etag {
+				w.Header().Del("Link")
+				status, body = http.StatusNotModified, nil
+			}
+		}
+		if status != http.StatusNotModified {
+			h.spent++
+		}
+		w.Header().Set("Content-Type", "application/json; charset=utf-8")
+		w.Header().Set("X-RateLimit-Limit", "5000")
+		w.Header().Set("X-RateLimit-Remaining", strconv.Itoa(5000-h.spent))
+		w.WriteHeader(status)
+		_, _ = w.Write(body)
+	}
+}
+
+func (h *Hub) admit(x exchange, endpoint func(exchange) (int, any)) (int, any) {
+	switch {
+	case x.Header.Get("Authorization") != "Bearer "+Token:
+		return refusal(http.StatusUnauthorized, "Bad credentials")
+	case x.UserAgent() == "":
+		return refusal(http.StatusForbidden, "Request forbidden by administrative rules.")
+	case x.PathValue("repo") != "" && x.repo == nil:
+		return notFound()
+	}
+	for _, text := range h.refused {
+		if strings.Contains(x.URL.Path, text) {
+			return refusal(http.StatusForbidden, "Resource not accessible by personal access token")
+		}
+	}
+	return endpoint(x)
+}
+
+// paged returns the page of a list that the request asks for, and links to the next.
+func (h *Hub) paged(x exchange, all []object) []object {
+	query := x.URL.Query()
+	size, _ := strconv.Atoi(query.Get("per_page"))
+	page, _ := strconv.Atoi(query.Get("page"))
+	if size, page = min(size, 100), max(page, 1); size < 1 {
+		size = 30
+	}
+	if page*size < len(all) {
+		query.Set("page", strconv.Itoa(page+1))
+		x.header.Set("Link", fmt.Sprintf(`<%s%s?%s>; rel="next"`, h.API(), x.URL.Path, query.Encode()))
+	}
+	return append([]object{}, all[min((page-1)*size, len(all)):min(page*size, len(all))]...)
+}
+
+func (h *Hub) nextID() int64 {
+	h.lastID++
+	return h.lastID
+}

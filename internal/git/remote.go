@@ -1,0 +1,74 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+)
+
+// ErrDiverged means that the remote branch has commits which a push would drop.
+var ErrDiverged = errors.New("the remote branch has commits that are not here")
+
+// Remote is the origin, reached with a token.
+type Remote struct {
+	Repo
+	// Address is "origin", or the URL that stands in for a repository with none.
+	Address string
+	// Token is offered to Site alone, which is a scheme and a host such as https://github.com.
+	Site, Token string
+}
+
+// Fetch updates the record of the origin's branch and returns its commit, or nothing if it has no such branch.
+func (r Remote) Fetch(ctx context.Context, branch string) (string, error) {
+	_, err := r.reach(ctx, fetchArgs(r.Address, branch)...)
+	if noSuchBranch(err) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	return r.Fetched(ctx, branch)
+}
+
+// Push fast-forwards the origin's branch to a commit, and sends nothing else.
+func (r Remote) Push(ctx context.Context, commit, branch string) error {
+	out, err := r.reach(ctx, "push", "--porcelain", "--no-force", "--no-follow-tags", "--recurse-submodules=no", r.Address, commit+":"+heads+branch)
+	if failure, ok := errors.AsType[*Error](err); ok {
+		if strings.Contains(out, "\t[rejected]") {
+			return ErrDiverged
+		}
+		if _, reason, ok := strings.Cut(out, "\t[remote rejected]"); ok {
+			reason, _, _ = strings.Cut(reason, "\n")
+			failure.Stderr = "remote rejected" + reason + "\n" + failure.Stderr
+		}
+	}
+	return err
+}
+
+// reach runs a command that talks to the remote. The token goes by the
+// environment to a credential helper, so it is in no URL, argument or file.
+// The user's own helpers are set aside for the site, or they would store it.
+func (r Remote) reach(ctx context.Context, args ...string) (string, error) {
+	const helper = `!f() { test "$1" = get && printf 'username=x-access-token\npassword=%s\n' "$GAFFER_GIT_TOKEN"; }; f`
+	key := "credential." + r.Site + ".helper="
+	return r.do(ctx, call{
+		args: args, timeout: 10 * time.Minute, interruptible: true, env: []string{"GAFFER_GIT_TOKEN=" + r.Token},
+		config: []string{"-c", key, "-c", key + helper, "-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60"},
+	})
+}
+
+// Fetched returns the commit of the origin's branch as it was last fetched, or nothing.
+func (r Repo) Fetched(ctx context.Context, branch string) (string, error) {
+	return r.maybe(ctx, "rev-parse", "--quiet", "--verify", remotes+branch)
+}
+
+func fetchArgs(address, branch string) []string {
+	return []string{
+		"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules",
+		address, "+" + heads + branch + ":" + remotes + branch,
+	}
+}
+
+func noSuchBranch(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "couldn't find remote ref")
+}

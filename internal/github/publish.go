@@ -1,0 +1,191 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	gh "github.com/google/go-github/v66/github"
+
+	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/outbox"
+	"github.com/gaffer-mcp/gaffer/internal/report"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// parcel is what one pull request is to hold: a stand-alone task, or all that a sprint has delivered.
+type parcel struct {
+	sprint state.Sprint
+	// tasks are those not yet merged, in the order of their delivery.
+	tasks        []state.Task
+	branch, head string
+}
+
+func (p parcel) newest() state.Task { return p.tasks[len(p.tasks)-1] }
+
+// Send implements [outbox.Service]. Each step can be repeated, and the last marks the delivery as published.
+func (s *Service) Send(ctx context.Context, link outbox.Link, update outbox.Update) error {
+	if update.Task.Landed == "" {
+		return nil
+	}
+	session, err := s.open(ctx, link)
+	if err != nil {
+		return err
+	}
+	return session.publish(ctx, update.Task)
+}
+
+func (s *session) publish(ctx context.Context, task state.Task) error {
+	pull, err := s.DB.PullOf(ctx, task)
+	if err != nil {
+		return err
+	}
+	if pull.Repository != s.fullName {
+		pull = state.Pull{}
+	}
+	if pull.PublishedAt >= task.DeliveredAt {
+		return nil
+	}
+	// A person may have merged or closed it since the last look.
+	if pull.Followed {
+		if _, err := s.refresh(ctx, &pull); err != nil {
+			return err
+		}
+	}
+	p, err := s.pack(ctx, task.ID)
+	if len(p.tasks) == 0 || err != nil {
+		return err
+	}
+	policy, err := s.Current(ctx, s.project())
+	if err != nil {
+		return err
+	}
+	title, body, err := report.PullRequest(ctx, s.Config, policy, p.sprint, p.tasks)
+	if err != nil {
+		return outbox.Permanent(fmt.Errorf("cannot publish the record of %s: %w", p.branch, err))
+	}
+	if pushed, err := s.push(ctx, policy, p, &pull); !pushed || err != nil {
+		return err
+	}
+	if err := s.propose(ctx, p, &pull, title, body); err != nil {
+		return err
+	}
+	return s.seal(ctx, policy, p, pull)
+}
+
+func (s *session) pack(ctx context.Context, id state.TaskID) (p parcel, err error) {
+	task, err := s.DB.Task(ctx, id)
+	if err != nil {
+		return p, err
+	}
+	p = parcel{tasks: []state.Task{task}, branch: task.Branch, head: task.Landed}
+	if task.SprintID != 0 {
+		// One transaction, so that the head and the tasks are of the same moment.
+		err = s.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
+			if p.sprint, err = tx.Sprint(ctx, task.SprintID); err == nil {
+				p.tasks, err = tx.SprintTasks(ctx, task.SprintID)
+			}
+			return err
+		})
+		p.branch, p.head = p.sprint.Branch, p.sprint.Head
+	}
+	p.tasks = slices.DeleteFunc(p.tasks, func(t state.Task) bool {
+		return t.Landed == "" || t.MergedAt != 0 || t.State == state.Cancelled && t.SprintID == 0
+	})
+	slices.SortStableFunc(p.tasks, func(a, b state.Task) int { return cmp.Compare(a.DeliveredAt, b.DeliveredAt) })
+	return p, err
+}
+
+// propose gives the pushed branch a pull request with this title and body.
+func (s *session) propose(ctx context.Context, p parcel, pull *state.Pull, title, body string) error {
+	if pull.State != state.PullOpen {
+		remote, err := s.unrecorded(ctx, p, *pull)
+		if err != nil {
+			return err
+		}
+		if remote == nil {
+			return s.create(ctx, p, pull, title, body)
+		}
+		if err := s.record(ctx, p, pull, remote); err != nil || remote.GetState() != "open" {
+			return err // the next poll learns how it ended
+		}
+	}
+	remote, _, err := s.PullRequests.Edit(ctx, s.owner, s.name, int(pull.Number), &gh.PullRequest{Title: &title, Body: &body})
+	if err != nil {
+		return explain("update "+pull.URL, err)
+	}
+	if remote.GetState() != "open" {
+		return fmt.Errorf("%s ended while it was being updated", pull.URL)
+	}
+	if pull.Head != p.head {
+		pull.Head, pull.CI, pull.Unanswered = p.head, "", ""
+	}
+	return s.save(ctx, *pull)
+}
+
+// unrecorded finds a pull request that gaffer opened without hearing the answer, or that a person opened first.
+func (s *session) unrecorded(ctx context.Context, p parcel, last state.Pull) (*gh.PullRequest, error) {
+	remotes, _, err := s.PullRequests.List(ctx, s.owner, s.name, &gh.PullRequestListOptions{
+		State: "all", Head: s.owner + ":" + p.branch, Base: s.link.DefaultBranch,
+	})
+	for _, remote := range remotes {
+		ours := remote.GetState() == "open" || remote.GetHead().GetSHA() == p.head && int64(remote.GetNumber()) > last.Number
+		if ours && remote.GetHead().GetRef() == p.branch {
+			return remote, nil
+		}
+	}
+	return nil, explain("list the pull requests of "+s.fullName, err)
+}
+
+func (s *session) create(ctx context.Context, p parcel, pull *state.Pull, title, body string) error {
+	remote, _, err := s.PullRequests.Create(ctx, s.owner, s.name, &gh.NewPullRequest{
+		Title: &title, Body: &body, Head: &p.branch, Base: &s.link.DefaultBranch,
+	})
+	if refusal, ok := errors.AsType[*gh.ErrorResponse](err); ok && strings.Contains(strings.ToLower(words(refusal)), "already exists") {
+		return fmt.Errorf("%s has a pull request that GitHub does not list yet", p.branch)
+	} else if err != nil {
+		return explain("open a pull request for "+p.branch, err)
+	}
+	return s.record(ctx, p, pull, remote)
+}
+
+// record starts to follow a pull request, in place of the one that has ended.
+func (s *session) record(ctx context.Context, p parcel, pull *state.Pull, remote *gh.PullRequest) error {
+	row := state.AddPullParams{
+		ProjectID: s.link.ID, SprintID: p.sprint.ID, Repository: s.fullName, Number: int64(remote.GetNumber()), URL: remote.GetHTMLURL(), Branch: p.branch,
+	}
+	if p.sprint.ID == 0 {
+		row.TaskID = p.newest().ID
+	}
+	return s.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
+		if pull.Followed = false; pull.ID != 0 {
+			if err := tx.SavePull(ctx, *pull); err != nil {
+				return err
+			}
+		}
+		if *pull, err = tx.AddPull(ctx, row); err != nil {
+			return err
+		}
+		pull.Head = p.head
+		return cmp.Or(tx.SavePull(ctx, *pull), announce(ctx, tx, *pull, "pull opened"))
+	})
+}
+
+// seal posts each gate as a status of the head, which completes the publication.
+func (s *session) seal(ctx context.Context, policy *gate.Policy, p parcel, pull state.Pull) error {
+	statuses, err := gateStatuses(ctx, policy, p.tasks)
+	if err != nil {
+		return err
+	}
+	for _, status := range statuses {
+		status.TargetURL = &pull.URL
+		if _, _, err := s.Repositories.CreateStatus(ctx, s.owner, s.name, p.head, status); err != nil {
+			return explain("post the status "+status.GetContext(), err)
+		}
+	}
+	pull.PublishedAt = p.newest().DeliveredAt
+	return s.save(ctx, pull)
+}
