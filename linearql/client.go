@@ -10,15 +10,11 @@ import (
 	"errors"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/Khan/genqlient/graphql"
 )
 
-const (
-	publicURL = "https://api.linear.app/graphql"
-	timeout   = 30 * time.Second
-)
+const publicURL = "https://api.linear.app/graphql"
 
 // An Authorizer returns the value of the Authorization header. It is given
 // the value that Linear has just refused, if any, so that it can renew it.
@@ -37,13 +33,12 @@ func Key(token string) Authorizer {
 type Client struct {
 	// URL is the GraphQL endpoint. Empty means Linear's own.
 	URL       string
+	HTTP      *http.Client
 	Authorize Authorizer
 }
 
 // MakeRequest implements [graphql.Client]. It repeats a request only to present a renewed token.
 func (c Client) MakeRequest(ctx context.Context, request *graphql.Request, response *graphql.Response) error {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
 	authorization, err := c.Authorize(ctx, "")
 	if err != nil {
 		return err
@@ -61,7 +56,7 @@ func (c Client) MakeRequest(ctx context.Context, request *graphql.Request, respo
 }
 
 func (c Client) post(ctx context.Context, authorization string, request *graphql.Request, response *graphql.Response) error {
-	call := &exchange{authorization: authorization}
+	call := &exchange{client: c.HTTP, authorization: authorization}
 	data := response.Data
 	err := graphql.NewClient(cmp.Or(c.URL, publicURL), call).MakeRequest(ctx, request, response)
 	if err == nil && response.Data == nil {
@@ -76,13 +71,14 @@ func (c Client) post(ctx context.Context, authorization string, request *graphql
 
 // exchange is one HTTP request. It keeps the answer's headers, which genqlient drops.
 type exchange struct {
+	client        *http.Client
 	authorization string
 	header        http.Header
 }
 
 func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 	request.Header.Set("Authorization", e.authorization)
-	response, err := http.DefaultClient.Do(request)
+	response, err := e.client.Do(request)
 	if err == nil {
 		e.header = response.Header
 	}

@@ -18,6 +18,7 @@ const scopes = "read,write,app:assignable,app:mentionable"
 type App struct {
 	// URL is the GraphQL endpoint, beside which tokens are issued. Empty means Linear's own.
 	URL        string
+	HTTP       *http.Client
 	ID, Secret string
 }
 
@@ -25,7 +26,7 @@ type App struct {
 // answer has the next. With none it uses the client credentials grant.
 func (a App) Token(ctx context.Context, refresh string) (token *oauth2.Token, err error) {
 	url := strings.TrimSuffix(strings.TrimSuffix(cmp.Or(a.URL, publicURL), "/"), "/graphql") + "/oauth/token"
-	if refresh == "" {
+	if ctx = context.WithValue(ctx, oauth2.HTTPClient, a.HTTP); refresh == "" {
 		grant := clientcredentials.Config{ClientID: a.ID, ClientSecret: a.Secret, TokenURL: url, Scopes: []string{scopes}, AuthStyle: oauth2.AuthStyleInParams}
 		token, err = grant.Token(ctx)
 	} else {

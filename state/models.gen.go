@@ -73,6 +73,35 @@ type Job struct {
 	FinishedAt Time
 }
 
+type LinearCursor struct {
+	Account    string
+	IssuesAt   Time
+	CommentsAt Time
+}
+
+type LinearInbox struct {
+	ID        int64
+	Digest    string
+	Body      string
+	Problem   string
+	CreatedAt Time
+}
+
+type LinearIssue struct {
+	ID       string
+	IssueKey string
+	Title    string
+	TaskID   TaskID
+	Unrouted bool
+	Client   string
+	Mark     string
+	Session  string
+	Seen     string
+	MadeFor  string
+	Writing  string
+	Shown    string
+}
+
 type Link struct {
 	ProjectID   ProjectID
 	Service     string

@@ -1,0 +1,133 @@
+package linear
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+
+	"github.com/gaffer-mcp/gaffer/internal/outbox"
+	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/linearql"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Pull is what came of [Service.Pull].
+type Pull struct {
+	// Filed counts the new tasks, Known the issues that had one, and Others those that are not clearly this project's.
+	Filed, Known, Others int
+	// Warnings name the blockers that did not become dependencies.
+	Warnings []string
+}
+
+// Pull files a task for each open issue in a project's team that routes to it,
+// or else for those with the keys. Nobody works on them until they are claimed.
+func (s *Service) Pull(ctx context.Context, project state.Project, keys []string) (result Pull, err error) {
+	from, issues, err := s.backlog(ctx, project)
+	if err != nil {
+		return result, err
+	}
+	chosen := map[string]bool{}
+	for _, key := range keys {
+		if chosen[normalKey(key)] = true; !slices.ContainsFunc(issues, func(i linearql.LinkedIssue) bool { return i.Identifier == normalKey(key) }) {
+			return result, fmt.Errorf("the team of %s has no open issue %.40q, so nothing was pulled; check the key", project, key)
+		}
+	}
+	var all []news
+	var filed []linearql.LinkedIssue
+	for _, i := range slices.Backward(issues) {
+		n := from.tell(issueFrom(i.Issue))
+		switch known, err := state.Optional(s.box.DB.LinearIssue(ctx, i.Id)); {
+		case err != nil:
+			return result, err
+		case isTracker(n.Issue) || len(keys) > 0 && !chosen[i.Identifier]:
+		case known.TaskID != 0:
+			result.Known++
+		case n.Project != project.ID && len(keys) == 0:
+			result.Others++
+		default:
+			n.Kind, n.Project, n.digest = pulled, project.ID, rand.Text()
+			all, filed = append(all, n), append(filed, i)
+		}
+	}
+	if err := cmp.Or(s.store(ctx, all...), s.hear(ctx)); err != nil {
+		return result, err
+	}
+	result.Filed = len(filed)
+	for _, i := range filed {
+		if err := s.depend(ctx, project, i); err != nil {
+			result.Warnings = append(result.Warnings, fmt.Sprintf("%s has no dependencies, because %v", i.Identifier, err))
+		}
+	}
+	return result, ctx.Err()
+}
+
+// backlog returns the open issues of a project's team, and the account that they came through.
+func (s *Service) backlog(ctx context.Context, project state.Project) (from source, _ []linearql.LinkedIssue, _ error) {
+	links, err := s.box.Links(ctx, s)
+	i := slices.IndexFunc(links, func(l outbox.Link) bool { return l.ID == project.ID && l.Destination != noTeam })
+	if i < 0 {
+		return from, nil, cmp.Or(err, fmt.Errorf("%s has no Linear team; choose one with gaffer connect linear --client %s", project, project.Client))
+	}
+	account := projectLogin(links[i].Project)
+	from = source{settings: account.settings, holder: account.holder, projects: sharing(links, links[i])}
+	team, err := findTeam(ctx, s.client(account), links[i].Destination)
+	if err != nil {
+		return from, nil, advise(err)
+	}
+	issues, err := s.client(account).OpenIssues(ctx, team.Id)
+	return from, issues, advise(err)
+}
+
+// sharing returns the projects that use a link's account.
+func sharing(links []outbox.Link, link outbox.Link) (projects []outbox.Project) {
+	for _, other := range links {
+		if other.Credential == link.Credential {
+			projects = append(projects, other.Project)
+		}
+	}
+	return projects
+}
+
+// depend has a pulled issue's task wait for those of its blockers.
+func (s *Service) depend(ctx context.Context, project state.Project, i linearql.LinkedIssue) error {
+	var needs []string
+	for _, relation := range i.InverseRelations.Nodes {
+		blocker, err := state.Optional(s.box.DB.LinearIssue(ctx, relation.Issue.Id))
+		if err != nil {
+			return err
+		}
+		if relation.Type == blocks && blocker.TaskID != 0 {
+			needs = append(needs, blocker.TaskID.String())
+		}
+	}
+	if len(needs) == 0 {
+		return nil
+	}
+	known, err := s.box.DB.LinearIssue(ctx, i.Id)
+	if err == nil {
+		_, _, err = s.box.Update(ctx, fromLinear, project, state.Task{ID: known.TaskID}, studio.Edit{DependsOn: needs})
+	}
+	return err
+}
+
+// Place files the task for an issue that fitted no project, in the one that a person names.
+func (s *Service) Place(ctx context.Context, key string, project state.Project) (state.TaskID, error) {
+	waiting, err := s.box.DB.UnroutedLinearIssues(ctx)
+	waiting = where(waiting, func(i state.LinearIssue) bool {
+		return i.IssueKey == normalKey(key) && (i.Client == "" || i.Client == project.Client)
+	})
+	if len(waiting) == 0 {
+		return 0, cmp.Or(err, fmt.Errorf("no issue %.40q that %s could take is waiting for a project; gaffer linear route lists those that are", key, project))
+	}
+	n := news{Kind: routed, Issue: decode[issue](waiting[0].Seen), Project: project.ID, digest: rand.Text()}
+	if err := cmp.Or(s.store(ctx, n), s.hear(ctx)); err != nil {
+		return 0, err
+	}
+	placed, err := s.box.DB.LinearIssue(ctx, n.Issue.ID)
+	if err == nil && placed.TaskID == 0 {
+		err = fmt.Errorf("%s has no task yet; gaffer status says why", key)
+	}
+	return placed.TaskID, err
+}

@@ -1,0 +1,104 @@
+package linear
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/outbox"
+	"github.com/gaffer-mcp/gaffer/linearql"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+const (
+	// overlap is how far back each poll reaches, for changes that were slow to show.
+	overlap = 10 * time.Second
+	// firstReach is how far back the first one does, in case this machine's clock is ahead of Linear's.
+	firstReach = 5 * time.Minute
+)
+
+// marks are the settings by which an issue is given to gaffer.
+type marks struct{ User, Label string }
+
+// Poll implements [outbox.Poller]. It asks twice, for the issues and the
+// comments that are new, however many projects and tasks the account has.
+func (s *Service) Poll(ctx context.Context, links []outbox.Link) error {
+	account := projectLogin(links[0].Project)
+	from := source{settings: account.settings, holder: account.holder}
+	var all []marks
+	for _, link := range links {
+		from.projects = append(from.projects, link.Project)
+		if m := (marks{link.Setting(BotUser), link.Setting(Label)}); m != (marks{}) && !slices.Contains(all, m) {
+			all = append(all, m)
+		}
+	}
+	// New marks get a cursor of their own, and so a look at all that bears them already.
+	name := state.Digest(account.credential(), encode(all))
+	cursor, err := state.Optional(s.box.DB.LinearCursor(ctx, name))
+	if err != nil {
+		return err
+	}
+	next := cursor
+	if cursor.Account == "" {
+		start := state.Now().Add(-firstReach)
+		next = state.LinearCursor{Account: name, IssuesAt: start, CommentsAt: start}
+	} else {
+		all = nil
+	}
+	found, err := s.gather(ctx, s.client(account), from, all, &next)
+	if err != nil {
+		return forOutbox(err)
+	}
+	if err := s.store(ctx, found...); err != nil {
+		return err
+	}
+	if next != cursor {
+		err = s.box.DB.Write(ctx, fromLinear, func(tx *state.Tx) error { return tx.SetLinearCursor(ctx, name, next.IssuesAt, next.CommentsAt) })
+	}
+	return cmp.Or(err, s.hear(ctx))
+}
+
+// gather returns the news since the cursor, and of all issues that bear the marks, oldest first. It moves the cursor.
+func (s *Service) gather(ctx context.Context, client linearql.Client, from source, all []marks, cursor *state.LinearCursor) (found []news, err error) {
+	// Comments are read first, so that none is newer than the list of issues that it is checked against.
+	comments, err := client.NewComments(ctx, cursor.CommentsAt.Local().Add(-overlap).UTC())
+	if err != nil {
+		return nil, err
+	}
+	issues, err := client.ChangedIssues(ctx, cursor.IssuesAt.Local().Add(-overlap).UTC())
+	for _, i := range issues {
+		cursor.IssuesAt = max(cursor.IssuesAt, state.Time(i.UpdatedAt.UnixMilli()))
+	}
+	for i := 0; err == nil && i < len(all); i++ {
+		var marked []linearql.Issue
+		marked, err = client.AssignedIssues(ctx, all[i].User, all[i].Label)
+		issues = append(issues, marked...)
+	}
+	given := map[string]bool{}
+	keep := func(n news) {
+		known, failed := state.Optional(s.box.DB.LinearIssue(ctx, n.Issue.ID))
+		heard, failedToo := s.box.DB.HasLinearNews(ctx, n.digest)
+		given[n.Issue.ID] = given[n.Issue.ID] || n.Mark != "" || known.TaskID != 0 || known.Unrouted
+		if err = cmp.Or(err, failed, failedToo); given[n.Issue.ID] && heard == 0 {
+			found = append(found, n)
+		}
+	}
+	for _, i := range slices.Backward(issues) {
+		n := from.tell(issueFrom(i))
+		n.digest = state.Digest(encode(n))
+		keep(n)
+	}
+	since := cursor.CommentsAt.Local()
+	for _, c := range slices.Backward(comments) {
+		if !c.CreatedAt.After(since) && time.Since(c.CreatedAt) > remembered/2 {
+			continue // a quiet workspace's last comment stays in the overlap after the inbox forgets it
+		}
+		cursor.CommentsAt = max(cursor.CommentsAt, state.Time(c.CreatedAt.UnixMilli()))
+		said := comment{id: c.Id, issue: c.Issue.Id, body: c.Body, user: c.User.Id, automatic: c.User.App || c.BotActor.Type != ""}
+		if n := from.tellComment(said); n.digest != "" {
+			keep(n)
+		}
+	}
+	return found, err
+}

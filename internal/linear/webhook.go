@@ -1,0 +1,178 @@
+package linear
+
+import (
+	"cmp"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/accounts"
+	"github.com/gaffer-mcp/gaffer/internal/outbox"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// These two are the limits that Linear's own verifier sets.
+const (
+	mostBody = 5 << 20
+	mostSkew = time.Minute
+)
+
+// Route implements [outbox.Router].
+func (s *Service) Route(routes *http.ServeMux) {
+	routes.HandleFunc("POST /webhook", func(w http.ResponseWriter, r *http.Request) {
+		if status, why := s.receive(w, r); status != http.StatusOK {
+			http.Error(w, why, status)
+		}
+	})
+}
+
+// receive answers 200 only once the event is on disk, or is of no interest.
+func (s *Service) receive(w http.ResponseWriter, r *http.Request) (status int, why string) {
+	const tooLarge = "the body is over the limit of 5 MiB"
+	if r.ContentLength > mostBody {
+		return http.StatusRequestEntityTooLarge, tooLarge
+	}
+	// Anybody can reach this, and must not hold a connection for ever.
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(10 * time.Second))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, mostBody))
+	if errors.As(err, new(*http.MaxBytesError)) {
+		return http.StatusRequestEntityTooLarge, tooLarge
+	} else if err != nil {
+		return http.StatusBadRequest, "the body was cut short; send it again"
+	}
+
+	ctx := r.Context()
+	from, signed, err := s.signer(ctx, body, cmp.Or(r.Header.Get("Linear-Signature"), r.Header.Get("X-Linear-Signature")))
+	if err != nil {
+		return unavailable(err)
+	} else if !signed {
+		return http.StatusUnauthorized, "Linear-Signature is missing or wrong, or no secret is set; set " + WebhookSecret + " to the webhook's signing secret"
+	}
+	var e envelope
+	if json.Unmarshal(body, &e) != nil {
+		return http.StatusBadRequest, "the body is not a Linear event in JSON"
+	}
+	if time.Since(time.UnixMilli(int64(e.WebhookTimestamp))).Abs() > mostSkew {
+		return http.StatusUnauthorized, "webhookTimestamp is missing, or more than a minute from now; check this machine's clock"
+	}
+	n, err := e.news(from)
+	switch {
+	case err != nil:
+		return http.StatusBadRequest, "the event is not as Linear describes it: " + err.Error()
+	case n.digest == "":
+		return http.StatusOK, ""
+	}
+	if err := s.store(ctx, n); err != nil {
+		return unavailable(err)
+	}
+	select {
+	case s.arrived <- struct{}{}:
+	default:
+	}
+	return http.StatusOK, ""
+}
+
+// unavailable keeps the cause from a caller who may be a stranger.
+func unavailable(err error) (int, string) {
+	slog.Warn("a webhook from Linear was not stored", "cause", err)
+	return http.StatusServiceUnavailable, "the event was not stored; gaffer's log says why"
+}
+
+// signer finds the account whose secret signed a body.
+func (s *Service) signer(ctx context.Context, body []byte, signature string) (_ source, signed bool, _ error) {
+	settings, err := accounts.Load(s.box.Config.Home)
+	if err != nil {
+		return source{}, false, err
+	}
+	for _, scope := range settings.Scopes() {
+		secret := settings.Own(scope, WebhookSecret)
+		if secret == "" || !verify(secret, body, signature) {
+			continue
+		}
+		all, err := s.box.DB.Projects(ctx)
+		from := source{settings: settings, holder: scope}
+		for _, project := range all {
+			if p := (outbox.Project{Project: project, Accounts: settings, Only: len(all) == 1}); p.Setting(WebhookSecret) == secret {
+				from.projects = append(from.projects, p)
+			}
+		}
+		return from, true, err
+	}
+	return source{}, false, nil
+}
+
+func verify(secret string, body []byte, signature string) bool {
+	mac := hmac.New(sha256.New, []byte(secret))
+	mac.Write(body)
+	given, err := hex.DecodeString(signature)
+	return err == nil && hmac.Equal(given, mac.Sum(nil))
+}
+
+// envelope is any webhook. Its parts are read only for the types that gaffer knows.
+type envelope struct {
+	Type, Action                                        string
+	WebhookTimestamp                                    float64
+	CreatedAt, Actor, Data, AgentSession, AgentActivity json.RawMessage
+}
+
+// news returns nothing for an event of no interest.
+func (e envelope) news(from source) (news, error) {
+	switch e.Type + " " + e.Action {
+	case "Issue create", "Issue update", "Issue remove", "Issue restore":
+		return e.issueNews(from)
+	case "Comment create":
+		return e.commentNews(from)
+	case "AgentSessionEvent created", "AgentSessionEvent prompted":
+		return e.sessionNews(from)
+	}
+	return news{}, nil
+}
+
+func (e envelope) issueNews(from source) (news, error) {
+	var data struct {
+		issue
+		Assignee, Delegate struct{ ID string }
+	}
+	if err := json.Unmarshal(e.Data, &data); err != nil || data.ID == "" {
+		return news{}, cmp.Or(err, errors.New("data has no id"))
+	}
+	i := data.issue
+	i.AssigneeID, i.DelegateID = cmp.Or(i.AssigneeID, data.Assignee.ID), cmp.Or(i.DelegateID, data.Delegate.ID)
+	if e.Action == "remove" {
+		i.Trashed, i.UpdatedAt = true, latest(i.UpdatedAt, decode[time.Time](string(e.CreatedAt)))
+	}
+	n := from.tell(i)
+	// A redelivery has a new time stamp and signature, so neither names the event.
+	n.digest = state.Digest(encode(n), string(e.CreatedAt))
+	return n, nil
+}
+
+func (e envelope) commentNews(from source) (news, error) {
+	var data struct {
+		ID, Body, IssueID, UserID string
+		User                      struct{ ID string }
+		BotActor                  any
+	}
+	if err := json.Unmarshal(e.Data, &data); err != nil {
+		return news{}, err
+	}
+	actor := decode[struct{ Type string }](string(e.Actor))
+	return from.tellComment(comment{
+		id: data.ID, issue: data.IssueID, user: cmp.Or(data.UserID, data.User.ID), body: data.Body,
+		automatic: data.BotActor != nil || actor.Type != "" && !(named{name: actor.Type}).is("user"),
+	}), nil
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,68 @@
+package studio
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Restate gives a task the text that its issue now has. Unlike an [Edit] it can
+// empty the description, and it reaches a finished task, which it does not restart.
+func (s *Studio) Restate(ctx context.Context, who state.Actor, project state.Project, id state.TaskID, d Draft) error {
+	text, err := s.Drafted(d)
+	if err != nil {
+		return err
+	}
+	return s.Change(ctx, who, project, func(c *Change) error {
+		task, err := c.Task(ctx, id)
+		if err != nil || SameText(task, text) {
+			return err
+		}
+		was := fmt.Sprintf("it was %q, and its issue was edited", task.Title)
+		task.Title, task.Description, task.Acceptance = text.Title, text.Description, text.Acceptance
+		return cmp.Or(
+			c.SetTaskText(ctx, task.Title, task.Description, task.Acceptance, task.ID),
+			c.Policy.SignScope(ctx, c.Tx, task), c.Note(ctx, task.ID, "reworded", was), c.Touch(ctx, &task),
+		)
+	})
+}
+
+// SameText reports whether two tasks ask for the same thing in the same words.
+func SameText(a, b state.Task) bool {
+	return a.Title == b.Title && a.Description == b.Description && slices.Equal(a.Acceptance, b.Acceptance)
+}
+
+// taskWithLinearKey finds the task of a project whose issue has a key, or returns none.
+func taskWithLinearKey(ctx context.Context, q *state.Queries, project state.ProjectID, typed string) (state.Task, error) {
+	tasks, err := q.TasksWithLinearKey(ctx, normalKey(typed))
+	if i := slices.IndexFunc(tasks, func(t state.Task) bool { return t.ProjectID == project }); i >= 0 {
+		return tasks[i], err
+	}
+	return state.Task{}, err
+}
+
+// statusOfLinear lists the issues that were given to gaffer and have no task.
+func (s *Studio) statusOfLinear(ctx context.Context, who state.Actor, project state.Project, status *Status) error {
+	issues, err := s.DB.UnroutedLinearIssuesFor(ctx, project.Client, mostShown+1)
+	for i, issue := range issues {
+		name := issue.IssueKey
+		// An issue from an account that clients share may be another's.
+		if who.Lock == "" || issue.Client != "" {
+			name += fmt.Sprintf(" (%s)", limit.Clip(issue.Title, limit.Name))
+		}
+		if i < mostShown {
+			status.wait(ForPerson, "the Linear issue %s fits no project: gaffer linear route %s PROJECT", name, issue.IssueKey)
+		} else {
+			status.wait(ForPerson, "more Linear issues fit no project: gaffer linear route")
+		}
+	}
+	stuck, failed := s.DB.StuckLinearNews(ctx)
+	for _, problem := range stuck {
+		status.wait(ForPerson, "news from Linear is stored, and will be tried again: %s", problem)
+	}
+	return cmp.Or(err, failed)
+}
