@@ -1,0 +1,170 @@
+package slack
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gorilla/websocket"
+)
+
+// promptly is how long Slack waits for a press to be acknowledged.
+const promptly = 3 * time.Second
+
+// Press is a user's press of a button, which has yet to be delivered.
+type Press struct {
+	server  *Server
+	payload object
+}
+
+// Press has a user press the button with this label, on the message as it was when the test got it.
+func (m Message) Press(label, user string) Press {
+	s := m.channel.server
+	s.t.Helper()
+	if m.actions[label] == nil {
+		s.t.Fatalf("there is no button %q on: %s", label, m.Text)
+	}
+	return Press{s, object{
+		"type": "block_actions", "api_app_id": "A0GAFFER", "trigger_id": rand.Text(),
+		"team": object{"id": "T0STUDIO"}, "user": object{"id": user, "team_id": "T0STUDIO"},
+		"channel":   object{"id": m.channel.ID, "name": m.channel.Name},
+		"container": object{"type": "message", "channel_id": m.channel.ID, "message_ts": m.TS},
+		"message":   m.wire(), "actions": []object{m.actions[label]},
+	}}
+}
+
+// ByRequest delivers the press to a request URL, and returns the HTTP status.
+func (p Press) ByRequest(address string) int {
+	p.server.t.Helper()
+	return p.SignedWith(p.server.SigningSecret, time.Now(), address)
+}
+
+// SignedWith is [Press.ByRequest] with any secret and time.
+func (p Press) SignedWith(secret string, at time.Time, address string) int {
+	t := p.server.t
+	t.Helper()
+	payload, err := json.Marshal(p.payload)
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	body, stamp := url.Values{"payload": {string(payload)}}.Encode(), strconv.FormatInt(at.Unix(), 10)
+	request, err := http.NewRequest(http.MethodPost, address, strings.NewReader(body))
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	mac := hmac.New(sha256.New, []byte(secret))
+	fmt.Fprintf(mac, "v0:%s:%s", stamp, body)
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Set("X-Slack-Request-Timestamp", stamp)
+	request.Header.Set("X-Slack-Signature", fmt.Sprintf("v0=%x", mac.Sum(nil)))
+	response, err := (&http.Client{Timeout: promptly}).Do(request)
+	if err != nil {
+		t.Fatalf("the press was not answered: %v", err)
+	}
+	defer response.Body.Close()
+	return response.StatusCode
+}
+
+// BySocket waits for a Socket Mode connection, and delivers the press on the
+// newest. The test fails unless it is acknowledged in time.
+func (p Press) BySocket() {
+	s := p.server
+	s.t.Helper()
+	var open []*socket
+	s.await(func() string { return "a Socket Mode connection" }, func() bool {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		open = slices.Clone(s.sockets)
+		return len(open) > 0
+	})
+	newest, id := open[len(open)-1], rand.Text()
+	if err := newest.WriteJSON(object{"type": "interactive", "envelope_id": id, "payload": p.payload}); err != nil {
+		s.t.Fatalf("%v", err)
+	}
+	select {
+	case acknowledged := <-newest.acknowledged:
+		if acknowledged == id {
+			return
+		}
+	case <-time.After(promptly):
+	}
+	s.t.Fatalf("the press was not acknowledged")
+}
+
+// Connections returns the number of open Socket Mode connections.
+func (s *Server) Connections() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.sockets)
+}
+
+// Recycle tells each connection to go, as Slack does every few hours, and sends it nothing more.
+func (s *Server) Recycle() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, open := range s.sockets {
+		_ = open.WriteJSON(object{"type": "disconnect", "reason": "refresh_requested"}) // one that is broken has gone already
+	}
+	s.sockets = nil
+}
+
+type socket struct {
+	*websocket.Conn
+	acknowledged chan string
+}
+
+func (s *Server) openConnection(url.Values) object {
+	ticket := rand.Text()
+	s.tickets[ticket] = true
+	return object{"url": "ws" + strings.TrimSuffix(strings.TrimPrefix(s.URL, "http"), "api/") + "link?ticket=" + ticket}
+}
+
+func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
+	open := s.accept(w, r)
+	if open == nil {
+		return
+	}
+	defer open.Close()
+	go func() {
+		for open.WriteControl(websocket.PingMessage, nil, time.Now().Add(promptly)) == nil {
+			time.Sleep(5 * time.Second)
+		}
+	}()
+	var reply struct {
+		ID string `json:"envelope_id"`
+	}
+	for open.ReadJSON(&reply) == nil {
+		open.acknowledged <- reply.ID
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sockets = slices.DeleteFunc(s.sockets, func(other *socket) bool { return other == open })
+}
+
+// accept takes a ticket once, for one of an app's ten connections.
+func (s *Server) accept(w http.ResponseWriter, r *http.Request) *socket {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	ticket := r.FormValue("ticket")
+	if !s.tickets[ticket] || len(s.sockets) == 10 {
+		http.Error(w, "no such ticket, or too many connections", http.StatusForbidden)
+		return nil
+	}
+	delete(s.tickets, ticket)
+	conn, err := (&websocket.Upgrader{CheckOrigin: func(*http.Request) bool { return true }}).Upgrade(w, r, nil)
+	if err != nil {
+		return nil
+	}
+	open := &socket{conn, make(chan string, 1)}
+	s.sockets = append(s.sockets, open)
+	_ = open.WriteJSON(object{"type": "hello", "num_connections": len(s.sockets)}) // the first read tells of a broken one
+	return open
+}
