@@ -209,6 +209,33 @@ type SignedFile struct {
 	Content     string
 }
 
+type SlackChannel struct {
+	ID     string
+	Client string
+}
+
+type SlackPress struct {
+	ID        int64
+	RequestID string
+	UserID    string
+	Approves  bool
+	Channel   string
+	Ts        string
+}
+
+type SlackRequest struct {
+	ID          string
+	ProjectID   ProjectID
+	TaskID      TaskID
+	Gate        string
+	SignatureID int64
+	Seal        string
+	Env         Strings
+	Shown       string
+	Advice      string
+	Closed      bool
+}
+
 type Sprint struct {
 	ID        SprintID
 	ProjectID ProjectID

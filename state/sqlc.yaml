@@ -40,6 +40,6 @@ sql:
           - { column: "signatures.signer", go_type: { type: Signer } }
           - { column: "signatures.answers", go_type: { type: Answers } }
           - { column: "signatures.metrics", go_type: { type: Metrics } }
-          - { column: "signatures.env", go_type: { type: Strings } }
+          - { column: "*.env", go_type: { type: Strings } }
           - { column: "jobs.status", go_type: { type: Status } }
           - { column: "jobs.steps", go_type: { type: Steps } }

@@ -12,7 +12,7 @@ import (
 
 // services lists the outside services.
 func services() []outbox.Maker {
-	return []outbox.Maker{linearService, githubService}
+	return []outbox.Maker{linearService, githubService, slackService}
 }
 
 // inBackground starts the outbox of a command that keeps running. stop waits for it to end.

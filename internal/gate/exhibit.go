@@ -50,6 +50,8 @@ type Exhibit struct {
 	Text string
 	// Seal goes back in [Decision.Seal], so that the signature covers this and nothing later.
 	Seal string
+	// Env is the environment that the text shows for the brief. It goes back in [Decision.Env].
+	Env state.Strings
 }
 
 // Exhibit lays out all that a signature on the gate would cover.
@@ -68,7 +70,11 @@ func (p *Policy) Exhibit(ctx context.Context, g Gate, work Work, metrics state.M
 	for _, metric := range metrics {
 		fmt.Fprintf(&text, "Reported: %s = %g\n", metric.Name, metric.Value)
 	}
-	return Exhibit{Text: Printable(text.String()), Seal: s.seal(g, work)}, err
+	exhibit := Exhibit{Text: Printable(text.String()), Seal: s.seal(g, work)}
+	if g.Name == Brief {
+		exhibit.Env = recordEnvironment()
+	}
+	return exhibit, err
 }
 
 // Printable replaces the characters by which text could hide part of itself

@@ -21,6 +21,8 @@ type Decision struct {
 	Metrics state.Metrics
 	// Seal, when set, is that of the [Exhibit] which the signer saw.
 	Seal string
+	// Env, when set, is that of an [Exhibit] which another process may have shown.
+	Env state.Strings
 }
 
 // signer returns how much an actor's signature on the gate counts for.
@@ -191,7 +193,7 @@ func (p *Policy) store(ctx context.Context, tx *state.Tx, g Gate, work Work, s s
 		Verdict: d.Verdict, Notes: d.Notes, Answers: d.Answers, Metrics: d.Metrics,
 		Signer: g.signer(tx.Who), Actor: tx.Who.String(), CreatedAt: tx.Now,
 	}
-	if g.Name == Brief {
+	if row.Env = d.Env; g.Name == Brief && d.Env == nil {
 		row.Env = recordEnvironment()
 	}
 	id, err := tx.AddSignature(ctx, row)

@@ -1,0 +1,76 @@
+package slack
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"slices"
+
+	api "github.com/slack-go/slack"
+
+	"github.com/gaffer-mcp/gaffer/internal/accounts"
+)
+
+// mostPayload is far above a press, which repeats one message.
+const mostPayload = 1 << 20
+
+// Route implements [outbox.Router].
+func (s *Service) Route(routes *http.ServeMux) {
+	routes.HandleFunc("POST /webhook/slack", func(w http.ResponseWriter, r *http.Request) {
+		r.Body = http.MaxBytesReader(w, r.Body, mostPayload)
+		status, err := s.receive(r)
+		if status == http.StatusInternalServerError {
+			slog.Warn("a press in Slack could not be stored", "cause", err)
+			err = errors.New("gaffer could not store the press; its log has the cause")
+		}
+		if err != nil {
+			http.Error(w, err.Error(), status)
+		}
+	})
+}
+
+func (s *Service) receive(r *http.Request) (status int, err error) {
+	ctx := r.Context()
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return http.StatusRequestEntityTooLarge, errors.New("the body is cut short, or over 1 MiB")
+	}
+	settings, err := accounts.Load(s.box.Config.Home)
+	if err != nil {
+		return http.StatusInternalServerError, err
+	}
+	signedFor := func(scope accounts.Scope) bool {
+		verifier, err := api.NewSecretsVerifier(r.Header, AppOf(settings, scope, nil).Secret)
+		if err == nil {
+			_, err = verifier.Write(body)
+		}
+		return err == nil && verifier.Ensure() == nil
+	}
+	unsigned := errors.New("the signature is missing, wrong or old; " + SecretSetting + " must be the app's signing secret")
+	if !slices.ContainsFunc(settings.Scopes(), signedFor) {
+		return http.StatusUnauthorized, unsigned
+	}
+	var payload api.InteractionCallback
+	if form, _ := url.ParseQuery(string(body)); json.Unmarshal([]byte(form.Get("payload")), &payload) != nil {
+		return http.StatusOK, nil //nolint:nilerr // something else of Slack's, such as its test of the certificate
+	}
+	request, err := s.pressed(ctx, payload)
+	if request.ID == "" && err == nil {
+		return http.StatusOK, nil
+	}
+	project, failed := s.box.DB.Project(ctx, request.ProjectID)
+	if err = errors.Join(err, failed); err == nil {
+		// One client's secret does not speak for another's project.
+		if !signedFor(accounts.Of(project)) {
+			return http.StatusUnauthorized, unsigned
+		}
+		err = s.keep(ctx, request, payload)
+	}
+	if err != nil {
+		return http.StatusInternalServerError, err
+	}
+	return http.StatusOK, nil
+}
