@@ -57,6 +57,17 @@ func (q *Queries) HasLinearNews(ctx context.Context, digest string) (int64, erro
 	return count, err
 }
 
+const lastRewording = `-- name: LastRewording :one
+SELECT CAST(coalesce(max(id), 0) AS INTEGER) FROM events WHERE project_id = ? AND task_id = ? AND kind = 'reworded' AND actor <> ?
+`
+
+func (q *Queries) LastRewording(ctx context.Context, projectID ProjectID, taskID TaskID, actor string) (int64, error) {
+	row := q.db.QueryRowContext(ctx, lastRewording, projectID, taskID, actor)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const linearCursor = `-- name: LinearCursor :one
 SELECT account, issues_at, comments_at FROM linear_cursors WHERE account = ?
 `
@@ -122,6 +133,20 @@ INSERT INTO linear_issues (id, task_id, made_for) VALUES (?, ?, ?) ON CONFLICT (
 
 func (q *Queries) PlanLinearIssue(ctx context.Context, iD string, taskID TaskID, madeFor string) error {
 	_, err := q.db.ExecContext(ctx, planLinearIssue, iD, taskID, madeFor)
+	return err
+}
+
+const postToLinearLater = `-- name: PostToLinearLater :exec
+INSERT INTO outbox (service, project_id, task_id, event_id, due_at, created_at) VALUES ('linear', ?, ?, 0, ?, ?)
+`
+
+func (q *Queries) PostToLinearLater(ctx context.Context, projectID ProjectID, taskID TaskID, dueAt Time, createdAt Time) error {
+	_, err := q.db.ExecContext(ctx, postToLinearLater,
+		projectID,
+		taskID,
+		dueAt,
+		createdAt,
+	)
 	return err
 }
 

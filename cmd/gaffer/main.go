@@ -44,7 +44,7 @@ func run() int {
 	}
 	root.AddCommand(
 		mcpCommand(), serveCommand(), callCommand(), statusCommand(), approveCommand(), mergeCommand(),
-		outboxCommand(), demoCommand(), versionCommand(), jobCommand(), scanCommand(),
+		outboxCommand(), linearCommand(), demoCommand(), versionCommand(), jobCommand(), scanCommand(),
 	)
 	root.AddCommand(slices.Concat(hookCommands(), setupCommands(), recordCommands())...)
 	command, err := root.ExecuteContextC(ctx)

@@ -31,6 +31,7 @@ func sections() []section {
 		{"memory", measureMemory},
 		{"queue", measureQueue},
 		{"ship", measureShip},
+		{"webhook", measureWebhook},
 		{"hook", measureHook},
 	}
 }

@@ -81,10 +81,10 @@ func (r *round) closing(ctx context.Context, e *entry) error {
 	return nil
 }
 
-// put gives one of an issue's comments its body. A comment belongs to the user
-// who made it, and one that a person has deleted stays deleted.
+// put gives one of an issue's comments its body. Only its author can edit a
+// comment, so a new token makes a new one. One that a person has deleted stays deleted.
 func (r *round) put(ctx context.Context, e *entry, name, body string, made bool) error {
-	id := derive(e.row.ID, name, int64(e.task.CreatedAt), projectLogin(r.link.Project).own(ClientID))
+	id := derive(e.row.ID, name, int64(e.task.CreatedAt), r.link.Credential)
 	if made {
 		if err := r.client.UpdateComment(ctx, id, body); !linearql.Is(err, linearql.NotFound) {
 			return err

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/linearql"
@@ -13,7 +15,8 @@ import (
 // view is all that an issue shows of its task. A part is written only when it
 // changes in gaffer, so what a person has set in Linear stays until then.
 type view struct {
-	// Text, Needs, Progress, Closing and Said are digests of what they are made from.
+	// These change with what they are made from: the text as reworded in gaffer,
+	// the blockers, the two comments, and what is said in the agent session.
 	Text, Needs, Progress, Closing, Said string
 	Priority                             int
 	Phase                                phase
@@ -42,6 +45,28 @@ type entry struct {
 // isNew reports whether gaffer is to make the issue, and has not yet seen it.
 func (e *entry) isNew() bool { return e.row.MadeFor != "" && e.row.IssueKey == "" }
 
+// rewrites reports whether the issue's text is to be written. An issue that a person wrote stays in their words.
+func (e *entry) rewrites() bool { return e.row.MadeFor != "" && e.want.Text != e.shown.Text }
+
+// moves reports whether the task is in a new phase. An issue that has only just become a task stays where it is.
+func (e *entry) moves() bool {
+	return e.want.Phase != e.shown.Phase && (e.want.Phase != waiting || e.shown.Phase != "")
+}
+
+// A task that has had more than mostChatter events within a lull has its progress shown once they let up.
+const (
+	mostChatter = 8
+	lull        = time.Minute
+)
+
+// chatters reports whether all that has changed is one more of a run of notes or commits.
+func (e *entry) chatters() bool {
+	rest := e.want
+	rest.Progress, rest.Said = e.shown.Progress, e.shown.Said
+	return rest == e.shown && len(e.story) > mostChatter && e.story[mostChatter].CreatedAt.Add(lull) > state.Now() &&
+		!slices.ContainsFunc(e.story[:mostChatter], func(event state.Event) bool { return event.Kind != "note" && event.Kind != "committed" })
+}
+
 func (e *entry) refuse(why error) { e.problem, e.skip = outbox.Permanent(why), true }
 
 // entry returns nothing for a task that has no issue and is to have none.
@@ -55,7 +80,8 @@ func (r *round) entry(ctx context.Context, id state.TaskID) (*entry, error) {
 	if err := r.load(ctx, e); err != nil {
 		return nil, err
 	}
-	if moved := r.team != "" && e.row.MadeFor != "" && e.row.MadeFor != r.team; e.row.ID != "" && !moved {
+	// An issue stays in use, unless it was made for another team than the project now has, or is yet to be made for one.
+	if stale := e.row.MadeFor != "" && e.row.MadeFor != r.team && (r.team != "" || e.isNew()); e.row.ID != "" && !stale {
 		return e, nil
 	}
 	if r.team == "" || e.want.Phase == done && len(e.story) == 0 { // imported history needs no issues
@@ -65,7 +91,7 @@ func (r *round) entry(ctx context.Context, id state.TaskID) (*entry, error) {
 	if err != nil || len(filed) > 0 && filed[0].Actor == fromLinear.String() {
 		return nil, cmp.Or(err, fmt.Errorf("%s came from Linear, and is not yet tied to its issue", id))
 	}
-	e.row, e.shown = state.LinearIssue{ID: derive(projectID(r.link.Project.Project, r.team), id, int64(e.task.CreatedAt)), MadeFor: r.team}, view{}
+	e.row, e.shown = state.LinearIssue{ID: derive(r.project(), id, int64(e.task.CreatedAt)), MadeFor: r.team}, view{}
 	return e, nil
 }
 
@@ -84,12 +110,16 @@ func (r *round) load(ctx context.Context, e *entry) (err error) {
 		return err
 	}
 	story, err := db.TaskMilestones(ctx, r.link.ID, e.task.ID)
+	if err != nil {
+		return err
+	}
+	reworded, err := db.LastRewording(ctx, r.link.ID, e.task.ID, fromLinear.String())
 	// What people wrote in Linear is there already.
 	e.story = where(story, func(event state.Event) bool { return event.Kind != "note" || event.Actor != fromLinear.String() })
 
 	task := e.task
 	e.want = view{
-		Text: state.Digest(task.Title, describe(task)), Needs: state.Digest(fmt.Sprint(e.needs)),
+		Text: fmt.Sprint(reworded), Needs: state.Digest(fmt.Sprint(e.needs)),
 		Priority: linearPriority(task.Priority), Phase: phaseOf(task), Sprint: task.SprintID,
 	}
 	// A task that only sits in the backlog has no progress to tell, unless somebody in Linear is waiting on it.

@@ -5,8 +5,6 @@ import (
 	"fmt"
 
 	"github.com/google/uuid"
-
-	"github.com/gaffer-mcp/gaffer/state"
 )
 
 // derive returns the id of the thing that the parts name, so that creating it
@@ -31,6 +29,3 @@ func sealed(id uuid.UUID) uuid.UUID {
 	copy(id[12:], sum[:])
 	return id
 }
-
-// projectID differs between two homes whose projects have one name.
-func projectID(p state.Project, team string) string { return derive(team, p.ID, int64(p.CreatedAt)) }

@@ -57,6 +57,12 @@ func (s *Service) send(ctx context.Context, link outbox.Link, update outbox.Upda
 	if err != nil || len(entries) == 0 {
 		return err
 	}
+	if entries[0].chatters() {
+		return s.box.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) error {
+			return tx.PostToLinearLater(ctx, link.ID, update.Task.ID, tx.Now.Add(lull), tx.Now)
+		})
+	}
+	entries = slices.DeleteFunc(entries, (*entry).chatters)
 	if err = r.sync(ctx, entries); rejected(err) && len(due) > 0 && len(entries) > 1 {
 		// One issue that Linear refuses must not take the others with it.
 		s.singly.Store(link.ID, state.Now().Add(time.Minute))
@@ -114,7 +120,7 @@ func (r *round) outdated(ctx context.Context, first state.TaskID, others []state
 
 // sync reads the issues, hears what people have done to them, and writes what still differs.
 func (r *round) sync(ctx context.Context, entries []*entry) error {
-	for _, step := range []func(context.Context, []*entry) error{r.read, r.screen, r.create, r.update, r.block, r.comment} {
+	for _, step := range []func(context.Context, []*entry) error{r.read, r.doubt, r.screen, r.create, r.update, r.block, r.comment} {
 		if err := step(ctx, where(entries, func(e *entry) bool { return !e.skip })); err != nil {
 			return err
 		}

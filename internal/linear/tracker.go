@@ -22,11 +22,14 @@ const (
 
 func isTracker(i issue) bool { return i.Title == trackerTitle }
 
-func (r *round) tracker() string { return derive(projectID(r.link.Project.Project, r.team), "tracker") }
+// project is the id of the Linear project. It differs between two homes whose projects have one name.
+func (r *round) project() string { return derive(r.team, r.link.ID, int64(r.link.CreatedAt)) }
+
+func (r *round) tracker() string { return derive(r.project(), "tracker") }
 
 // prepare makes the Linear project and its tracker, once.
 func (r *round) prepare(ctx context.Context) error {
-	id := projectID(r.link.Project.Project, r.team)
+	id := r.project()
 	if known, err := r.link.Remote(ctx, "project"); known.RemoteID == id || err != nil {
 		return err
 	}

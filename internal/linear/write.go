@@ -10,24 +10,14 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
-	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/linearql"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// rewrites reports whether the issue's text is to be written. An issue that a person wrote stays in their words.
-func (r *round) rewrites(e *entry) bool {
-	if e.row.MadeFor == "" || e.want.Text == e.shown.Text {
-		return false
-	}
-	there, err := r.box.Drafted(e.issue.draft())
-	return e.issue.ID == "" || err != nil || !studio.SameText(there, e.task)
-}
-
 // screen scans all the text in one go, and task by task only to find which was refused.
 func (r *round) screen(ctx context.Context, entries []*entry) error {
-	entries = where(entries, r.rewrites)
+	entries = where(entries, (*entry).rewrites)
 	scan := func(name string, some ...*entry) error {
 		var text strings.Builder
 		for _, e := range some {
@@ -50,14 +40,14 @@ func (r *round) screen(ctx context.Context, entries []*entry) error {
 // change returns what differs between an entry's issue, which may not exist yet, and its task.
 func (r *round) change(ctx context.Context, e *entry) (c linearql.IssueChange, err error) {
 	exists := e.issue.ID != ""
-	if e.want.Text != e.shown.Text && r.rewrites(e) {
+	if e.rewrites() {
 		c.Title, c.Description = e.task.Title, new(describe(e.task))
 	}
 	if !exists || e.want.Priority != e.shown.Priority && e.issue.priority() != e.task.Priority {
 		c.Priority = e.want.Priority
 	}
-	moves := e.want.Phase != e.shown.Phase && !e.stoppedInLinear() &&
-		(e.want.Phase != waiting || e.shown.Phase != "") && (e.want.Phase != reviewing || !e.issue.closed())
+	// Delivered work that Linear already calls done stays so.
+	moves := e.moves() && !e.stoppedInLinear() && (e.want.Phase != reviewing || !e.issue.closed())
 	joins := e.want.Sprint != e.shown.Sprint && e.want.Sprint != 0 && e.task.State.Unfinished()
 	if exists && !moves && !joins {
 		return c, nil
@@ -82,57 +72,10 @@ func (r *round) sprintStart(ctx context.Context, id state.SprintID) time.Time {
 	return time.Now()
 }
 
-// plant stores the record of an issue that gaffer has made but never recorded, as after a change of team and back.
-func (r *round) plant(ctx context.Context, e *entry) error {
-	if e.row.TaskID != 0 {
-		return nil
-	}
-	as := linearql.IssueChange{Title: e.issue.Title, Description: new(""), Priority: int(e.issue.Priority), State: e.issue.State.ID}
-	return r.intend(ctx, []*entry{e}, []linearql.IssueChange{as})
-}
-
-// intend records changes before they are sent, so that an echo which outruns its answer is known for one.
-func (r *round) intend(ctx context.Context, entries []*entry, changes []linearql.IssueChange) error {
-	return r.box.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
-		for i, e := range entries {
-			if e.row.TaskID == 0 {
-				e.row.TaskID = e.task.ID
-				err = cmp.Or(err, tx.DropLinearIssueOf(ctx, e.task.ID), tx.PlanLinearIssue(ctx, e.row.ID, e.task.ID, e.row.MadeFor))
-			}
-			err = cmp.Or(err, tx.SetLinearWriting(ctx, encode(changes[i]), e.row.ID))
-		}
-		return err
-	})
-}
-
-// settle hears the issues that a write gave back, and records that those entries are written.
-func (r *round) settle(ctx context.Context, entries []*entry, written []linearql.Issue) (err error) {
-	for _, e := range entries {
-		if at := slices.IndexFunc(written, func(i linearql.Issue) bool { return i.Id == e.row.ID }); at >= 0 {
-			e.issue = issueFrom(written[at])
-			err = cmp.Or(err, r.observe(ctx, e.issue))
-		}
-		e.shown.Text, e.shown.Priority, e.shown.Phase, e.shown.Sprint = e.want.Text, e.want.Priority, e.want.Phase, e.want.Sprint
-	}
-	if err != nil {
-		return err
-	}
-	return r.box.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
-		for _, e := range entries {
-			err = cmp.Or(err, tx.SetLinearWriting(ctx, idle, e.row.ID), tx.SetLinearShown(ctx, encode(e.shown), e.row.ID))
-		}
-		return err
-	})
-}
-
-// idle is the change that is being written when none is.
-const idle = "{}"
-
 func (r *round) create(ctx context.Context, entries []*entry) error {
 	entries = where(entries, func(e *entry) bool { return e.issue.ID == "" })
 	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.task.ID, b.task.ID) })
 	for batch := range slices.Chunk(entries, linearql.Batch) {
-		team := batch[0].row.MadeFor
 		if err := r.prepare(ctx); err != nil {
 			return err
 		}
@@ -144,7 +87,7 @@ func (r *round) create(ctx context.Context, entries []*entry) error {
 				return err
 			}
 			changes = append(changes, c)
-			issues = append(issues, linearql.NewIssue{ID: e.row.ID, Team: team, Project: projectID(r.link.Project.Project, team), IssueChange: c})
+			issues = append(issues, linearql.NewIssue{ID: e.row.ID, Team: r.team, Project: r.project(), IssueChange: c})
 		}
 		if err := r.intend(ctx, batch, changes); err != nil {
 			return err

@@ -19,7 +19,7 @@ func (s *Studio) Restate(ctx context.Context, who state.Actor, project state.Pro
 	}
 	return s.Change(ctx, who, project, func(c *Change) error {
 		task, err := c.Task(ctx, id)
-		if err != nil || SameText(task, text) {
+		if err != nil || task.Title == text.Title && task.Description == text.Description && slices.Equal(task.Acceptance, text.Acceptance) {
 			return err
 		}
 		was := fmt.Sprintf("it was %q, and its issue was edited", task.Title)
@@ -29,11 +29,6 @@ func (s *Studio) Restate(ctx context.Context, who state.Actor, project state.Pro
 			c.Policy.SignScope(ctx, c.Tx, task), c.Note(ctx, task.ID, "reworded", was), c.Touch(ctx, &task),
 		)
 	})
-}
-
-// SameText reports whether two tasks ask for the same thing in the same words.
-func SameText(a, b state.Task) bool {
-	return a.Title == b.Title && a.Description == b.Description && slices.Equal(a.Acceptance, b.Acceptance)
 }
 
 // taskWithLinearKey finds the task of a project whose issue has a key, or returns none.
@@ -60,9 +55,12 @@ func (s *Studio) statusOfLinear(ctx context.Context, who state.Actor, project st
 			status.wait(ForPerson, "more Linear issues fit no project: gaffer linear route")
 		}
 	}
-	stuck, failed := s.DB.StuckLinearNews(ctx)
+	if err != nil || who.Lock != "" {
+		return err
+	}
+	stuck, err := s.DB.StuckLinearNews(ctx)
 	for _, problem := range stuck {
 		status.wait(ForPerson, "news from Linear is stored, and will be tried again: %s", problem)
 	}
-	return cmp.Or(err, failed)
+	return err
 }

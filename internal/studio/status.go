@@ -84,6 +84,9 @@ func (s *Studio) Status(ctx context.Context, who state.Actor, project state.Proj
 			return status, err
 		}
 	}
+	if err := s.statusOfLinear(ctx, who, project, &status); err != nil {
+		return status, err
+	}
 	if status.Claims, err = s.MyClaims(ctx, who, project); err != nil {
 		return status, err
 	}

@@ -136,6 +136,9 @@ func (s *Studio) findTask(ctx context.Context, typed string) (state.Task, error)
 		}
 	}
 	keyed, err := s.DB.TasksKeyed(ctx, normalKey(typed))
+	if len(keyed) == 0 && err == nil {
+		keyed, err = s.DB.TasksWithLinearKey(ctx, normalKey(typed))
+	}
 	switch {
 	case err != nil:
 		return state.Task{}, err
@@ -164,6 +167,9 @@ func taskIn(ctx context.Context, q *state.Queries, project state.ProjectID, type
 		}
 	}
 	if task, err := state.Optional(q.TaskKeyed(ctx, project, normalKey(typed))); task.ID != 0 || err != nil {
+		return task, err
+	}
+	if task, err := taskWithLinearKey(ctx, q, project, typed); task.ID != 0 || err != nil {
 		return task, err
 	}
 	sprint, err := state.Optional(q.LastSprint(ctx, project))

@@ -71,3 +71,9 @@ ORDER BY id DESC LIMIT 20;
 
 -- name: HandToWorkers :exec
 UPDATE tasks SET unattended = TRUE WHERE id = ?;
+
+-- name: LastRewording :one
+SELECT CAST(coalesce(max(id), 0) AS INTEGER) FROM events WHERE project_id = ? AND task_id = ? AND kind = 'reworded' AND actor <> ?;
+
+-- name: PostToLinearLater :exec
+INSERT INTO outbox (service, project_id, task_id, event_id, due_at, created_at) VALUES ('linear', ?, ?, 0, ?, ?);

@@ -1,0 +1,81 @@
+package linear
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/gaffer-mcp/gaffer/linearql"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// doubt stops trusting the parts of each view that are about to be written. Otherwise, if
+// an answer is lost and the task then changes back, the issue would seem to be up to date.
+func (r *round) doubt(ctx context.Context, entries []*entry) error {
+	const unsure = "unsure"
+	for _, e := range entries {
+		want, shown := e.want, &e.shown
+		if e.moves() {
+			shown.Phase = unsure
+		}
+		if want.Progress != shown.Progress && shown.Progress != "" {
+			shown.Progress = unsure
+		}
+		if want.Needs != shown.Needs {
+			shown.Needs = unsure
+		}
+		if want.Priority != shown.Priority {
+			shown.Priority = -1
+		}
+		if want.Sprint != shown.Sprint {
+			shown.Sprint = -1
+		}
+	}
+	return r.save(ctx, entries...)
+}
+
+// plant stores the record of an issue that gaffer has made but never recorded, as after a change of team and back.
+func (r *round) plant(ctx context.Context, e *entry) error {
+	if e.row.TaskID != 0 {
+		return nil
+	}
+	as := linearql.IssueChange{Title: e.issue.Title, Description: new(""), Priority: int(e.issue.Priority), State: e.issue.State.ID}
+	return r.intend(ctx, []*entry{e}, []linearql.IssueChange{as})
+}
+
+// intend records changes before they are sent, so that an echo which outruns its answer is known for one.
+func (r *round) intend(ctx context.Context, entries []*entry, changes []linearql.IssueChange) error {
+	return r.box.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
+		for i, e := range entries {
+			if e.row.TaskID == 0 {
+				e.row.TaskID = e.task.ID
+				err = cmp.Or(err, tx.DropLinearIssueOf(ctx, e.task.ID), tx.PlanLinearIssue(ctx, e.row.ID, e.task.ID, e.row.MadeFor))
+			}
+			err = cmp.Or(err, tx.SetLinearWriting(ctx, encode(changes[i]), e.row.ID), tx.SetLinearShown(ctx, encode(e.shown), e.row.ID))
+		}
+		return err
+	})
+}
+
+// settle hears the issues that a write gave back, and records that those entries are written.
+func (r *round) settle(ctx context.Context, entries []*entry, written []linearql.Issue) (err error) {
+	for _, e := range entries {
+		if at := slices.IndexFunc(written, func(i linearql.Issue) bool { return i.Id == e.row.ID }); at >= 0 {
+			e.issue = issueFrom(written[at])
+			err = cmp.Or(err, r.observe(ctx, e.issue))
+		}
+		e.shown.Text, e.shown.Priority, e.shown.Phase, e.shown.Sprint = e.want.Text, e.want.Priority, e.want.Phase, e.want.Sprint
+	}
+	if err != nil {
+		return err
+	}
+	return r.box.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
+		for _, e := range entries {
+			err = cmp.Or(err, tx.SetLinearWriting(ctx, idle, e.row.ID), tx.SetLinearShown(ctx, encode(e.shown), e.row.ID))
+		}
+		return err
+	})
+}
+
+// idle is the change that is being written when none is.
+const idle = "{}"

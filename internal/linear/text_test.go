@@ -1,0 +1,26 @@
+package linear
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+func TestCriteriaAreReadAsPeopleWriteThem(t *testing.T) {
+	for _, c := range []struct {
+		markdown, description string
+		criteria              []string
+	}{
+		{"Intro\n\n### Acceptance Criteria\n1. One\n2) Two\n\n### Notes\n- Not one", "Intro\n\n\n### Notes\n- Not one", []string{"One", "Two"}},
+		{"Do it\n* [X] Ticked\n+ [ ] Open\n* Plain", "Do it\n* [ ] Ticked\n+ [ ] Open\n* Plain", []string{"Ticked", "Open"}},
+		{"```\nAcceptance criteria\n- [x] Code\n```", "```\nAcceptance criteria\n- [x] Code\n```", nil},
+		{"Acceptance criteria:\nIt works.", "Acceptance criteria:\nIt works.", nil},
+		{describe(state.Task{Description: "Intro", Acceptance: []string{"Two\n# lines"}}), "Intro", []string{"Two # lines"}},
+	} {
+		description, criteria := splitCriteria(c.markdown)
+		if description != c.description || !slices.Equal(criteria, c.criteria) {
+			t.Errorf("%q gave %q and %q, want %q and %q", c.markdown, description, criteria, c.description, c.criteria)
+		}
+	}
+}
