@@ -97,6 +97,8 @@ func TestLinearAgentSession(t *testing.T) {
 	awaitActivity("thought", "being worked on")
 	s.Call("update_task", args{"task": key, "claim": task.claim, "action": "block", "note": "How many times?"})
 	awaitActivity("elicitation", "How many times?")
+	s.MustGaffer("outbox", "--retry") // a poll, which finds the mention as a comment
+	s.Call("get_task", args{"task": key}).Want("state", "blocked")
 	s.Prompt(session, "Three.", "")
 	s.awaitTask(key, "state", "pending")
 

@@ -47,10 +47,10 @@ func (s *linearShop) serve(settings ...string) *linearShop {
 }
 
 // openLinearShop has a key, a team and webhooks, and has sent all that a new link sends.
-func openLinearShop(t *testing.T, settings ...string) *linearShop {
+func openLinearShop(t *testing.T) *linearShop {
 	t.Helper()
 	s := newLinearShop(t, neverPoll)
-	s.serve(append(s.Env(), settings...)...).SendTo(s.server.URL)
+	s.serve(s.Env()...).SendTo(s.server.URL)
 	s.quiet()
 	return s
 }
@@ -221,4 +221,24 @@ func TestLinearHearsNothingOfOtherClients(t *testing.T) {
 	for _, text := range []string{"Globex", "No team of its own", "For Acme alone"} {
 		s.wantSame("requests with "+text, s.faults.Count(text), 0)
 	}
+}
+
+func TestLinearFollowsAProjectToItsNewTeamAndBack(t *testing.T) {
+	t.Parallel()
+	s := openLinearShop(t)
+	s.AddTeam("OPS")
+	task := s.Call("enqueue_task", args{"title": "Export"}).Str("id")
+	old := s.Await("Export", "Todo").Key
+	s.quiet()
+
+	s.secrets("acme", "LINEAR_TEAM_ID=OPS")
+	s.claim(args{"task": task})
+	s.Await("OPS-2", "In Progress")
+	s.quiet()
+	s.wantSame("the old team's issue", []any{s.Issue(old).State, s.Issue(old).Comments}, "[Todo []]")
+
+	s.secrets("acme", "LINEAR_TEAM_ID=ENG")
+	s.quiet()
+	s.wantSame("its state, and the issues of both teams", []any{s.Issue(old).State, len(s.Issues())}, "[In Progress 4]")
+	s.Call("get_task", args{"task": old}).Want("id", task).Want("state", "active")
 }

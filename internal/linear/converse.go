@@ -42,24 +42,24 @@ func (e envelope) sessionNews(from source) (news, error) {
 	var session struct {
 		ID      string
 		Issue   issue
-		Comment struct{ Body string }
+		Comment struct{ ID, Body string }
 	}
 	if err := json.Unmarshal(e.AgentSession, &session); err != nil || session.ID == "" {
 		return news{}, cmp.Or(err, errors.New("agentSession has no id"))
 	}
 	activity := decode[struct {
-		ID, Signal, Body string
-		Content          struct{ Body string }
+		ID, Signal, Body, SourceCommentID string
+		Content                           struct{ Body string }
 	}](string(e.AgentActivity))
 	n := from.tell(session.Issue)
 	n.Session, n.digest = session.ID, state.Digest(session.ID, activity.ID)
 	switch {
 	case e.Action == "created":
-		n.Kind, n.Said = summoned, session.Comment.Body
+		n.Kind, n.Said, n.Comment = summoned, session.Comment.Body, session.Comment.ID
 	case activity.Signal == "stop":
 		n.Kind = stopped
 	default:
-		n.Kind, n.Said = prompted, cmp.Or(activity.Content.Body, activity.Body)
+		n.Kind, n.Said, n.Comment = prompted, cmp.Or(activity.Content.Body, activity.Body), activity.SourceCommentID
 	}
 	return n, nil
 }
@@ -80,7 +80,7 @@ func (h *hearing) converse(ctx context.Context) error {
 	return h.resume(ctx, true, true)
 }
 
-// note adds what was said to the task, once: a prompt arrives as a comment too.
+// note adds what was said to the task, unless it has just come as a comment too.
 func (h *hearing) note(ctx context.Context) error {
 	if strings.TrimSpace(h.Said) == "" {
 		return nil

@@ -47,6 +47,10 @@ func (h *hearing) act(ctx context.Context) (err error) {
 				Unrouted: k.Unrouted, Client: k.Client, Mark: k.Mark, Session: k.Session, Seen: k.Seen,
 			})
 		}
+		if h.Comment != "" {
+			// If a poll finds that comment later, it must not answer the next question.
+			err = cmp.Or(err, tx.AddLinearNews(ctx, state.Digest(h.Comment), "", tx.Now))
+		}
 		return cmp.Or(err, tx.SetLinearNewsRead(ctx, h.row), tx.ForgetLinearNews(ctx, tx.Now.Add(-remembered)))
 	})
 }

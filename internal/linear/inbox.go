@@ -24,6 +24,8 @@ type news struct {
 	Mark string
 	// Said is what a person wrote, and Session the agent session that they wrote it in.
 	Said, Session string
+	// Comment is the id of the comment that holds the same words as a prompt.
+	Comment string `json:",omitempty"`
 
 	// digest is the same for each delivery of the same news.
 	digest string

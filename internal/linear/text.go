@@ -16,14 +16,14 @@ import (
 
 // describe returns the description of the issue for a task. [issue.draft] reads it back.
 func describe(task state.Task) string {
-	text := task.Description
+	lines := []string{task.Description}
 	if len(task.Acceptance) > 0 {
-		text += "\n\n## Acceptance criteria\n"
+		lines = append(lines, "", "## Acceptance criteria", "")
 	}
 	for _, criterion := range task.Acceptance {
-		text += "\n- [ ] " + strings.Join(strings.Fields(criterion), " ")
+		lines = append(lines, "- [ ] "+strings.Join(strings.Fields(criterion), " "))
 	}
-	return strings.TrimSpace(text)
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
 // draft returns the task that an issue asks for, cut to fit gaffer's limits.

@@ -80,7 +80,7 @@ func (l *Linear) Mention(key, body string) string {
 	defer l.mu.Unlock()
 	id := uuid.NewString()
 	l.sessions[id] = &session{issue: l.must(key)}
-	l.raiseSession("created", id, object{"comment": object{"id": uuid.NewString(), "body": body, "userId": Person}}, nil)
+	l.raiseSession("created", id, object{"comment": object{"id": l.record(id, body), "body": body, "userId": Person}}, nil)
 	return id
 }
 
@@ -90,8 +90,18 @@ func (l *Linear) Prompt(id, body, signal string) {
 	defer l.mu.Unlock()
 	l.raiseSession("prompted", id, object{}, object{
 		"id": uuid.NewString(), "agentSessionId": id, "userId": Person, "createdAt": stamp(l.now()),
-		"content": object{"type": "prompt", "body": body}, "signal": orNull(signal),
+		"content": object{"type": "prompt", "body": body}, "signal": orNull(signal), "sourceCommentId": l.record(id, body),
 	})
+}
+
+// record keeps what is said in a session as a comment on its issue. It sends no webhook, so only a poll finds it.
+func (l *Linear) record(id, body string) any {
+	if body == "" {
+		return nil
+	}
+	issue, c := l.sessions[id].issue, Comment{ID: uuid.NewString(), User: Person, Body: body, created: l.now()}
+	issue.Comments = append(issue.Comments, c)
+	return c.ID
 }
 
 // Activities returns what the agent has said in a session, oldest first.
