@@ -28,12 +28,15 @@ func TestLinearWrongSettingsAreNamedAndNoTokenIsShown(t *testing.T) {
 	s := newLinearShop(t, neverPoll)
 	for setting, want := range map[string]string{
 		"LINEAR_API_KEY=lin_api_made-up-and-wrong": "gaffer connect linear",
+		"LINEAR_API_KEY=" + linear.ReadOnlyKey:     "read and write access",
 		"LINEAR_TEAM_ID=NOPE":                      "set LINEAR_TEAM_ID to one of: ENG",
 	} {
 		w := s.With(append(s.Env(), setting)...)
 		said := w.MustGaffer("outbox", "--retry")
 		s.wantText("the outbox", said, want)
-		said += w.Gaffer("doctor").String() + w.MustGaffer("status")
+		doctor := w.Gaffer("doctor").String()
+		s.wantText("doctor", doctor, want)
+		said += doctor + w.MustGaffer("status")
 		s.wantSame("tokens shown", strings.Count(said, "lin_api_"), 0)
 	}
 }

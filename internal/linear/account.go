@@ -54,7 +54,7 @@ func Inspect(ctx context.Context, web *http.Client, settings map[string]string) 
 		account.Settings[accessToken], account.Settings[refreshToken] = token.AccessToken, token.RefreshToken
 		client.Authorize = func(context.Context, string) (string, error) { return bearer + token.AccessToken, nil }
 	}
-	user, err := client.Viewer(ctx)
+	user, err := writer(ctx, client)
 	if err != nil {
 		return account, advise(err)
 	}
@@ -65,6 +65,19 @@ func Inspect(ctx context.Context, web *http.Client, settings map[string]string) 
 		err = errors.New("this Linear token can see no team; give it access to one")
 	}
 	return account, advise(err)
+}
+
+// writer returns the client's user, provided that they may write. Linear does not
+// list a token's permissions, so this edits a comment that does not exist.
+func writer(ctx context.Context, client linearql.Client) (linearql.User, error) {
+	user, err := client.Viewer(ctx)
+	if err != nil {
+		return user, err
+	}
+	if err := client.UpdateComment(ctx, derive("no comment"), "A test of the token."); linearql.Is(err, linearql.Forbidden) {
+		return user, err
+	}
+	return user, nil
 }
 
 // advise adds the next move to a failure of the token.

@@ -67,7 +67,7 @@ func projectLogin(p outbox.Project) login { return loginOf(p.Accounts, accounts.
 // Check implements [outbox.Service].
 func (s *Service) Check(ctx context.Context, link outbox.Link) (string, error) {
 	client := s.client(projectLogin(link.Project))
-	user, err := client.Viewer(ctx)
+	user, err := writer(ctx, client)
 	if err != nil || link.Destination == noTeam {
 		return fmt.Sprintf("connected as %s; with no team of its own, it gets no issues for its tasks", user.Name), advise(err)
 	}

@@ -24,9 +24,10 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/fake/fault"
 )
 
-// The made-up credentials. Key acts as Person, and the app's tokens as App.
+// The made-up credentials. The keys act as Person, and the app's tokens as App.
 const (
 	Key          = "lin_api_made-up-for-the-fake"
+	ReadOnlyKey  = "lin_api_made-up-and-read-only"
 	Secret       = "made-up-webhook-secret"
 	AppID        = "made-up-app"
 	AppSecret    = "made-up-app-secret"

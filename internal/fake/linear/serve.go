@@ -66,13 +66,13 @@ func (l *Linear) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 }
 
 func (l *Linear) answer(r *http.Request) (any, *failure) {
-	user := Person
-	switch authorization := r.Header.Get("Authorization"); {
+	user, authorization := Person, r.Header.Get("Authorization")
+	switch {
 	case authorization == "Bearer "+Key:
 		return nil, &failure{http.StatusBadRequest, "invalid input", "INPUT_ERROR", "An API key is not a Bearer token", ""}
 	case l.grant.access != "" && authorization == "Bearer "+l.grant.access:
 		user = App
-	case authorization != Key:
+	case authorization != Key && authorization != ReadOnlyKey:
 		return nil, &failure{http.StatusUnauthorized, "authentication error", "AUTHENTICATION_ERROR", "Authentication required, not authenticated", ""}
 	}
 	operation, variables, err := parse(r)
@@ -83,6 +83,8 @@ func (l *Linear) answer(r *http.Request) (any, *failure) {
 	run, root := execution{variables}, l.mutations(user)
 	if operation.Operation == ast.Query {
 		root = l.queries(user)
+	} else if authorization == ReadOnlyKey {
+		return nil, forbidden()
 	}
 	const mostPoints = 10_000
 	points := run.cost(operation.SelectionSet)
