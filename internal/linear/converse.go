@@ -87,10 +87,10 @@ func (h *hearing) note(ctx context.Context) error {
 	}
 	e := studio.Edit{Note: fit("In Linear: "+h.Said, limit.Note)}
 	last, err := h.box.DB.LastEvents(ctx, h.project.ID, h.task.ID, "note", 1)
-	if err != nil || len(last) > 0 && last[0].Detail == e.Note && h.task.State != state.Blocked {
+	if err != nil || len(last) > 0 && last[0].Detail == e.Note && !h.task.AwaitsAnswer() {
 		return err
 	}
-	if h.task.State == state.Blocked {
+	if h.task.AwaitsAnswer() {
 		e.Action = "unblock"
 	}
 	return h.update(ctx, e)

@@ -40,12 +40,12 @@ func standingOf(task state.Task, quote func(string) string) string {
 	switch {
 	case task.Ready():
 		return fmt.Sprintf("**%s is queued.**", task.ID)
-	case task.State == state.Pending:
-		return fmt.Sprintf("**%s is waiting:** %s", task.ID, quote(task.Waits))
 	case task.State == state.Active:
 		return fmt.Sprintf("**%s is being worked on.**", task.ID)
-	case task.State == state.Blocked:
+	case task.AwaitsAnswer():
 		return fmt.Sprintf("**%s needs an answer:** %s\n\nReply here, and the work goes on.", task.ID, quote(task.Waits))
+	case task.State == state.Pending || task.State == state.Blocked:
+		return fmt.Sprintf("**%s is waiting:** %s", task.ID, quote(task.Waits))
 	case task.State == state.Failed:
 		return fmt.Sprintf("**%s has failed:** %s", task.ID, quote(task.Waits))
 	case task.State == state.Cancelled:
