@@ -324,7 +324,7 @@ func (q *Queries) TasksDueInLinear(ctx context.Context, projectID ProjectID, due
 }
 
 const tasksWithLinearKey = `-- name: TasksWithLinearKey :many
-SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at FROM linear_issues i JOIN tasks t ON t.id = i.task_id WHERE i.issue_key = ? AND i.issue_key <> ''
+SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at FROM linear_issues i JOIN tasks t ON t.id = i.task_id WHERE i.issue_key = ? AND i.issue_key <> ''
 `
 
 func (q *Queries) TasksWithLinearKey(ctx context.Context, issueKey string) ([]Task, error) {
@@ -350,6 +350,8 @@ func (q *Queries) TasksWithLinearKey(ctx context.Context, issueKey string) ([]Ta
 			&i.Milestone,
 			&i.Priority,
 			&i.Unattended,
+			&i.InGoal,
+			&i.Confined,
 			&i.State,
 			&i.Waits,
 			&i.Carried,

@@ -43,6 +43,21 @@ type Event struct {
 	CreatedAt Time
 }
 
+type Goal struct {
+	SprintID      SprintID
+	ProjectID     ProjectID
+	Prompt        string
+	Model         string
+	Budget        float64
+	MaxIterations int64
+	MaxTasks      int64
+	Process       string
+	Phase         string
+	Cycle         int64
+	Outcome       string
+	MetAt         Time
+}
+
 type Intent struct {
 	TaskID    TaskID
 	ProjectID ProjectID
@@ -122,6 +137,26 @@ type Outbox struct {
 	CreatedAt Time
 }
 
+type Pause struct {
+	Scope   string
+	Reason  string
+	UntilAt Time
+}
+
+type Progress struct {
+	TaskID    TaskID
+	Phase     string
+	Attempts  int64
+	Crashes   int64
+	Rounds    int64
+	Stalls    int64
+	Tree      string
+	Plan      string
+	Feedback  string
+	Summary   string
+	StartedAt Time
+}
+
 type Project struct {
 	ID            ProjectID
 	Client        string
@@ -174,6 +209,29 @@ type Remote struct {
 	Entity      string
 	RemoteID    string
 	Memo        string
+}
+
+type Run struct {
+	ID           int64
+	ProjectID    ProjectID
+	SprintID     SprintID
+	TaskID       TaskID
+	Phase        string
+	Role         string
+	Model        string
+	Runner       string
+	Process      string
+	Session      string
+	Allowance    float64
+	Dollars      float64
+	Estimated    bool
+	InputTokens  int64
+	OutputTokens int64
+	CachedTokens int64
+	Ending       string
+	Detail       string
+	StartedAt    Time
+	EndedAt      Time
 }
 
 type ServiceAccount struct {
@@ -239,6 +297,7 @@ type SlackRequest struct {
 type Sprint struct {
 	ID        SprintID
 	ProjectID ProjectID
+	Kind      SprintKind
 	Number    int64
 	Goal      string
 	Branch    string
@@ -264,6 +323,8 @@ type Task struct {
 	Milestone   string
 	Priority    Priority
 	Unattended  bool
+	InGoal      bool
+	Confined    bool
 	State       TaskState
 	Waits       string
 	Carried     bool
@@ -283,4 +344,10 @@ type TaskCount struct {
 	State     TaskState
 	Total     int64
 	Ready     int64
+}
+
+type Worker struct {
+	Process  string
+	Slots    int64
+	Detached bool
 }

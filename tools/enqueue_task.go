@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/gaffer-mcp/gaffer/internal/studio"
@@ -49,6 +50,7 @@ func enqueueTask() Tool {
 			return taskOut{}, err
 		}
 		task, err := c.Ship.Enqueue(ctx, c.Who, project, in.Draft, in.Sprint, in.Unattended)
-		return c.standing(ctx, project, task), err
+		out := c.standing(ctx, project, task)
+		return out, cmp.Or(err, c.noteIdle(ctx, project, task.Unattended && task.State == state.Pending, &out.Next))
 	})
 }

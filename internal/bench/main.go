@@ -33,6 +33,7 @@ func sections() []section {
 		{"ship", measureShip},
 		{"webhook", measureWebhook},
 		{"hook", measureHook},
+		{"workers", measureWorkers},
 	}
 }
 

@@ -28,14 +28,20 @@ func (r Repo) Staged(ctx context.Context, leftOut []string, use func(index strin
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // only litter if it fails
+	defer os.RemoveAll(scratch)
 	path := filepath.Join(scratch, "index")
 	if err := copyIndex(filepath.Join(r.GitDir, "index"), path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 
 	index := "GIT_INDEX_FILE=" + path
+	if err := r.checkNesting(ctx); err != nil {
+		return err
+	}
 	if _, err := r.do(ctx, call{args: []string{"add", "--all"}, env: []string{index}}); err != nil {
+		return err
+	}
+	if err := r.checkNesting(ctx, index); err != nil {
 		return err
 	}
 	if len(leftOut) > 0 {

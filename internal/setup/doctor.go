@@ -35,6 +35,9 @@ func studioChecks() []check[*examination] {
 		{"accounts", (*examination).accounts},
 		{"roles", (*examination).roles},
 		{"database", (*examination).database},
+		{"sandbox", (*examination).sandbox},
+		{"pauses", (*examination).pauses},
+		{"profiles", (*examination).profiles},
 	}
 }
 

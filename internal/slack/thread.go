@@ -28,7 +28,7 @@ func (t *turn) topicIn(ctx context.Context, detail string) (topic, error) {
 	if n, _ := fmt.Sscanf(detail, "sprint-%d", &number); n == 0 {
 		return topic{}, nil
 	}
-	sprint, err := t.DB.SprintNumbered(ctx, t.link.ID, number)
+	sprint, err := t.DB.SprintNumbered(ctx, t.link.ID, state.PlannedSprint, number)
 	return topic{name: sprint.Name(), title: sprint.Goal}, err
 }
 

@@ -1,0 +1,243 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/queue"
+	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// pursuit is one process's time on one goal.
+type pursuit struct {
+	*Runner
+	project state.Project
+	sprint  state.Sprint
+	goal    state.Goal
+	policy  *gate.Policy
+
+	// cycles counts the plans of this start, and stalls those in a row that changed nothing.
+	cycles, stalls int
+	plannedOn      string
+	// offered is the commit that was last pushed, whether or not the origin took it.
+	offered string
+}
+
+// Pursue works on a goal until its gate passes, and then returns nil. Otherwise
+// it says why it stopped; pursuing the goal again goes on from there.
+func (r *Runner) Pursue(ctx context.Context, id state.SprintID) (err error) {
+	unlock, err := proc.Lock(proc.WithPatience(ctx, 0), r.Config.Home.Lock("goal", id))
+	if errors.Is(err, proc.ErrRunning) {
+		return errors.New("this goal is running already; follow it with gaffer logs -f, or end it with gaffer stop")
+	} else if err != nil {
+		return err
+	}
+	defer unlock()
+	p := &pursuit{Runner: r}
+	if p.goal, err = r.DB.Goal(ctx, id); err != nil || p.goal.MetAt != 0 {
+		return err
+	}
+	if p.project, err = r.DB.Project(ctx, p.goal.ProjectID); err != nil {
+		return err
+	}
+	renewing, stop := context.WithCancel(ctx)
+	defer stop()
+	go r.KeepRenewing(renewing, r.who.Window)
+	r.rotate()
+
+	p.goal.Process, p.goal.Outcome = r.who.Window, ""
+	if err = p.enter(ctx, "starting"); err == nil {
+		err = p.cycle(ctx)
+	}
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		err = errors.New("it was stopped; starting it again resumes it")
+	}
+	p.goal.Outcome = limit.Clip(err.Error(), limit.Criterion)
+	return errors.Join(err, p.enter(context.WithoutCancel(ctx), "stopped"))
+}
+
+// enter records the phase that the goal is in.
+func (p *pursuit) enter(ctx context.Context, phase string) error {
+	if p.goal.Phase == phase && phase != "starting" {
+		return nil
+	}
+	p.goal.Phase = phase
+	return p.Change(ctx, p.who, p.project, func(c *studio.Change) error { return p.announce(ctx, c) })
+}
+
+// announce stores the goal, and tells whoever follows it where it stands.
+func (p *pursuit) announce(ctx context.Context, c *studio.Change) error {
+	streak, streakErr := c.Policy.Streak(ctx, p.goal, "")
+	spent, spentErr := c.SpentOnSprint(ctx, p.goal.SprintID)
+	standing := queue.GoalView{Cycle: p.goal.Cycle, Score: streak.Score, Dollars: spent}
+	return cmp.Or(streakErr, spentErr, saveGoal(ctx, c, p.goal), c.Note(ctx, 0, "goal", fmt.Sprintf("%s (%s)", p.goal.Phase, standing.Figures())))
+}
+
+func saveGoal(ctx context.Context, c *studio.Change, g state.Goal) error {
+	return c.SaveGoal(ctx, state.SaveGoalParams{SprintID: g.SprintID, Process: g.Process, Phase: g.Phase, Cycle: g.Cycle, Outcome: g.Outcome, MetAt: g.MetAt})
+}
+
+// cycle takes one step after another. It waits out a pause that ends by
+// itself, and stops at one that needs the person.
+func (p *pursuit) cycle(ctx context.Context) error {
+	for p.goal.MetAt == 0 {
+		err := p.step(ctx)
+		if halt, ok := errors.AsType[queue.Halt](err); ok && halt.Pause != nil && halt.Passing {
+			err = p.Pause(ctx, p.who, *halt.Pause)
+		}
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pursuit) step(ctx context.Context) (err error) {
+	if paused, err := p.Paused(ctx, p.project); paused != "" || err != nil {
+		defer sleep(ctx, time.Second)
+		return cmp.Or(err, p.enter(ctx, "paused: "+paused))
+	}
+	if err := cmp.Or(p.sweep(ctx), p.Recover(ctx)); err != nil {
+		return err
+	}
+	if p.sprint, err = p.DB.Sprint(ctx, p.goal.SprintID); err != nil {
+		return err
+	}
+	if p.policy, err = p.Current(ctx, p.project); err != nil {
+		return err
+	}
+	if err := p.preflight(ctx, p.policy); err != nil {
+		return err
+	}
+	if p.goal.Cycle > 0 && p.offered != p.sprint.Head {
+		_ = p.push(ctx) // the goal goes on without its origin, and says so at the end
+	}
+	tasks, err := p.DB.SprintTasks(ctx, p.sprint.ID)
+	if err != nil {
+		return err
+	}
+	if worked, err := p.workOnNext(ctx, tasks); worked || err != nil {
+		return err
+	}
+
+	work, err := p.policy.Committed(ctx, state.Task{Confined: true}, p.sprint.Head, p.sprint.Head)
+	if err != nil {
+		return err
+	}
+	var findings string
+	if p.goal.Cycle > 0 {
+		if findings, err = p.judge(ctx, work); findings == "" || err != nil {
+			return err
+		}
+	}
+	return p.plan(ctx, work, tasks, findings)
+}
+
+// workOnNext works on one of the goal's tasks, if any can be worked on.
+func (p *pursuit) workOnNext(ctx context.Context, tasks []state.Task) (worked bool, err error) {
+	var next, stuck state.Task
+	for _, task := range tasks {
+		switch {
+		case task.State == state.Active:
+			claim, err := p.DB.LastClaim(ctx, task.ID)
+			if err != nil || claim.Agent != state.WorkerAgent {
+				return false, cmp.Or(err, fmt.Errorf("%s is claimed by somebody else; start the goal again once they have delivered or released it", task.ID))
+			}
+			next, next.Priority = task, -1
+		case task.Ready() && (next.ID == 0 || task.Priority < next.Priority):
+			next = task
+		case task.State == state.Blocked, task.State == state.Pending && strings.HasPrefix(task.Waits, gate.Named(gate.Scope)):
+			stuck = task
+		}
+	}
+	if next.ID == 0 && stuck.ID != 0 {
+		return false, needsPerson(stuck)
+	}
+	if next.ID == 0 {
+		return false, nil
+	}
+	if err := p.enter(ctx, "working on "+next.ID.String()); err != nil {
+		return false, err
+	}
+	return true, p.workOn(ctx, p.project, next.ID, p.goal.Model)
+}
+
+func needsPerson(task state.Task) error {
+	remedy := "Deal with that"
+	switch {
+	case strings.HasPrefix(task.Waits, studio.Asks):
+		remedy = fmt.Sprintf(`Answer with gaffer call update_task '{"task": %q, "note": "..."}'`, task.ID)
+	case task.State == state.Blocked && !strings.Contains(task.Waits, "gaffer approve"):
+		remedy = fmt.Sprintf(`Let it go on with gaffer call update_task '{"task": %q, "action": "retry"}'`, task.ID)
+	}
+	return fmt.Errorf("%s needs you: %s\n%s, then start the goal again", task.ID, task.Waits, remedy)
+}
+
+type goalReview struct {
+	Score    int    `json:"score" jsonschema:"From 0 to 100"`
+	Findings string `json:"findings" jsonschema:"What stands between this and the goal"`
+}
+
+// judge takes the goal gate one step on. It returns what is wrong with the
+// work, or nothing while the reviews are going well.
+func (p *pursuit) judge(ctx context.Context, work gate.Work) (findings string, err error) {
+	checks, err := p.check(ctx, p.policy, work.Task, work.Commit)
+	if err != nil || !checks.Passed() {
+		return checks.Why, err
+	}
+	streak, err := p.policy.Streak(ctx, p.goal, work.Tree)
+	switch {
+	case err != nil:
+		return "", err
+	case streak.Rejected:
+		return fmt.Sprintf("A reviewer scored this %d: %s", streak.Score, streak.Findings), nil
+	case streak.Met:
+		return "", p.finish(ctx, work, streak)
+	}
+	if err := p.enter(ctx, fmt.Sprintf("review %d of %d", streak.Length+1, p.Config.Unattended.GoalReviews)); err != nil {
+		return "", err
+	}
+	a, err := p.assign(ctx, work, "goal-review", "reviewer", p.Config.Unattended.Review, goalJob{Goal: p.goal.Prompt, Checks: commands(p.policy)})
+	if err != nil {
+		return "", err
+	}
+	a.form = formOf[goalReview]()
+	a.form.Properties["score"].Minimum, a.form.Properties["score"].Maximum = new(0.0), new(100.0)
+	_, err = ask(ctx, p.Runner, a, func(reviewer state.Actor, r goalReview) error {
+		if r.Score < 0 || r.Score > 100 {
+			return fmt.Errorf("the score %d is not from 0 to 100", r.Score)
+		}
+		return p.policy.Score(ctx, reviewer, p.goal, work, r.Score, r.Findings)
+	})
+	return "", err
+}
+
+// push sends what has been delivered to the origin, if there is one.
+func (p *pursuit) push(ctx context.Context) error {
+	p.offered = p.sprint.Head
+	_, err := p.policy.Repo().Push(ctx, p.sprint.Head, p.sprint.Branch)
+	return err
+}
+
+func (p *pursuit) finish(ctx context.Context, work gate.Work, streak gate.Streak) error {
+	p.goal.Phase, p.goal.MetAt = "met", state.Now()
+	p.goal.Outcome = fmt.Sprintf("the checks and %d reviews in a row passed on tree %.12s", streak.Length, work.Tree)
+	if err := p.push(ctx); err != nil {
+		p.goal.Outcome += "; its branch could not be pushed: " + limit.Clip(err.Error(), limit.Title)
+	}
+	_ = p.policy.Repo().RemoveWorktree(ctx, p.viewFolder()) // it is only a copy of the branch
+	return p.Change(ctx, p.who, p.project, func(c *studio.Change) error {
+		return cmp.Or(p.announce(ctx, c), c.EndGoal(ctx, p.sprint, "The goal was met: "+p.goal.Outcome+"."))
+	})
+}
