@@ -162,6 +162,7 @@ linters:
             - "${config-path}/internal/linear/**"
             - "${config-path}/internal/runner/**"
             - "${config-path}/internal/setup/**"
+            - "${config-path}/internal/connect/**"
             - "${config-path}/internal/slack/**"
             - "${config-path}/internal/web/**"
           allow: &product
@@ -199,6 +200,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/linear
             - github.com/gaffer-mcp/gaffer/internal/runner
             - github.com/gaffer-mcp/gaffer/internal/setup
+            - github.com/gaffer-mcp/gaffer/internal/connect
             - github.com/gaffer-mcp/gaffer/internal/slack
             - github.com/gaffer-mcp/gaffer/internal/web
           deny:

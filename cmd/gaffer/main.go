@@ -44,7 +44,7 @@ func run() int {
 	}
 	root.AddCommand(
 		mcpCommand(), serveCommand(), callCommand(), statusCommand(), approveCommand(), mergeCommand(),
-		outboxCommand(), linearCommand(), demoCommand(), versionCommand(), jobCommand(), scanCommand(),
+		connectCommand(), outboxCommand(), linearCommand(), demoCommand(), versionCommand(), jobCommand(), scanCommand(),
 	)
 	root.AddCommand(slices.Concat(hookCommands(), unattendedCommands(), setupCommands(), recordCommands())...)
 	command, err := root.ExecuteContextC(ctx)

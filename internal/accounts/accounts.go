@@ -71,13 +71,22 @@ func Load(home config.Home) (*Accounts, error) {
 func environment() map[string]string {
 	values := map[string]string{}
 	for _, entry := range os.Environ() {
-		switch prefix, _, _ := strings.Cut(entry, "_"); prefix {
-		case "LINEAR", "GITHUB", "SLACK", "AUTOPILOT":
-			name, value, _ := strings.Cut(entry, "=")
+		if name, value, _ := strings.Cut(entry, "="); Service(name) != "" {
 			values[name] = value
 		}
 	}
 	return values
+}
+
+// Service returns the name of the service that a setting is for, or nothing.
+func Service(setting string) string {
+	switch prefix, _, _ := strings.Cut(setting, "_"); prefix {
+	case "LINEAR", "GITHUB", "SLACK":
+		return strings.ToLower(prefix)
+	case "AUTOPILOT":
+		return "linear"
+	}
+	return ""
 }
 
 func (a *Accounts) add(scope Scope, values map[string]string) {
