@@ -155,8 +155,8 @@ func (o *Outbox) honourLimit(ctx context.Context, tx *state.Tx, link Link, failu
 		return nil
 	}
 	// The service's clock may differ from ours, and no service's window is longer than an hour.
-	rest := min(max(time.Until(limited.until), o.beat()), time.Hour)
-	return tx.SetResumeAt(ctx, tx.Now.Add(rest), link.service, link.account())
+	until := min(max(state.Time(limited.until.UnixMilli()+1), tx.Now.Add(o.beat())), tx.Now.Add(time.Hour))
+	return tx.SetResumeAt(ctx, until, link.service, link.account())
 }
 
 // backoff is the wait after a number of failures in a row: first, then twice as long each time.

@@ -51,6 +51,8 @@ type Hub struct {
 	lastID  int64
 	spent   int
 	limits  int
+	resume  time.Time
+	early   int
 	refused []string
 	hook    struct{ url, secret string }
 }
@@ -90,6 +92,19 @@ func (h *Hub) Spent() int {
 	return h.spent
 }
 
+// Early returns how many requests came before a rate limit had ended.
+func (h *Hub) Early() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.early
+}
+
+func (h *Hub) noteEarly() {
+	if time.Now().Before(h.resume) {
+		h.early++
+	}
+}
+
 // Forbid answers 403 to the API's paths that hold any of the texts, as for a
 // fine-grained token that lacks a permission. With none, all is allowed again.
 func (h *Hub) Forbid(texts ...string) {
@@ -98,21 +113,24 @@ func (h *Hub) Forbid(texts ...string) {
 	h.refused = texts
 }
 
-// limited takes turns among the forms of GitHub's rate limits. Each lasts a second or two.
+// limited takes turns among the forms of GitHub's rate limits. Each lasts up to a second.
 func (h *Hub) limited(w http.ResponseWriter, r *http.Request) {
 	if !strings.HasPrefix(r.URL.Path, "/api/") {
 		http.Error(w, "Service Unavailable", http.StatusServiceUnavailable)
 		return
 	}
 	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.noteEarly()
 	form := h.limits
 	h.limits++
-	h.mu.Unlock()
 	body := object{"message": "API rate limit exceeded for user ID 1."}
 	if form%2 == 0 {
+		h.resume = time.Unix(time.Now().Unix()+1, 0)
 		w.Header().Set("X-RateLimit-Remaining", "0")
-		w.Header().Set("X-RateLimit-Reset", fmt.Sprint(time.Now().Unix()+2))
+		w.Header().Set("X-RateLimit-Reset", fmt.Sprint(h.resume.Unix()))
 	} else {
+		h.resume = time.Now().Add(time.Second)
 		w.Header().Set("Retry-After", "1")
 		body = object{
 			"message":           "You have exceeded a secondary rate limit.",
@@ -168,6 +186,7 @@ func (h *Hub) answer(endpoint func(exchange) (int, any)) http.HandlerFunc {
 }
 
 func (h *Hub) admit(x exchange, endpoint func(exchange) (int, any)) (int, any) {
+	h.noteEarly()
 	switch {
 	case x.Header.Get("Authorization") != "Bearer "+Token:
 		return refusal(http.StatusUnauthorized, "Bad credentials")
