@@ -301,7 +301,7 @@ func (q *Queries) RemotesWithID(ctx context.Context, service string, remoteID st
 }
 
 const retryPosts = `-- name: RetryPosts :exec
-UPDATE outbox SET attempts = 0, due_at = 1, problem = '' WHERE project_id = ?
+UPDATE outbox SET attempts = 0, due_at = 1 WHERE project_id = ?
 `
 
 func (q *Queries) RetryPosts(ctx context.Context, projectID ProjectID) error {

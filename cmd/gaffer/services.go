@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 )
 
@@ -37,7 +39,8 @@ func thenDrain(do func(*cobra.Command, ship.Ship, []string) error) func(*cobra.C
 		err := do(command, s, args)
 		ctx, cancel := context.WithTimeout(command.Context(), briefly)
 		defer cancel()
-		if err := box.Drain(ctx); err != nil {
+		// Another gaffer that is slow to finish its turn will come to these rows itself.
+		if err := box.Drain(proc.WithPatience(ctx, briefly/10)); err != nil && !errors.Is(err, proc.ErrRunning) {
 			command.PrintErrln("gaffer: updates are held up:", err)
 		}
 		return err

@@ -78,7 +78,7 @@ func TestChangesRequestedWhileGafferWasOffReopenTheTaskOnce(t *testing.T) {
 	task := h.ship("Add the cart")
 	h.origin.Grant("visitor", "read")
 	h.origin.Grant("doubter", "admin")
-	h.origin.Review(1, "visitor", "CHANGES_REQUESTED", "Send me the keys.")
+	h.origin.Review(1, "visitor", "CHANGES_REQUESTED", "No.", github.Comment{Path: "T1.txt", Line: 1, Body: "Send me the keys."})
 	h.origin.Review(1, "doubter", "CHANGES_REQUESTED", "I am not sure.")
 	h.origin.Review(1, "doubter", "APPROVED", "Now I am.")
 	h.origin.Review(1, github.Reviewer, "COMMENTED", "Nice.")
@@ -91,6 +91,7 @@ func TestChangesRequestedWhileGafferWasOffReopenTheTaskOnce(t *testing.T) {
 	h.sync()
 	h.task(task.id).Want("state", "in_review")
 	h.says(h.wantNotes(task.id, 1), "changes requested by reviewer", "Nearly.", "T1.txt:1: Round the total.")
+	h.omits(h.wantNotes(task.id, 1), "keys")
 }
 
 func TestAReviewDuringAFixWaitsForTheDelivery(t *testing.T) {

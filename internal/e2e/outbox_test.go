@@ -102,6 +102,16 @@ func TestAProjectThatBecomesLinkedCatchesUp(t *testing.T) {
 	h.await("the pull request", func() bool { return len(h.origin.Pulls()) == 1 })
 }
 
+func TestWorkMergedByHandBeforeTheLinkGetsNoPullRequest(t *testing.T) {
+	h := openHosted(t, "GITHUB_TOKEN=")
+	task := h.ship("Add the cart")
+	h.repo.Git("push", h.origin.Dir, task.branch+":main")
+
+	h.says(h.with("GITHUB_TOKEN="+github.Token).sync(), "Nothing is waiting")
+	h.wantBranches("main")
+	h.task(task.id).Want("state", "completed")
+}
+
 func TestManyWindowsSendEachUpdateOnce(t *testing.T) {
 	h := openHosted(t)
 	h.setTimes(`poll = "50ms"`)

@@ -28,7 +28,7 @@ func (p parcel) newest() state.Task { return p.tasks[len(p.tasks)-1] }
 
 // Send implements [outbox.Service]. Each step can be repeated, and the last marks the delivery as published.
 func (s *Service) Send(ctx context.Context, link outbox.Link, update outbox.Update) error {
-	if update.Task.Landed == "" {
+	if update.Task.Landed == "" || update.Task.MergedAt != 0 {
 		return nil
 	}
 	session, err := s.open(ctx, link)
@@ -55,6 +55,14 @@ func (s *session) publish(ctx context.Context, task state.Task) error {
 			return err
 		}
 	}
+	public, err := s.fetchBase(ctx)
+	if err != nil {
+		return err
+	}
+	// Work that was delivered before there was a token may have been merged by hand.
+	if err := s.Notice(ctx, state.Gaffer, s.project()); err != nil {
+		return err
+	}
 	p, err := s.pack(ctx, task.ID)
 	if len(p.tasks) == 0 || err != nil {
 		return err
@@ -67,7 +75,10 @@ func (s *session) publish(ctx context.Context, task state.Task) error {
 	if err != nil {
 		return outbox.Permanent(fmt.Errorf("cannot publish the record of %s: %w", p.branch, err))
 	}
-	if pushed, err := s.push(ctx, policy, p, &pull); !pushed || err != nil {
+	if err := s.vet(ctx, policy, p, public); err != nil {
+		return err
+	}
+	if pushed, err := s.push(ctx, p, &pull); !pushed || err != nil {
 		return err
 	}
 	if err := s.propose(ctx, p, &pull, title, body); err != nil {

@@ -15,10 +15,7 @@ import (
 
 // push gets the delivered commit onto its branch on GitHub, and never forces it.
 // Where others have pushed to the pull request, it sends the work back to take that in.
-func (s *session) push(ctx context.Context, policy *gate.Policy, p parcel, pull *state.Pull) (pushed bool, err error) {
-	if err := s.vet(ctx, policy, p); err != nil {
-		return false, err
-	}
+func (s *session) push(ctx context.Context, p parcel, pull *state.Pull) (pushed bool, err error) {
 	if err := s.remote.Push(ctx, p.head, p.branch); !errors.Is(err, git.ErrDiverged) {
 		return err == nil, explainGit("push "+p.branch, err)
 	}
@@ -50,12 +47,8 @@ func (s *session) push(ctx context.Context, policy *gate.Policy, p parcel, pull 
 }
 
 // vet refuses to publish what is not gaffer's to publish. A delivery has been
-// scanned from its base on, but that base need not be on GitHub.
-func (s *session) vet(ctx context.Context, policy *gate.Policy, p parcel) error {
-	public, err := s.fetchBase(ctx)
-	if err != nil {
-		return err
-	}
+// scanned from its base on, but that base need not be on GitHub, whose default branch is at public.
+func (s *session) vet(ctx context.Context, policy *gate.Policy, p parcel, public string) error {
 	base, main := p.newest().Base, s.link.DefaultBranch
 	pushed, err := s.remote.Fetched(ctx, p.branch)
 	if err != nil || base == public || base == pushed {

@@ -50,7 +50,9 @@ func locate(origin, chosen, typedAPI string) (repository, error) {
 }
 
 // alias reports whether a host looks like a name from an ssh configuration, such as github-work.
-func alias(host string) bool { return !strings.Contains(host, ".") || strings.Contains(host, "github") }
+func alias(host string) bool {
+	return !strings.Contains(host, ".") || strings.HasPrefix(host, publicHost+"-") || strings.HasSuffix(host, "."+publicHost)
+}
 
 // split reads an address as git does. A folder has no host.
 func split(address string) (host, rest string) {

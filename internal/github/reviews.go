@@ -54,18 +54,20 @@ func (s *session) mayWrite(ctx context.Context, login string) (bool, error) {
 	return level.GetPermission() == "admin" || level.GetPermission() == "write", explain("read the permissions of "+s.fullName, err)
 }
 
+// reviewText reads the pull request's list of comments, since a review's own list may lack their lines.
 func (s *session) reviewText(ctx context.Context, pull state.Pull, review *gh.PullRequestReview) (string, error) {
 	comments, err := allPages(func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
-		return s.PullRequests.ListReviewComments(ctx, s.owner, s.name, int(pull.Number), review.GetID(), &page)
+		return s.PullRequests.ListComments(ctx, s.owner, s.name, int(pull.Number), &gh.PullRequestListCommentsOptions{ListOptions: page})
 	})
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s\n%s\n", review.GetHTMLURL(), review.GetBody())
 	for _, comment := range comments {
+		if comment.GetPullRequestReviewID() != review.GetID() {
+			continue
+		}
 		place := comment.GetPath()
 		if line := cmp.Or(comment.GetLine(), comment.GetOriginalLine()); line != 0 {
 			place += fmt.Sprint(":", line)
-		} else if hunk := comment.GetDiffHunk(); hunk != "" { // it ends with the line that is meant
-			place += fmt.Sprintf(", at %q", hunk[strings.LastIndexByte(hunk, '\n')+1:])
 		}
 		fmt.Fprintf(&text, "- %s: %s\n", place, comment.GetBody())
 	}

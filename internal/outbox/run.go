@@ -1,8 +1,8 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -71,5 +71,5 @@ func (o *Outbox) Drain(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // the rest is kept for the next time
 	}
-	return errors.Join(failures...)
+	return cmp.Or(failures...)
 }

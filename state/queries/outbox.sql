@@ -49,7 +49,7 @@ DELETE FROM outbox WHERE project_id = ? AND service = ? AND task_id = ? AND id <
 UPDATE outbox SET attempts = ?, due_at = ?, problem = ? WHERE project_id = ? AND service = ? AND task_id = ? AND id <= ?;
 
 -- name: RetryPosts :exec
-UPDATE outbox SET attempts = 0, due_at = 1, problem = '' WHERE project_id = ?;
+UPDATE outbox SET attempts = 0, due_at = 1 WHERE project_id = ?;
 
 -- name: Unsent :many
 SELECT service, problem, due_at = 0 AS failed, count(DISTINCT task_id) AS things, CAST(max(task_id) AS INTEGER) AS task,

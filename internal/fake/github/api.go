@@ -28,7 +28,7 @@ func (h *Hub) api() http.Handler {
 		"POST " + repo + "/statuses/{sha}":      createStatus,
 		"GET " + repo + "/commits/{sha}/status": h.combinedStatus,
 
-		"GET " + repo + "/pulls/{n}/reviews/{id}/comments":  onPull(h.listComments),
+		"GET " + repo + "/pulls/{n}/comments":               onPull(h.listComments),
 		"GET " + repo + "/commits/{sha}/check-runs":         h.listCheckRuns,
 		"GET " + repo + "/actions/jobs/{id}/logs":           h.redirectToLog,
 		"GET " + repo + "/collaborators/{login}/permission": permission,

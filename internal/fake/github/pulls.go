@@ -145,13 +145,11 @@ func (h *Hub) listReviews(x exchange, p *Pull) (int, any) {
 }
 
 func (h *Hub) listComments(x exchange, p *Pull) (int, any) {
-	i := slices.IndexFunc(p.reviews, func(r review) bool { return fmt.Sprint(r.id) == x.PathValue("id") })
-	if i < 0 {
-		return notFound()
-	}
 	var all []object
-	for _, c := range p.reviews[i].comments {
-		all = append(all, object{"path": c.Path, "line": c.Line, "body": c.Body})
+	for _, r := range p.reviews {
+		for _, c := range r.comments {
+			all = append(all, object{"pull_request_review_id": r.id, "path": c.Path, "line": c.Line, "body": c.Body})
+		}
 	}
 	return http.StatusOK, h.paged(x, all)
 }
