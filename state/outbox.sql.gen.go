@@ -49,6 +49,20 @@ func (q *Queries) Link(ctx context.Context, projectID ProjectID, service string)
 	return i, err
 }
 
+const movePollAt = `-- name: MovePollAt :exec
+UPDATE service_accounts SET poll_at = ?1 WHERE service = ?2 AND account = ?3 AND poll_at = ?4
+`
+
+func (q *Queries) MovePollAt(ctx context.Context, toAt Time, service string, account string, fromAt Time) error {
+	_, err := q.db.ExecContext(ctx, movePollAt,
+		toAt,
+		service,
+		account,
+		fromAt,
+	)
+	return err
+}
+
 const nextPost = `-- name: NextPost :many
 SELECT task_id FROM outbox WHERE project_id = ? AND service = ? AND due_at >= 1 AND due_at <= ? ORDER BY due_at, id LIMIT 1
 `

@@ -49,6 +49,16 @@ func TestTokensFallBackAndDestinationsDoNot(t *testing.T) {
 	}
 }
 
+func TestAValueIsSavedExactlyOrRefused(t *testing.T) {
+	a, home := load(t, map[Scope]map[string]string{{}: {"SLACK_SIGNING_SECRET": "007123"}})
+	if got := a.Own(Scope{}, "SLACK_SIGNING_SECRET"); got != "007123" {
+		t.Errorf("got %q", got)
+	}
+	if err := Save(t.Context(), home, Scope{}, map[string]string{"SLACK_BOT_TOKEN": `ends in \`}); err == nil {
+		t.Error("a value that cannot be read back was saved")
+	}
+}
+
 func TestSavedTokensAreForTheUserAloneAndRedacted(t *testing.T) {
 	t.Setenv("GITHUB_TOKEN", "overridden-token")
 	a, home := load(t, map[Scope]map[string]string{{}: {"GITHUB_TOKEN": "the-saved-token", "GITHUB_REPO": "acme/shop"}})

@@ -51,14 +51,27 @@ func Save(ctx context.Context, home config.Home, scope Scope, changes map[string
 	}
 	maps.Copy(values, changes)
 	maps.DeleteFunc(values, func(_, value string) bool { return value == "" })
-	text, err := godotenv.Marshal(values)
+	text, err := render(values)
 	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, []byte(text+"\n"), 0o600, renameio.WithStaticPermissions(0o600))
+	return renameio.WriteFile(path, []byte(text), 0o600, renameio.WithStaticPermissions(0o600))
+}
+
+// render writes only what reads back as it was. The library's own writer drops the zeros that lead a number.
+func render(values map[string]string) (text string, _ error) {
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		line := name + `="` + escape.Replace(values[name]) + `"`
+		if back, _ := parse(line); back[name] != values[name] {
+			return "", fmt.Errorf("%s has a quote or a backslash where it cannot be stored; check what was pasted", name)
+		}
+		text += line + "\n"
+	}
+	return text, nil
 }
 
 // read returns the settings in a file, which need not exist.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gaffer-mcp/gaffer/internal/fake/fault"
 	"github.com/gaffer-mcp/gaffer/internal/fake/github"
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
@@ -224,6 +225,8 @@ func TestASignedWebhookBringsTheNewsAtOnce(t *testing.T) {
 	h.sync()
 	h.task(task.id).Want("state", "in_review")
 
+	// GitHub sends an event once, so the poll that it starts must not be the only one.
+	h.hub.Faults.Fail("/pulls/1", fault.ServerError, 1)
 	h.hub.Hook(url, secret)
 	h.origin.Commit("main", "news.txt", "any event will do")
 	h.await("the merge", func() bool { return h.task(task.id).Str("state") == "completed" })

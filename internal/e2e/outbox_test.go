@@ -94,6 +94,17 @@ func TestAPermanentFailureIsTriedOnceShownAndRetried(t *testing.T) {
 	h.omits(h.status(), "refused")
 }
 
+func TestAPollThatIsRefusedIsShownUntilOneSucceeds(t *testing.T) {
+	h := openHosted(t)
+	h.ship("Add the cart")
+	h.hub.Forbid("/reviews")
+	h.says(h.sync(), "cannot read the reviews", "403")
+	h.says(h.status(), "cannot get news from github")
+
+	h.hub.Forbid()
+	h.says(h.sync("--retry"), "Nothing is waiting")
+}
+
 func TestAProjectThatBecomesLinkedCatchesUp(t *testing.T) {
 	h := openHosted(t, "GITHUB_TOKEN=")
 	h.ship("Add the cart")

@@ -116,38 +116,6 @@ func (o *Outbox) send(ctx context.Context, service Service, link Link, task stat
 	})
 }
 
-func (o *Outbox) pollIfDue(ctx context.Context, poller Poller, links []Link) error {
-	link, every := links[0], o.Config.Poll.Duration
-	var account state.ServiceAccount
-	due := func(now state.ServiceAccount) (bool, error) {
-		account = now
-		return account.PollAt <= state.Now(), nil
-	}
-	return o.inTurn(ctx, link, due, func() error {
-		// The next turn is set first, so that a PollSoon during this one is not lost.
-		next := state.Now().Add(max(every, backoff(every, account.Failures)))
-		if err := o.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) error { return tx.SetPollAt(ctx, next, account.Service, account.Account) }); err != nil {
-			return err
-		}
-		turn, cancel := context.WithTimeout(ctx, longestTurn)
-		defer cancel()
-		failure := poller.Poll(turn, links)
-		if ctx.Err() != nil || failure == nil && account.Failures == 0 {
-			return ctx.Err()
-		}
-		return o.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) error {
-			if failure == nil {
-				return tx.SetPollProblem(ctx, 0, "", account.Service, account.Account)
-			}
-			problem := ""
-			if account.Failures+1 >= state.Persistent || errors.As(failure, new(permanentError)) {
-				problem = link.describe(failure)
-			}
-			return cmp.Or(tx.SetPollProblem(ctx, account.Failures+1, problem, account.Service, account.Account), o.honourLimit(ctx, tx, link, failure))
-		})
-	})
-}
-
 // honourLimit rests the link's account, if the failure is a rate limit.
 func (o *Outbox) honourLimit(ctx context.Context, tx *state.Tx, link Link, failure error) error {
 	limited, ok := errors.AsType[limitedError](failure)

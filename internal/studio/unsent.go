@@ -36,11 +36,11 @@ func (s *Studio) Unsent(ctx context.Context, project state.Project, all bool) (l
 	}
 	polls, err := s.DB.PollProblems(ctx, project.ID)
 	for _, account := range polls {
-		lines = append(lines, fmt.Sprintf("gaffer cannot get news from %s; gaffer doctor tests the connection, and gaffer outbox has the cause", account.Service))
 		// One account may serve several clients, and the cause may name any of them.
-		if all {
-			lines[len(lines)-1] = fmt.Sprintf("gaffer cannot get news from %s: %s", account.Service, account.Problem)
+		if !all {
+			account.Problem = "the command gaffer outbox shows why"
 		}
+		lines = append(lines, fmt.Sprintf("gaffer cannot get news from %s: %s", account.Service, account.Problem))
 	}
 	return lines, err
 }

@@ -13,6 +13,9 @@ SELECT * FROM service_accounts WHERE service = ? AND account = ?;
 -- name: SetPollAt :exec
 UPDATE service_accounts SET poll_at = ? WHERE service = ? AND account = ?;
 
+-- name: MovePollAt :exec
+UPDATE service_accounts SET poll_at = sqlc.arg(to_at) WHERE service = sqlc.arg(service) AND account = sqlc.arg(account) AND poll_at = sqlc.arg(from_at);
+
 -- name: SetPollProblem :exec
 UPDATE service_accounts SET failures = ?, problem = ? WHERE service = ? AND account = ?;
 
