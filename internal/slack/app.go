@@ -63,7 +63,7 @@ func (a App) Workspace(ctx context.Context) (string, error) {
 func (a App) person(ctx context.Context, id string) (string, error) {
 	user, err := a.client().GetUserInfoContext(ctx, id)
 	if err != nil {
-		return "", explain(fmt.Sprintf("find the approver %.20q", id), err)
+		return "", explain(fmt.Sprintf("find the approver %.12q", id), err)
 	}
 	if user.IsBot || user.Deleted {
 		return "", fmt.Errorf("the approver %s is a bot or has left the workspace; list people only", id)
