@@ -33,10 +33,7 @@ func connectWith(t *testing.T, w *rig.World, input string, words ...string) rig.
 func connectAtTerminal(t *testing.T, w *rig.World, words string, dialogue ...string) rig.Output {
 	t.Helper()
 	cmd := w.Command(rig.Gaffer(t), strings.Fields("connect "+words)...)
-	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 200, Rows: 50})
-	if err != nil {
-		t.Fatal(err)
-	}
+	terminal := succeeded(pty.StartWithSize(cmd, &pty.Winsize{Cols: 200, Rows: 50}))
 	defer terminal.Close()
 	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
 	var screen strings.Builder

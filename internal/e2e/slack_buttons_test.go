@@ -32,7 +32,7 @@ func TestSlackPressSignsOnlyWhatWasShown(t *testing.T) {
 	task.Write("cart", "<!channel> first\n")
 	s.commit(task)
 	first := s.awaitRequest(t, "+<!channel> first")
-	unsigned := func() { s.Refused("deliver", args{"claim": task.claim}, "the qa gate") }
+	unsigned := func() { s.Call("run_gate", args{"gate": "qa", "task": task.id}).Want("status", "waiting") }
 
 	first.Press("Approve", slack.Visitor).BySocket()
 	if notice := s.channel.Await("not listed as an approver"); notice.OnlyFor != slack.Visitor {
@@ -62,7 +62,7 @@ func TestSlackPressSignsOnlyWhatWasShown(t *testing.T) {
 	s.Call("deliver", args{"claim": task.claim})
 	s.flush(t)
 	const gate = ": the qa gate of T1"
-	wantThread(t, s.channel, "acme/shop T1", "Started", "Out of date"+gate, "Signed"+gate, "Signed"+gate, "Delivered")
+	wantThread(t, s.channel, "acme/shop T1", "Started", "Out of date"+gate, "Rejected"+gate, "Signed"+gate, "Delivered")
 	if slices.ContainsFunc(s.channel.Messages(), func(m slack.Message) bool { return len(m.Buttons) > 0 }) {
 		t.Errorf("buttons are left in %s", s.channel)
 	}
@@ -78,6 +78,7 @@ func TestSlackPressCountsInWhicheverProcessItArrives(t *testing.T) {
 	s.slack.Faults.Fail("Sell+gloves", fault.LostAnswer, 1)
 	s.Call("write_document", args{"kind": "brief", "body": "Sell gloves."})
 	request := s.awaitRequest(t, "Sell gloves.")
+	wantText(t, request.Text, "HOME=~", "on ~/src/shop")
 	request.Press("Approve", slack.Visitor).BySocket()
 
 	bare.Stdio(rig.Client{})

@@ -64,10 +64,7 @@ func (s slackShop) saveFor(client string, settings ...string) {
 
 func (s slackShop) database(t *testing.T) *sql.DB {
 	t.Helper()
-	db, err := sql.Open("sqlite3", filepath.Join(s.GafferHome, "gaffer.db"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	db := succeeded(sql.Open("sqlite3", filepath.Join(s.GafferHome, "gaffer.db")))
 	t.Cleanup(func() { db.Close() })
 	return db
 }
@@ -126,6 +123,28 @@ func TestSlackTellsASprintInOrderAfterAnOutage(t *testing.T) {
 	s.MustGaffer("outbox", "--retry")
 	wantThread(t, s.channel, "acme/shop sprint-001\nSell hats", "T1 Started", "T2 Started", "T2 Delivered", "T1 Delivered", "Closed", "Finished")
 	wantMessages(t, s.channel, "", 7)
+}
+
+func TestSlackTellsWhatBecomesOfAPullRequest(t *testing.T) {
+	workspace := slack.New(t, nil)
+	channel := workspace.Channel("shop")
+	h := openHosted(t).with(workspace.Env(channel)...)
+	h.ship("Cart")
+	h.origin.Check(1, "unit", "failure", "the whole log")
+	h.sync()
+	h.Call("plan_sprint", args{"goal": "Sell hats", "tasks": []args{{"key": "a", "title": "Pay"}}})
+	h.finish(h.claim(args{"task": "T2"}), "pay", "")
+	h.origin.Close(2)
+	h.sync()
+	h.sync()
+
+	wantThread(t, channel, "acme/shop T1", "Started", "Delivered", "Pull request opened", "Reopened")
+	wantThread(t, channel, "acme/shop sprint-001", "T2 Started", "T2 Delivered", "Pull request opened", "Needs you")
+	wantMessages(t, channel, "CI failed: unit", 1)
+	wantMessages(t, channel, "the whole log", 0)
+	if m := channel.Await("Needs you"); !m.Broadcast || !slices.Equal(m.Links, []string{h.origin.Pulls()[1].URL}) {
+		t.Errorf("this is hidden in its thread, or links %q: %s", m.Links, m.Text)
+	}
 }
 
 func TestSlackPostsOnceWhicheverRequestFails(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"regexp"
 	"strings"
 
 	api "github.com/slack-go/slack"
@@ -89,19 +90,23 @@ func (m message) option(id, thread string) api.MsgOption {
 	return api.MsgOptionCompose(options...)
 }
 
-// screen returns other people's text as it may leave the machine, and whether it may.
-func (t *turn) screen(ctx context.Context, text string) (string, bool) {
-	if home, _ := os.UserHomeDir(); len(home) > 1 {
-		text = strings.ReplaceAll(text, strings.TrimSuffix(home, "/")+"/", "~/")
+// withoutHome writes the user's home folder as ~.
+func withoutHome(text string) string {
+	home, _ := os.UserHomeDir()
+	if home = strings.TrimRight(home, "/"); home == "" {
+		return text
 	}
-	return text, text == "" ||
-		t.link.Accounts.Redact(text) == text && t.policy.Screen(ctx, gate.Outgoing{Name: "a Slack message", Text: text}) == nil
+	return regexp.MustCompile(`(^|[^\w./-])`+regexp.QuoteMeta(home)+`([^\w.-]|$)`).ReplaceAllString(text, "$1~$2")
+}
+
+// mayLeave reports whether other people's text passes the confidentiality scan, and holds none of gaffer's own tokens.
+func (t *turn) mayLeave(ctx context.Context, text string) bool {
+	return text == "" || t.link.Accounts.Redact(text) == text && t.policy.Screen(ctx, gate.Outgoing{Name: "a Slack message", Text: text}) == nil
 }
 
 // quote returns other people's text as a message's body. It is cut only once it has been scanned whole.
 func (t *turn) quote(ctx context.Context, text string) string {
-	text, ok := t.screen(ctx, strings.TrimSpace(gate.Printable(text)))
-	if !ok {
+	if text = withoutHome(strings.TrimSpace(gate.Printable(text))); !t.mayLeave(ctx, text) {
 		return "(The text did not pass the confidentiality scan, and is withheld.)"
 	}
 	return limit.Clip(text, mostBody)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -41,9 +42,8 @@ func (t *turn) tellOne(ctx context.Context, e state.Event) error {
 		return err
 	}
 	about, err := t.topicOf(ctx, task)
-	if task.ID == 0 {
-		about, err = t.topicIn(ctx, e.Detail)
-		e.Detail = strings.TrimLeft(strings.TrimPrefix(e.Detail, about.name), ": ")
+	if task.ID == 0 && slices.Contains([]string{"planned", "closed", "pull opened", "pull closed", "needs you"}, e.Kind) {
+		about, e.Detail, err = t.topicIn(ctx, e.Detail)
 	}
 	if err != nil || about.name == "" {
 		return err
@@ -80,7 +80,7 @@ func (t *turn) news(e state.Event, task state.Task) message {
 	case "claimed":
 		return message{head: "Started"}
 	case "blocked":
-		question, asks := strings.CutPrefix(e.Detail, "it asks: ")
+		question, asks := strings.CutPrefix(e.Detail, studio.Asks)
 		if !asks {
 			return message{head: "Blocked", body: strings.TrimPrefix(e.Detail, "it is blocked: ")}
 		}

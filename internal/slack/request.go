@@ -86,6 +86,9 @@ func (t *turn) request(ctx context.Context, due studio.Approval) (string, error)
 // show returns all that a press would sign. It returns nothing unless every word
 // of that can be shown, and then says why.
 func (t *turn) show(ctx context.Context, g gate.Gate, exhibit gate.Exhibit, problem error) (shown, why string) {
+	if shown = exhibit.Text; g.Name == gate.Brief { // which lists the repository's path and the toolchain's
+		shown = withoutHome(shown)
+	}
 	switch {
 	case len(t.approvers()) == 0 || !t.app.takesPresses():
 		return "", ""
@@ -93,13 +96,12 @@ func (t *turn) show(ctx context.Context, g gate.Gate, exhibit gate.Exhibit, prob
 		return "", "It cannot be signed as it stands."
 	case len(g.Thresholds) > 0:
 		return "", "It takes measured values."
-	case !(message{head: g.Name, notify: t.approvers(), exhibit: exhibit.Text, request: rand.Text()}).fits():
+	case !(message{head: g.Name, notify: t.approvers(), exhibit: shown, request: rand.Text()}).fits():
 		return "", "It is too long to show here."
+	case !t.mayLeave(ctx, shown):
+		return "", "It did not pass the confidentiality scan."
 	}
-	if shown, ok := t.screen(ctx, exhibit.Text); ok {
-		return shown, ""
-	}
-	return "", "It did not pass the confidentiality scan."
+	return shown, ""
 }
 
 func requestName(r state.SlackRequest) string { return "request " + r.ID }
@@ -141,6 +143,9 @@ func (t *turn) withdraw(ctx context.Context, r state.SlackRequest, task state.Ta
 	m := message{head: "Out of date: " + t.subject(r)}
 	if signature.ID != r.SignatureID {
 		m = message{head: "Signed: " + t.subject(r), body: fmt.Sprintf("%s by %s", signature.Verdict, signature.Actor)}
+		if signature.Verdict == state.VerdictBlocked {
+			m.head = "Rejected: " + t.subject(r)
+		}
 		if strings.HasPrefix(signature.Actor, "person ("+Name) { // only a press is sure to have covered what is shown
 			m.exhibit = r.Shown
 		}

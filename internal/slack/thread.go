@@ -3,7 +3,7 @@ package slack
 import (
 	"context"
 	"errors"
-	"fmt"
+	"strings"
 
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -22,14 +22,11 @@ func (t *turn) topicOf(ctx context.Context, task state.Task) (topic, error) {
 	return topic{name: sprint.Name(), title: sprint.Goal}, err
 }
 
-// topicIn returns the sprint that an event's detail starts with, if it does.
-func (t *turn) topicIn(ctx context.Context, detail string) (topic, error) {
-	var number int64
-	if n, _ := fmt.Sscanf(detail, "sprint-%d", &number); n == 0 {
-		return topic{}, nil
-	}
-	sprint, err := t.DB.SprintNumbered(ctx, t.link.ID, state.PlannedSprint, number)
-	return topic{name: sprint.Name(), title: sprint.Goal}, err
+// topicIn reads the detail of a sprint's own event, which is the sprint's name and then any more after a colon.
+func (t *turn) topicIn(ctx context.Context, detail string) (_ topic, more string, err error) {
+	name, more, _ := strings.Cut(detail, ": ")
+	sprint, err := t.SprintOf(ctx, t.policy.Project, name)
+	return topic{name: sprint.Name(), title: sprint.Goal}, more, err
 }
 
 // thread returns the ts of a topic's thread, which it starts if need be.

@@ -94,7 +94,12 @@ func notesOn(objections []Objection) (notes []string) {
 func (c *Change) startRound(ctx context.Context, pull *state.Pull, fixer *state.Task, why string) error {
 	if pull.Rounds >= mostRounds {
 		pull.Unanswered = why
-		return c.Note(ctx, pull.TaskID, "needs you", fmt.Sprintf("%s was sent back %d times, and now: %s", pull.URL, pull.Rounds, why))
+		detail := fmt.Sprintf("%s was sent back %d times, and now: %s", pull.URL, pull.Rounds, why)
+		sprint, err := state.Optional(c.Sprint(ctx, pull.SprintID))
+		if sprint.ID != 0 {
+			detail = sprint.Name() + ": " + detail
+		}
+		return cmp.Or(err, c.Note(ctx, pull.TaskID, "needs you", detail))
 	}
 	if pull.Rounds++; pull.SprintID == 0 {
 		return c.Move(ctx, fixer, state.Pending, state.Event{Kind: "reopened", Detail: why})
