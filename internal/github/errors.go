@@ -42,11 +42,11 @@ func explain(doing string, err error) error {
 }
 
 func words(refusal *gh.ErrorResponse) string {
-	text := refusal.Message
+	parts := []string{refusal.Message}
 	for _, e := range refusal.Errors {
-		text += ": " + cmp.Or(e.Message, e.Field+" is "+e.Code)
+		parts = append(parts, cmp.Or(e.Message, e.Field+" is "+e.Code))
 	}
-	return text
+	return strings.Join(parts, ": ")
 }
 
 // limitedUntil reads each form of GitHub's rate limits. The library knows only some of those with status 403.

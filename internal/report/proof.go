@@ -1,7 +1,6 @@
 package report
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -13,19 +12,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// Proof returns the Markdown that a report has under a delivery's heading: its
-// summary, criteria, checks and sign-offs, and each reservation. It has no
-// headings of its own, and has passed [gate.Policy.Screen].
-func Proof(ctx context.Context, c config.Studio, policy *gate.Policy, task state.Task) (string, error) {
-	proof, err := policy.Proof(ctx, task)
-	if err != nil {
-		return "", err
-	}
-	p := newPage(c, policy.Project)
-	p.proof(delivery{task, proof})
-	return p.screened(ctx, policy)
-}
-
+// proof adds a delivery's summary, criteria, checks and sign-offs, and each reservation. It has no headings of its own.
 func (p *page) proof(d delivery) {
 	id := d.ID.String()
 	if len(d.proof) == 0 {

@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func TestProofStandsAloneAndIsScreened(t *testing.T) {
+func TestAPullRequestsProofIsScreened(t *testing.T) {
 	ctx := t.Context()
 	s, err := studio.Open(ctx, config.Home(t.TempDir()))
 	if err != nil {
@@ -50,7 +50,8 @@ func TestProofStandsAloneAndIsScreened(t *testing.T) {
 			Answers: state.Answers{{Criterion: "Cart", Met: true, Evidence: evidence}},
 		})
 		must(err, s.DB.DropProofs(ctx, task.ID), s.DB.AddProof(ctx, task.ID, "qa", signature, 0))
-		return Proof(ctx, s.Config, policy, task)
+		_, body, err := PullRequest(ctx, s.Config, policy, state.Sprint{}, []state.Task{task})
+		return body, err
 	}
 	text, err := proofWith("ran " + project.Repo + "/cart_test.go")
 	must(err)
