@@ -217,3 +217,22 @@ func TestOldTranscriptsAreDeleted(t *testing.T) {
 	n.until("the old one to go", func() bool { _, err := os.Stat(old); return err != nil })
 	n.says(runs.Read("run-2.jsonl"), "new")
 }
+
+func TestABlockedArchitectureStopsTheLineUntilItIsSigned(t *testing.T) {
+	t.Parallel()
+	blocked := make(chan struct{})
+	held := func(r *fake.Run) { <-blocked; diligently(r) }
+	n := openNight(t, "", parts{taskPlanner: atFirst(held, held)})
+	id := n.queue("Add the cart")
+	n.Call("control_queue", args{"action": "start", "goal": "A till"})
+	n.startWorkers(1)
+	n.launched(taskPlanner, 2)
+	n.Call("run_gate", args{"gate": "architecture", "verdict": "blocked", "notes": "wrong database"})
+	close(blocked)
+	n.until("the work to stop", func() bool {
+		return n.Call("get_task", args{"task": id}).Str("state") == "pending" && n.Call("status", nil).Str("unattended.goals.0.state") == "stopped"
+	})
+	n.wantLaunches("", 3)
+	n.Call("run_gate", args{"gate": "architecture", "verdict": "approved"})
+	n.settles(id, "in_review")
+}

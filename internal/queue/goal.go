@@ -55,7 +55,7 @@ func (q Queue) SetGoal(ctx context.Context, who state.Actor, project state.Proje
 	if err != nil {
 		return goal, err
 	}
-	if err := q.mayPursue(ctx, who, policy); err != nil {
+	if err := q.MayPursue(ctx, who, policy); err != nil {
 		return goal, err
 	}
 	goals, err := q.DB.Goals(ctx, project.ID)
@@ -100,9 +100,9 @@ func (q Queue) FindGoal(ctx context.Context, project state.Project, typed string
 	return goals[i], nil
 }
 
-// mayPursue refuses a goal that could never be met. A project with no
+// MayPursue refuses a goal that could never be met. A project with no
 // architecture at all is let through, because the goal's planner writes one.
-func (q Queue) mayPursue(ctx context.Context, who state.Actor, policy *gate.Policy) error {
+func (q Queue) MayPursue(ctx context.Context, who state.Actor, policy *gate.Policy) error {
 	if err := policy.Require(ctx, who, config.Plan, gate.Work{}); err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (q Queue) mayPursue(ctx context.Context, who state.Actor, policy *gate.Poli
 	shut, err := policy.Unsigned(ctx, state.Task{})
 	shut = slices.DeleteFunc(shut, func(r gate.Result) bool { return r.Gate == gate.Architecture && q.Unarchitected(policy, r) })
 	if len(shut) > 0 {
-		return gate.Refusal("start the goal", shut...)
+		return gate.Refusal("pursue the goal", shut...)
 	}
 	return err
 }

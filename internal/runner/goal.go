@@ -117,6 +117,9 @@ func (p *pursuit) step(ctx context.Context) (err error) {
 	if p.policy, err = p.Current(ctx, p.project); err != nil {
 		return err
 	}
+	if err := p.MayPursue(ctx, p.who, p.policy); err != nil {
+		return err
+	}
 	if err := p.preflight(ctx, p.policy); err != nil {
 		return err
 	}
