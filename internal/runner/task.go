@@ -36,8 +36,12 @@ const (
 )
 
 // question ends a shift that needs a person's word. Any other error but a
-// [queue.Halt] fails the task.
+// [queue.Halt] or [lineStopped] fails the task.
 type question struct{ error }
+
+// lineStopped ends a shift because a gate has shut that no task can start without.
+// The task goes back in the queue, and starts again when that gate opens.
+type lineStopped struct{ error }
 
 var errClaimEnded = errors.New("the task's claim has ended")
 
@@ -45,8 +49,9 @@ var errClaimEnded = errors.New("the task's claim has ended")
 type shift struct {
 	*Runner
 	studio.Holding
-	progress state.Progress
-	policy   *gate.Policy
+	progress   state.Progress
+	policy     *gate.Policy
+	houseRules string
 	// model overrides each phase's own.
 	model string
 }
@@ -61,7 +66,7 @@ func (r *Runner) workOn(ctx context.Context, project state.Project, id state.Tas
 	if err := r.preflight(ctx, policy); err != nil {
 		return err
 	}
-	s := &shift{Runner: r, model: model}
+	s := &shift{Runner: r, policy: policy, model: model}
 	if taken, err := s.take(ctx, project, id); !taken {
 		return err
 	}
@@ -81,6 +86,8 @@ func (r *Runner) workOn(ctx context.Context, project state.Project, id state.Tas
 		return errors.Join(s.Jobs.Stop(lasting, s.Task), s.save(lasting), ctx.Err())
 	case halted && halt.Pause != nil:
 		return cmp.Or(s.leave(lasting, state.Pending, "released", halt.Reason), err)
+	case errors.As(err, new(lineStopped)):
+		return s.leave(lasting, state.Pending, "released", err.Error())
 	case errors.As(err, new(question)):
 		return s.leave(lasting, state.Blocked, "blocked", err.Error())
 	}
@@ -100,9 +107,12 @@ func (s *shift) watchClaim(ctx context.Context, token string, stop context.Cance
 	}
 }
 
-func (s *shift) phases(ctx context.Context) error {
+func (s *shift) phases(ctx context.Context) (err error) {
 	if s.progress.Crashes >= mostCrashes {
 		return fmt.Errorf("its worker died %d times in the %s phase; see the machine's memory and logs, then retry it", s.progress.Crashes, s.progress.Phase)
+	}
+	if s.houseRules, err = houseRules(ctx, s.policy, s.Task); err != nil {
+		return err
 	}
 	steps := map[string]func(context.Context) (next string, err error){
 		planning: s.plan, executing: s.execute, committing: s.commit, reviewing: s.review, delivering: s.deliver,
@@ -113,6 +123,9 @@ func (s *shift) phases(ctx context.Context) error {
 		}
 		if err := s.preflight(ctx, s.policy); err != nil {
 			return err
+		}
+		if shut, err := s.policy.Unsigned(ctx, s.Task); len(shut) > 0 || err != nil {
+			return cmp.Or(err, error(lineStopped{gate.Refusal("go on", shut...)}))
 		}
 		next, err := steps[s.progress.Phase](ctx)
 		if err != nil || next == finished {
@@ -175,7 +188,7 @@ func (s *shift) sendBack(ctx context.Context, reason string) (next string, err e
 	case p.Stalls >= mostStalls:
 		return "", fmt.Errorf("the executor changed nothing in %d rounds. What stands in the way: %s", p.Stalls, reason)
 	case p.Rounds > int64(s.Config.Unattended.Rounds):
-		return "", fmt.Errorf("it went back to the executor %d times. What stands in the way: %s", p.Rounds-1, reason)
+		return "", fmt.Errorf("it went back to the executor %d time(s). What stands in the way: %s", p.Rounds-1, reason)
 	}
 	return executing, s.Change(ctx, s.who, s.Project, func(c *studio.Change) error {
 		return c.Note(ctx, s.Task.ID, "sent back", limit.Clip(reason, limit.Criterion))
