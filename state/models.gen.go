@@ -270,6 +270,7 @@ type SignedFile struct {
 type SlackChannel struct {
 	ID     string
 	Client string
+	Own    bool
 }
 
 type SlackPress struct {

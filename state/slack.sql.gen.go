@@ -10,11 +10,12 @@ import (
 )
 
 const addSlackChannel = `-- name: AddSlackChannel :exec
-INSERT INTO slack_channels (id, client) VALUES (?, ?) ON CONFLICT DO NOTHING
+INSERT INTO slack_channels (id, client, own) VALUES (?, ?, ?)
+ON CONFLICT (id) DO UPDATE SET own = own OR excluded.own WHERE client = excluded.client
 `
 
-func (q *Queries) AddSlackChannel(ctx context.Context, iD string, client string) error {
-	_, err := q.db.ExecContext(ctx, addSlackChannel, iD, client)
+func (q *Queries) AddSlackChannel(ctx context.Context, iD string, client string, own bool) error {
+	_, err := q.db.ExecContext(ctx, addSlackChannel, iD, client, own)
 	return err
 }
 
@@ -219,7 +220,7 @@ func (q *Queries) OpenSlackRequests(ctx context.Context, projectID ProjectID, ta
 }
 
 const slackChannels = `-- name: SlackChannels :many
-SELECT id, client FROM slack_channels
+SELECT id, client, own FROM slack_channels
 `
 
 func (q *Queries) SlackChannels(ctx context.Context) ([]SlackChannel, error) {
@@ -231,7 +232,7 @@ func (q *Queries) SlackChannels(ctx context.Context) ([]SlackChannel, error) {
 	var items []SlackChannel
 	for rows.Next() {
 		var i SlackChannel
-		if err := rows.Scan(&i.ID, &i.Client); err != nil {
+		if err := rows.Scan(&i.ID, &i.Client, &i.Own); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

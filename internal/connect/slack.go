@@ -78,5 +78,5 @@ func (f *Slack) chooseChannel(ctx context.Context, s *Session, app slack.App) er
 	if id == "" || id == accounts.Shared {
 		return err
 	}
-	return slack.New(s.box).Vacant(ctx, s.settings, app, s.scope.Client, id)
+	return slack.New(s.box).Vacant(ctx, s.settings, app, s.scope, id)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/fake"
 	"github.com/gaffer-mcp/gaffer/internal/fake/fault"
 	"github.com/gaffer-mcp/gaffer/internal/fake/slack"
 	"github.com/gaffer-mcp/gaffer/internal/rig"
@@ -66,6 +67,33 @@ func TestSlackPressSignsOnlyWhatWasShown(t *testing.T) {
 	if slices.ContainsFunc(s.channel.Messages(), func(m slack.Message) bool { return len(m.Buttons) > 0 }) {
 		t.Errorf("buttons are left in %s", s.channel)
 	}
+}
+
+func TestSlackAsksForAWorkerAndAPressResumesIt(t *testing.T) {
+	t.Parallel()
+	s := openSlackShop(t)
+	s.configure("[gates.qa]\nsigner = 'person'")
+	model := fake.NewModel(t)
+	model.On(taskPlanner, fake.Then(func(c fake.Conversation) fake.Step {
+		if strings.Contains(c.Prompts(), "In euros") {
+			return answerWith(args{"plan": "write it"})
+		}
+		return answerWith(args{"plan": "wait", "question": "Which currency?"})
+	}))
+	model.On(taskExecutor, fake.Bash("echo euros > cart"), fake.Say("Done."))
+	s = s.with(s.slack.SocketEnv()...)
+	withModel(s.World, model).Serve("--workers", "1")
+
+	s.Call("enqueue_task", args{"title": "Cart", "acceptance": []string{"It adds up"}, "unattended": true})
+	if m := s.channel.Await("Needs you\nWhich currency?"); !slices.Equal(m.Pings, []string{slack.Approver}) {
+		t.Errorf("the question pings %q", m.Pings)
+	}
+	s.Call("update_task", args{"task": "T1", "note": "In euros"})
+	s.awaitRequest(t, "+euros").Press("Approve", slack.Approver).BySocket()
+	s.channel.Await("Delivered")
+	wantMessages(t, s.channel, "Needs you", 1)
+	wantMessages(t, s.channel, "Blocked", 0)
+	wantMessages(t, s.channel, "the qa gate", 1)
 }
 
 func TestSlackPressCountsInWhicheverProcessItArrives(t *testing.T) {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/fake/fault"
 	"github.com/gaffer-mcp/gaffer/internal/rig"
@@ -39,8 +40,13 @@ func TestSlackPostsOneDigestADayToEachChannel(t *testing.T) {
 	wantText(t, s.channel.Await("Digest").Text, "acme/blog: 1 blocked", "T2 Feed", "acme/shop: 1 blocked", "T1 Cart")
 	wantText(t, tea.Await("Digest").Text, "globex/tea: 1 blocked", "T3 Kettle")
 
-	s.block("acme/shop", "Pay", "No bank")
+	// A project that comes to the channel after the day's digest waits for the next.
+	s.Call("onboard_client", args{"client": "acme", "project": "app"})
+	s.saveFor("acme/app", "SLACK_CHANNEL=shop", "SLACK_DIGEST=off")
+	s.block("acme/app", "Pay", "No bank")
 	dayPasses()
+	s.saveFor("acme/app", "SLACK_CHANNEL=shop", "SLACK_DIGEST=00:00")
+	time.Sleep(100 * time.Millisecond) // the next poll is due
 	s.block("globex", "Cups", "No clay")
 	s.flush(t)
 	wantMessages(t, s.channel, "Digest", 1)
@@ -90,4 +96,27 @@ func TestSlackChannelHearsOfItsClientAlone(t *testing.T) {
 	s.block("globex", "Leaves", "No rain")
 	wantThread(t, studio, "Ship", "Blocked")
 	wantThread(t, studio, "Leaves", "Blocked")
+}
+
+func TestSlackChannelOfTheOnlyProjectCanBeSharedButNotTakenOver(t *testing.T) {
+	t.Parallel()
+	s := openSlackShop(t)
+	s.block("acme", "Cart", "No prices")
+	s.Call("onboard_client", args{"client": "globex"})
+	wantExit(t, connectWith(t, s.World, "", "slack", "--client", "globex", "--channel", "shop"), 1, "another client's")
+	s.saveFor("globex", "SLACK_CHANNEL=shop")
+	s.block("globex", "Kettle", "No water")
+	wantMessages(t, s.channel, "globex", 0)
+
+	wantExit(t, connectWith(t, s.World, "", "slack", "--client", "globex", "--channel", "shared"), 0)
+	s.flush(t)
+	wantThread(t, s.channel, "Kettle", "Blocked")
+
+	wantExit(t, connectWith(t, s.World, "", "slack", "--client", "acme", "--channel", "shop"), 0)
+	s.block("globex", "Cups", "No clay")
+	s.block("acme", "Pay", "No bank")
+	s.block("globex", "Pots", "No kiln")
+	wantThread(t, s.channel, "Pay", "Blocked")
+	wantMessages(t, s.channel, "Cups", 0)
+	wantMessages(t, s.channel, "Pots", 0)
 }

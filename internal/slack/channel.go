@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
-	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -58,9 +57,9 @@ func named(settings *accounts.Accounts, scope accounts.Scope) string {
 	return ""
 }
 
-// chooser returns the scope that names a link's channel. That of the shared one is the global scope.
-func chooser(link outbox.Link) accounts.Scope {
-	if holder := link.Accounts.Holder(accounts.Of(link.Project.Project), ChannelSetting); named(link.Accounts, holder) != "" {
+// chooser returns the scope that names the channel of another. That of the shared one is the global scope.
+func chooser(settings *accounts.Accounts, scope accounts.Scope) accounts.Scope {
+	if holder := settings.Holder(scope, ChannelSetting); named(settings, holder) != "" {
 		return holder
 	}
 	return accounts.Scope{}
@@ -82,7 +81,7 @@ func (t *turn) channel(ctx context.Context) (string, error) {
 		if channel, err = t.service.channelID(ctx, t.app, channel); err != nil {
 			return "", err
 		}
-		if err := t.service.Vacant(ctx, settings, t.app, t.link.Client, channel); err != nil {
+		if err := t.service.Vacant(ctx, settings, t.app, accounts.Of(t.policy.Project), channel); err != nil {
 			return "", err
 		}
 	}
@@ -90,10 +89,11 @@ func (t *turn) channel(ctx context.Context) (string, error) {
 	return channel, nil
 }
 
-// Vacant refuses a channel, given by its id, that belongs to any client but this
-// one. A channel belongs to the first client that posted there as its own, and
-// until then to each client whose settings name it.
-func (s *Service) Vacant(ctx context.Context, settings *accounts.Accounts, app App, client, id string) error {
+// Vacant refuses a channel, given by its id, that belongs to any client but the
+// scope's. A channel belongs to the first client that posted there as its own, and
+// until then to each client whose settings name it. One that served the only
+// project there was can be shared, but not taken over.
+func (s *Service) Vacant(ctx context.Context, settings *accounts.Accounts, app App, asker accounts.Scope, id string) error {
 	// An agent may read this in status, so the other client goes unnamed.
 	taken := refuse("", errors.New("that Slack channel is another client's, so gaffer will not post this one's work there; "+
 		"choose another with gaffer connect slack, or free it with --disconnect for the client that has it"))
@@ -102,14 +102,15 @@ func (s *Service) Vacant(ctx context.Context, settings *accounts.Accounts, app A
 		return err
 	}
 	if i := slices.IndexFunc(owned, func(c state.SlackChannel) bool { return c.ID == id }); i >= 0 {
-		if owned[i].Client != client {
+		if mine := owned[i].Client == asker.Client; !mine && (owned[i].Own || chooser(settings, asker).Client != "") {
 			return taken
+		} else if mine {
+			return nil
 		}
-		return nil
 	}
 	for _, scope := range settings.Scopes() {
 		typed := named(settings, scope)
-		if typed == "" || scope.Client == "" || scope.Client == client {
+		if typed == "" || scope.Client == "" || scope.Client == asker.Client {
 			continue
 		}
 		theirs, err := s.channelID(ctx, AppOf(settings, scope, app.HTTP), typed)
@@ -125,12 +126,13 @@ func (s *Service) Vacant(ctx context.Context, settings *accounts.Accounts, app A
 	return nil
 }
 
-// settle records that a channel has heard of the client, unless it is the studio's shared one.
+// settle records that a channel has heard of the client, unless the client opted in to sharing it.
 func (t *turn) settle(ctx context.Context, id string) error {
-	if chooser(t.link).Client == "" {
+	if strings.EqualFold(t.link.Setting(ChannelSetting), accounts.Shared) {
 		return nil
 	}
-	return t.write(ctx, func(tx *state.Tx) error { return tx.AddSlackChannel(ctx, id, t.link.Client) })
+	own := chooser(t.link.Accounts, accounts.Of(t.policy.Project)).Client != ""
+	return t.write(ctx, func(tx *state.Tx) error { return tx.AddSlackChannel(ctx, id, t.link.Client, own) })
 }
 
 func (t *turn) write(ctx context.Context, do func(*state.Tx) error) error {

@@ -12,7 +12,8 @@ import (
 
 // Check implements [outbox.Service]. It posts nothing.
 func (s *Service) Check(ctx context.Context, link outbox.Link) (string, error) {
-	app := AppOf(link.Accounts, accounts.Of(link.Project.Project), s.box.HTTP)
+	scope := accounts.Of(link.Project.Project)
+	app := AppOf(link.Accounts, scope, s.box.HTTP)
 	workspace, err := app.Workspace(ctx)
 	if err != nil {
 		return "", err
@@ -21,7 +22,7 @@ func (s *Service) Check(ctx context.Context, link outbox.Link) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := s.Vacant(ctx, link.Accounts, app, link.Client, channel.ID); err != nil {
+	if err := s.Vacant(ctx, link.Accounts, app, scope, channel.ID); err != nil {
 		return "", err
 	}
 	if _, err := digestTime(link, time.Now()); err != nil {

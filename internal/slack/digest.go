@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -20,7 +21,7 @@ const lastDigest = "last digest"
 
 // digestTime returns when a link's digest is due on the day of now, or zero if it gets none.
 func digestTime(link outbox.Link, now time.Time) (time.Time, error) {
-	typed := cmp.Or(link.Accounts.Get(chooser(link), DigestSetting), "09:00")
+	typed := cmp.Or(link.Accounts.Get(chooser(link.Accounts, accounts.Of(link.Project.Project)), DigestSetting), "09:00")
 	if strings.EqualFold(typed, "off") {
 		return time.Time{}, nil
 	}

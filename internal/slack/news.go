@@ -80,11 +80,11 @@ func (t *turn) news(e state.Event, task state.Task) message {
 	case "claimed":
 		return message{head: "Started"}
 	case "blocked":
-		question, asks := strings.CutPrefix(e.Detail, studio.Asks)
-		if !asks {
-			return message{head: "Blocked", body: strings.TrimPrefix(e.Detail, "it is blocked: ")}
+		if reason, ok := strings.CutPrefix(e.Detail, "it is blocked: "); ok {
+			return message{head: "Blocked", body: reason}
 		}
-		// A request for the signature says it better.
+		// A worker has stopped to ask. If that is for a signature, the request for it says so.
+		question := strings.TrimPrefix(e.Detail, studio.Asks)
 		if !slices.ContainsFunc(t.policy.Gates, func(g gate.Gate) bool { return g.NeedsPerson() && strings.HasPrefix(question, gate.Named(g.Name)) }) {
 			return t.needsYou(question)
 		}

@@ -1,9 +1,11 @@
 -- +goose Up
 
--- A channel that has served as one client's own, and so may hear of no other.
+-- A channel that has served one client, and so cannot become another's.
 CREATE TABLE slack_channels (
     id     TEXT PRIMARY KEY NOT NULL,
-    client TEXT NOT NULL REFERENCES clients (name) ON UPDATE CASCADE
+    client TEXT NOT NULL REFERENCES clients (name) ON UPDATE CASCADE,
+    -- Whether the client named it, which rules out sharing it too. If not, it was the global one of the only project.
+    own    BOOLEAN NOT NULL
 ) WITHOUT ROWID;
 
 -- A message that asks a person to sign a gate.

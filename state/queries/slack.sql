@@ -2,7 +2,8 @@
 SELECT * FROM slack_channels;
 
 -- name: AddSlackChannel :exec
-INSERT INTO slack_channels (id, client) VALUES (?, ?) ON CONFLICT DO NOTHING;
+INSERT INTO slack_channels (id, client, own) VALUES (?, ?, ?)
+ON CONFLICT (id) DO UPDATE SET own = own OR excluded.own WHERE client = excluded.client;
 
 -- name: DropSlackChannels :exec
 DELETE FROM slack_channels WHERE client = ?;
