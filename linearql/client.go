@@ -9,12 +9,22 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/Khan/genqlient/graphql"
 )
 
 const publicURL = "https://api.linear.app/graphql"
+
+// endpoint reads an address that may end in a slash, or name only the host.
+func endpoint(typed string) string {
+	address := strings.TrimRight(cmp.Or(typed, publicURL), "/")
+	if parsed, err := url.Parse(address); err == nil && parsed.Path == "" {
+		return parsed.JoinPath("graphql").String()
+	}
+	return address
+}
 
 // An Authorizer returns the value of the Authorization header. It is given
 // the value that Linear has just refused, if any, so that it can renew it.
@@ -58,7 +68,7 @@ func (c Client) MakeRequest(ctx context.Context, request *graphql.Request, respo
 func (c Client) post(ctx context.Context, authorization string, request *graphql.Request, response *graphql.Response) error {
 	call := &exchange{client: c.HTTP, authorization: authorization}
 	data := response.Data
-	err := graphql.NewClient(cmp.Or(c.URL, publicURL), call).MakeRequest(ctx, request, response)
+	err := graphql.NewClient(endpoint(c.URL), call).MakeRequest(ctx, request, response)
 	if err == nil && response.Data == nil {
 		err = errors.New("its answer is empty")
 	}

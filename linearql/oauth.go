@@ -25,7 +25,7 @@ type App struct {
 // Token gets a new access token. With a refresh token it spends that, and the
 // answer has the next. With none it uses the client credentials grant.
 func (a App) Token(ctx context.Context, refresh string) (token *oauth2.Token, err error) {
-	url := strings.TrimSuffix(strings.TrimSuffix(cmp.Or(a.URL, publicURL), "/"), "/graphql") + "/oauth/token"
+	url := strings.TrimSuffix(endpoint(a.URL), "/graphql") + "/oauth/token"
 	if ctx = context.WithValue(ctx, oauth2.HTTPClient, a.HTTP); refresh == "" {
 		grant := clientcredentials.Config{ClientID: a.ID, ClientSecret: a.Secret, TokenURL: url, Scopes: []string{scopes}, AuthStyle: oauth2.AuthStyleInParams}
 		token, err = grant.Token(ctx)

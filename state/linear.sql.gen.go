@@ -37,15 +37,6 @@ func (q *Queries) ForgetLinearNews(ctx context.Context, createdAt Time) error {
 	return err
 }
 
-const handToWorkers = `-- name: HandToWorkers :exec
-UPDATE tasks SET unattended = TRUE WHERE id = ?
-`
-
-func (q *Queries) HandToWorkers(ctx context.Context, id TaskID) error {
-	_, err := q.db.ExecContext(ctx, handToWorkers, id)
-	return err
-}
-
 const hasLinearNews = `-- name: HasLinearNews :one
 SELECT count(*) FROM linear_inbox WHERE digest = ?
 `

@@ -2,8 +2,16 @@ package state
 
 import "strings"
 
+// The words that begin the reason of a blocked task.
+const (
+	// Asks comes before a worker's question.
+	Asks = "it asks: "
+	// IsBlocked comes before a reason that anybody else gave.
+	IsBlocked = "it is blocked: "
+)
+
 // AwaitsAnswer reports whether somebody blocked the task in words that a reply
 // can settle. One that is blocked for want of a signature stays so until it has that.
 func (t Task) AwaitsAnswer() bool {
-	return t.State == Blocked && (strings.HasPrefix(t.Waits, "it asks: ") || strings.HasPrefix(t.Waits, "it is blocked: "))
+	return t.State == Blocked && (strings.HasPrefix(t.Waits, Asks) || strings.HasPrefix(t.Waits, IsBlocked))
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/github"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -75,7 +76,7 @@ func withStudio(do func(*cobra.Command, ship.Ship, []string) error) func(*cobra.
 			return err
 		}
 		defer opened.Close()
-		s := ship.Ship{Studio: opened}
+		s := ship.Ship{Studio: opened, Login: github.Login}
 		if err := s.Recover(command.Context()); err != nil {
 			return err
 		}

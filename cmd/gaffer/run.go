@@ -81,7 +81,7 @@ func runCommand() *cobra.Command {
 			case detach:
 				err = q.StartGoal(ctx, goal)
 			default:
-				err = pursue(command, q, project, goal)
+				err = whileSending(command, s, func() error { return pursue(command, q, project, goal) })
 			}
 			return errors.Join(showGoal(command, q, project, goal.SprintID), err)
 		}),

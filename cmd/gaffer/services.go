@@ -29,22 +29,35 @@ func inBackground(ctx context.Context, s ship.Ship) (_ *outbox.Outbox, stop func
 	return box, func() { cancel(); <-done }
 }
 
+// whileSending runs unattended work with the outbox beside it, and then sends
+// what the work left, since no other gaffer may be running.
+func whileSending(command *cobra.Command, s ship.Ship, work func() error) error {
+	const patiently = time.Minute
+	box, stop := inBackground(command.Context(), s)
+	defer stop()
+	return drainAfter(command, box, patiently, patiently, work)
+}
+
 // thenDrain adapts a short command that changes things. Once it has answered,
 // it gives the services a few seconds; the rest waits for the next gaffer.
 func thenDrain(do func(*cobra.Command, ship.Ship, []string) error) func(*cobra.Command, []string) error {
 	const briefly = 5 * time.Second
 	return withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
-		box := outbox.New(s, services()...)
-		_ = box.Connect(command.Context()) // Drain meets the same error, and reports it
-		err := do(command, s, args)
-		ctx, cancel := context.WithTimeout(command.Context(), briefly)
-		defer cancel()
-		// Another gaffer that is slow to finish its turn will come to these rows itself.
-		if err := box.Drain(proc.WithPatience(ctx, briefly/10)); err != nil && !errors.Is(err, proc.ErrRunning) {
-			command.PrintErrln("gaffer: updates are held up:", err)
-		}
-		return err
+		return drainAfter(command, outbox.New(s, services()...), briefly, briefly/10, func() error { return do(command, s, args) })
 	})
+}
+
+// drainAfter runs do, and then sends for at most the time allowed. A sender that
+// keeps its turn for longer than patience will come to these rows itself.
+func drainAfter(command *cobra.Command, box *outbox.Outbox, allowed, patience time.Duration, do func() error) error {
+	_ = box.Connect(command.Context()) // Drain meets the same error, and reports it
+	err := do()
+	ctx, cancel := context.WithTimeout(command.Context(), allowed)
+	defer cancel()
+	if err := box.Drain(proc.WithPatience(ctx, patience)); err != nil && !errors.Is(err, proc.ErrRunning) {
+		command.PrintErrln("gaffer: updates are held up:", err)
+	}
+	return err
 }
 
 func outboxCommand() *cobra.Command {

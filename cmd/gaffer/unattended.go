@@ -45,7 +45,7 @@ func detached(name string, do func(*cobra.Command, *runner.Runner, int) error) *
 		if err != nil {
 			return err
 		}
-		return do(command, r, n)
+		return whileSending(command, s, func() error { return do(command, r, n) })
 	})}
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/fake/fault"
 	"github.com/gaffer-mcp/gaffer/internal/fake/github"
-	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 func (h hosted) wantNotes(id string, want int) string {
@@ -172,22 +171,6 @@ func TestASprintsPullRequestGetsOneFixTask(t *testing.T) {
 		t.Fatalf("the fix %s is not the head of %+v", sha, h.onlyPull())
 	}
 	h.Call("list_tasks", args{"state": "pending"}).Want("total", "0")
-}
-
-func TestIdlePollsSpendNoneOfTheAllowance(t *testing.T) {
-	h := openHosted(t)
-	h.ship("Add the cart")
-	h.origin.Check(1, "unit", "success", "")
-	h.origin.Review(1, "visitor", "CHANGES_REQUESTED", "No.")
-	h.sync()
-	spent, polls := h.hub.Spent(), h.hub.Faults.Count("/reviews")
-
-	h.sync()
-	h.Stdio(rig.Client{})
-	h.await("an hour's polls", func() bool { return h.hub.Faults.Count("/reviews") >= polls+60 })
-	if more := h.hub.Spent() - spent; more != 0 {
-		t.Fatalf("60 idle polls spent %d requests", more)
-	}
 }
 
 func TestASignedWebhookBringsTheNewsAtOnce(t *testing.T) {

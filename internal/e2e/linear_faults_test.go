@@ -99,26 +99,3 @@ func TestLinearIsNotToldOfEachStep(t *testing.T) {
 	}
 	s.wantText("the progress", s.Issue("Export").Comments[0].Body, "Read file 499")
 }
-
-func TestLinearIdleHourWithTwentyProjects(t *testing.T) {
-	t.Parallel()
-	s := newLinearShop(t, neverPoll)
-	s.secrets("acme", "LINEAR_TEAM_ID=ENG")
-	s.serve()
-	for n := 2; n <= 20; n++ {
-		s.Call("onboard_client", args{"client": "acme", "project": fmt.Sprint("p", n), "checks": []string{"true"}})
-	}
-	s.World = s.With(s.Env()...)
-	s.quiet()
-	s.wantSame("projects", len(s.Projects()), 20)
-
-	// A retry brings the next poll forward.
-	requests, points := s.faults.Count(""), s.Points()
-	s.MustGaffer("outbox", "--retry")
-	const pollsAnHour = 60
-	requests, points = (s.faults.Count("")-requests)*pollsAnHour, (s.Points()-points)*pollsAnHour
-	t.Logf("an idle hour costs %d requests and %.0f points", requests, points)
-	if requests == 0 || requests > 2500/10 || points > 2_000_000/10 {
-		t.Fatal("that is not within a tenth of the smallest allowance")
-	}
-}

@@ -41,7 +41,7 @@ func newLinearShop(t *testing.T, poll string) *linearShop {
 // serve starts gaffer with the settings, which later commands have too.
 func (s *linearShop) serve(settings ...string) *linearShop {
 	s.World = s.With(settings...)
-	s.server = s.Serve()
+	s.server = s.Serve("--workers", "0")
 	s.Door = s.server.Connect(rig.Client{})
 	return s
 }

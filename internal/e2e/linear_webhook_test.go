@@ -87,7 +87,7 @@ func linearRows(t *testing.T, w *rig.World, from string) (count int) {
 func TestLinearWebhookRefusesBadInput(t *testing.T) {
 	t.Parallel()
 	s := newLinearShop(t, neverPoll)
-	secretless := s.With("AUTOPILOT_BOT_USER_ID=" + linear.Bot).Serve()
+	secretless := s.With("AUTOPILOT_BOT_USER_ID="+linear.Bot).Serve("--workers", "0")
 	s.serve(webhookOnly...)
 	event, now := issueEvent(1, 0, nil), time.Now()
 	good := stamped(event, now)
@@ -172,17 +172,13 @@ func TestLinearWebhookAloneMakesAndMovesATask(t *testing.T) {
 func TestLinearRedeliveriesOutliveACrashAsOneTask(t *testing.T) {
 	t.Parallel()
 	s := newLinearShop(t, neverPoll)
-	doomed := s.With(webhookOnly...).Command(rig.Gaffer(t), "serve", "--addr", "127.0.0.1:0")
-	log, _ := doomed.StderrPipe()
-	s.wantSame("starting", doomed.Start(), nil)
-	var url string
-	_, _ = fmt.Fscanf(log, "gaffer is listening on %s\n", &url)
+	doomed := s.With(webhookOnly...).Serve("--workers", "0")
 	var events []args
 	for n := range 40 {
 		events = append(events, issueEvent(n, 0, nil))
-		sendLinearEvent(t, url, linear.Secret, events[n])
+		sendLinearEvent(t, doomed.URL, linear.Secret, events[n])
 	}
-	_, _ = doomed.Process.Kill(), doomed.Wait()
+	doomed.Kill()
 
 	s.serve(webhookOnly...).caughtUp()
 	s.Call("list_tasks", nil).Want("total", "40")

@@ -2,6 +2,7 @@
 package e2e
 
 import (
+	"flag"
 	"os"
 	"testing"
 
@@ -9,6 +10,8 @@ import (
 )
 
 func TestMain(m *testing.M) { os.Exit(rig.Main(m.Run)) }
+
+var long = flag.Bool("long", false, "run the whole of each sweep, and not a sample")
 
 type args = rig.Args
 

@@ -156,7 +156,7 @@ func TestSlackPostsOnceWhicheverRequestFails(t *testing.T) {
 			s.Folder(s.GafferHome).Write("config.toml", "poll = '50ms'\npatience = '1s'\n")
 			s.block("acme", "First", "so that there is history to look through")
 			for n := 1; n <= 2; n++ { // the thread's first message, then the reply
-				struck := s.slack.Faults.FailNth(n, kind)
+				struck := s.slack.Faults.FailNth("", n, kind)
 				s.block("acme", fmt.Sprint("Cart ", n), "No prices")
 				<-struck
 				s.slack.Faults.Fail("conversations.", fault.ServerError, 1)
@@ -179,7 +179,7 @@ func TestSlackFindsAnUnansweredMessageBehindOthers(t *testing.T) {
 		s.Call("update_task", args{"task": "T1", "action": "unblock"})
 		s.Call("update_task", args{"task": "T1", "action": "block", "note": "Still none"})
 	}
-	s.slack.Faults.FailNth(1, fault.LostAnswer)
+	s.slack.Faults.FailNth("", 1, fault.LostAnswer)
 	s.Call("update_task", args{"task": "T1", "action": "cancel"})
 	s.flush(t)
 	wantMessages(t, s.channel, "Cancelled", 1)

@@ -10,13 +10,28 @@ import (
 // ErrDiverged means that the remote branch has commits which a push would drop.
 var ErrDiverged = errors.New("the remote branch has commits that are not here")
 
+// Login is a token for git over HTTPS. The zero value leaves git to the user's own credentials.
+type Login struct {
+	// Token is offered to Site alone, which is a scheme and a host such as https://github.com.
+	Site, Token string
+}
+
+// offer passes the token by the environment to a credential helper, so it is in no URL,
+// argument or file. The user's own helpers are set aside for the site, or they would store it.
+func (l Login) offer(c call) call {
+	const helper = `!f() { test "$1" = get && printf 'username=x-access-token\npassword=%s\n' "$GAFFER_GIT_TOKEN"; }; f`
+	if key := "credential." + l.Site + ".helper="; l.Token != "" {
+		c.env, c.config = append(c.env, "GAFFER_GIT_TOKEN="+l.Token), append(c.config, "-c", key, "-c", key+helper)
+	}
+	return c
+}
+
 // Remote is the origin, reached with a token.
 type Remote struct {
 	Repo
+	Login
 	// Address is "origin", or the URL that stands in for a repository with none.
 	Address string
-	// Token is offered to Site alone, which is a scheme and a host such as https://github.com.
-	Site, Token string
 }
 
 // Fetch updates the record of the origin's branch and returns its commit, or nothing if it has no such branch.
@@ -30,8 +45,14 @@ func (r Remote) Fetch(ctx context.Context, branch string) (string, error) {
 	return r.Fetched(ctx, branch)
 }
 
-// Push fast-forwards the origin's branch to a commit, and sends nothing else.
+// Push fast-forwards the origin's branch to a commit. It sends nothing else but the
+// commit's Git LFS files, which a person's push leaves to a hook.
 func (r Remote) Push(ctx context.Context, commit, branch string) error {
+	if r.run(ctx, "grep", "--quiet", "--fixed-strings", "filter=lfs", commit, "--", ":(glob)**/.gitattributes") == nil {
+		if _, err := r.reach(ctx, "lfs", "push", r.Address, commit); err != nil {
+			return err
+		}
+	}
 	out, err := r.reach(ctx, "push", "--porcelain", "--no-force", "--no-follow-tags", "--recurse-submodules=no", r.Address, commit+":"+heads+branch)
 	if failure, ok := errors.AsType[*Error](err); ok {
 		if strings.Contains(out, "\t[rejected]") {
@@ -45,16 +66,12 @@ func (r Remote) Push(ctx context.Context, commit, branch string) error {
 	return err
 }
 
-// reach runs a command that talks to the remote. The token goes by the
-// environment to a credential helper, so it is in no URL, argument or file.
-// The user's own helpers are set aside for the site, or they would store it.
+// reach runs a command that talks to the remote.
 func (r Remote) reach(ctx context.Context, args ...string) (string, error) {
-	const helper = `!f() { test "$1" = get && printf 'username=x-access-token\npassword=%s\n' "$GAFFER_GIT_TOKEN"; }; f`
-	key := "credential." + r.Site + ".helper="
-	return r.do(ctx, call{
-		args: args, timeout: 10 * time.Minute, interruptible: true, env: []string{"GAFFER_GIT_TOKEN=" + r.Token},
-		config: []string{"-c", key, "-c", key + helper, "-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60"},
-	})
+	return r.do(ctx, r.offer(call{
+		args: args, timeout: 10 * time.Minute, interruptible: true,
+		config: []string{"-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60"},
+	}))
 }
 
 // Fetched returns the commit of the origin's branch as it was last fetched, or nothing.

@@ -69,11 +69,11 @@ func (r Repo) DefaultBranch(ctx context.Context) (string, error) {
 
 // Fetch updates the record of the origin's branch. It does nothing where there
 // is no origin, or the origin has no such branch.
-func (r Repo) Fetch(ctx context.Context, branch string) error {
+func (r Repo) Fetch(ctx context.Context, login Login, branch string) error {
 	if origin, err := r.Origin(ctx); origin == "" || err != nil {
 		return err
 	}
-	_, err := r.do(ctx, call{timeout: fetchTimeout, args: fetchArgs("origin", branch)})
+	_, err := r.do(ctx, login.offer(call{timeout: fetchTimeout, args: fetchArgs("origin", branch)}))
 	if noSuchBranch(err) {
 		return nil
 	}

@@ -94,7 +94,7 @@ func explainGit(doing string, err error) error {
 		return outbox.Limited(err, time.Now().Add(time.Minute))
 	case says("Internal Server Error", "cannot lock ref", "failed to update ref"):
 		return err
-	case says("remote rejected", "Authentication failed", "Permission denied", "error: 403", "not found", "Host key verification failed"):
+	case says("remote rejected", "Authentication failed", "Permission denied", "error: 403", "not found", "Host key verification failed", "not a git command"):
 		return outbox.Permanent(err)
 	}
 	return err

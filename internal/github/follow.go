@@ -126,7 +126,8 @@ func (s *session) refresh(ctx context.Context, pull *state.Pull) (*gh.PullReques
 		return remote, nil
 	}
 	return remote, s.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) error {
-		if err := tx.SavePull(ctx, *pull); err != nil || pull.State == was.State {
+		// The end of one whose work was cancelled is no news.
+		if err := tx.SavePull(ctx, *pull); err != nil || pull.State == was.State || !pull.Followed {
 			return err
 		}
 		if pull.State == state.PullOpen {

@@ -35,19 +35,16 @@ func (s *Service) Send(ctx context.Context, link outbox.Link, update outbox.Upda
 	if err != nil {
 		return err
 	}
+	if update.Task.State == state.Cancelled && update.Task.SprintID == 0 {
+		return session.withdraw(ctx, update.Task)
+	}
 	return session.publish(ctx, update.Task)
 }
 
 func (s *session) publish(ctx context.Context, task state.Task) error {
-	pull, err := s.DB.PullOf(ctx, task)
-	if err != nil {
+	pull, err := s.pullOf(ctx, task)
+	if err != nil || pull.PublishedAt >= task.DeliveredAt {
 		return err
-	}
-	if pull.Repository != s.fullName {
-		pull = state.Pull{}
-	}
-	if pull.PublishedAt >= task.DeliveredAt {
-		return nil
 	}
 	// A person may have merged or closed it since the last look.
 	if pull.Followed {
@@ -85,6 +82,15 @@ func (s *session) publish(ctx context.Context, task state.Task) error {
 		return err
 	}
 	return s.seal(ctx, policy, p, pull)
+}
+
+// pullOf returns the latest pull request for a task's work, or zero if this repository has none.
+func (s *session) pullOf(ctx context.Context, task state.Task) (state.Pull, error) {
+	pull, err := s.DB.PullOf(ctx, task)
+	if pull.Repository != s.fullName {
+		return state.Pull{}, err
+	}
+	return pull, err
 }
 
 func (s *session) pack(ctx context.Context, id state.TaskID) (p parcel, err error) {

@@ -5,10 +5,12 @@ package github
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"sync"
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
+	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -43,7 +45,7 @@ func New(box *outbox.Outbox) *Service { return &Service{box: box} }
 func (*Service) Name() string { return state.GitHub }
 
 // Kinds implements [outbox.Service].
-func (*Service) Kinds() []string { return []string{"delivered"} }
+func (*Service) Kinds() []string { return []string{"delivered", "cancelled"} }
 
 // Target implements [outbox.Service]. A setting that cannot be read still makes
 // a target, so that status and doctor report it.
@@ -60,8 +62,29 @@ func (s *Service) Target(ctx context.Context, project outbox.Project) outbox.Tar
 }
 
 func (s *Service) account(project outbox.Project) Account {
-	holder := project.Accounts.Holder(accounts.Of(project.Project), TokenSetting)
-	return Account{Token: project.Setting(TokenSetting), API: project.Accounts.Get(holder, APISetting), HTTP: s.box.HTTP}
+	return accountOf(project.Accounts, project.Project, s.box.HTTP)
+}
+
+func accountOf(settings *accounts.Accounts, project state.Project, web *http.Client) Account {
+	holder := settings.Holder(accounts.Of(project), TokenSetting)
+	return Account{Token: settings.Own(holder, TokenSetting), API: settings.Get(holder, APISetting), HTTP: web}
+}
+
+// Login returns a project's token as git takes it. Settings that cannot be read give none; status and doctor report those.
+func Login(home config.Home, project state.Project) git.Login {
+	settings, err := accounts.Load(home)
+	if err != nil {
+		return git.Login{}
+	}
+	return accountOf(settings, project, nil).forGit()
+}
+
+func (a Account) forGit() git.Login {
+	api, err := apiURL(a.API)
+	if err != nil {
+		return git.Login{}
+	}
+	return git.Login{Site: site(api), Token: a.Token}
 }
 
 func (s *Service) origin(ctx context.Context, project state.Project) string {
@@ -101,7 +124,7 @@ func (s *Service) open(ctx context.Context, link outbox.Link) (*session, error) 
 	if err != nil {
 		return nil, err
 	}
-	remote := git.Remote{Repo: git.Repo{Dir: link.Repo}, Address: repo.address, Site: site(api.BaseURL), Token: account.Token}
+	remote := git.Remote{Repo: git.Repo{Dir: link.Repo}, Address: repo.address, Login: account.forGit()}
 	return &session{Outbox: s.box, client: api, repository: repo, link: link, remote: remote, noCheckRuns: &s.noCheckRuns}, nil
 }
 

@@ -3,7 +3,7 @@ package github
 import (
 	"bytes"
 	"encoding/json"
-	"io"
+	"errors"
 	"mime"
 	"net/http"
 	"strings"
@@ -11,34 +11,25 @@ import (
 	gh "github.com/google/go-github/v66/github"
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
-	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/outbox"
 )
 
 // Route implements [outbox.Router].
-func (s *Service) Route(routes *http.ServeMux) { routes.HandleFunc("POST /webhook/github", s.webhook) }
+func (s *Service) Route(routes *http.ServeMux) {
+	const mostMiB = 4
+	routes.Handle("POST /webhook/github", outbox.Webhook(mostMiB, s.receive))
+}
 
-// webhook takes a signed event as the cue to poll at once. It believes nothing
+// receive takes a signed event as the cue to poll at once. It believes nothing
 // else that the event says, so a replay or a wrong order does no harm.
-func (s *Service) webhook(w http.ResponseWriter, r *http.Request) {
-	const tooLarge = "the body is over 4 MiB; gaffer needs only the events of pull requests, reviews, check runs and statuses"
-	if r.ContentLength > limit.Request {
-		http.Error(w, tooLarge, http.StatusRequestEntityTooLarge)
-		return
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit.Request))
-	if err != nil {
-		http.Error(w, tooLarge, http.StatusRequestEntityTooLarge)
-		return
-	}
+func (s *Service) receive(r *http.Request, body []byte) (status int, why error) {
 	settings, err := accounts.Load(s.box.Config.Home)
 	if err != nil {
-		http.Error(w, "gaffer cannot read its settings; run gaffer doctor", http.StatusInternalServerError)
-		return
+		return http.StatusServiceUnavailable, err
 	}
 	secret, payload := verify(settings, r.Header, body)
 	if secret == "" {
-		http.Error(w, "the signature is missing or wrong; give the webhook the secret that gaffer has as "+SecretSetting, http.StatusUnauthorized)
-		return
+		return http.StatusUnauthorized, errors.New("the signature is missing or wrong; give the webhook the secret that gaffer has as " + SecretSetting)
 	}
 	var event struct {
 		Repository struct {
@@ -53,8 +44,9 @@ func (s *Service) webhook(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	if err != nil {
-		http.Error(w, "gaffer cannot store the event; run gaffer doctor", http.StatusInternalServerError)
+		return http.StatusServiceUnavailable, err
 	}
+	return http.StatusOK, nil
 }
 
 // verify returns the secret that signed a body, if any did, and the JSON in it.

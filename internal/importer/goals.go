@@ -82,27 +82,14 @@ func branchTip(ctx context.Context, dir, branch string) (string, error) {
 	return tip, err
 }
 
-// linearFile is where a project's workspace keeps its linearProject.
-const linearFile = "linear-project.json"
-
-// linearProject has the ids of both schemas of .linear_project.json, which a model writes.
-type linearProject struct {
-	TeamID      string `json:"team_id,omitempty"`
-	TeamKey     string `json:"team_key,omitempty"`
-	ProjectID   string `json:"project_id,omitempty"`
-	ProjectSlug string `json:"project_slug,omitempty"`
-	ProjectName string `json:"project_name,omitempty"`
-	MetaIssueID string `json:"meta_issue_id,omitempty"`
-}
-
 // engineer makes a project of the folder, and keeps its Linear ids.
 func (in intake) engineer(ctx context.Context, file stateFile) error {
-	var ids linearProject
+	var ids workspace.LinearIDs
 	if err := file.decode(&ids); err != nil {
 		return err
 	}
 	text, err := json.MarshalIndent(ids, "", "  ")
-	if ids == (linearProject{}) {
+	if ids == (workspace.LinearIDs{}) {
 		err = errors.New("it names no Linear team or project, so there is nothing to import; start with gaffer run")
 	}
 	if err := cmp.Or(err, limit.Length("the text of its ids", string(text), limit.Note)); err != nil {
@@ -116,7 +103,7 @@ func (in intake) engineer(ctx context.Context, file stateFile) error {
 		return err
 	}
 	in.Next = nextRun(project)
-	path := filepath.Join(in.studio.Config.Home.Workspace(project), linearFile)
+	path := filepath.Join(in.studio.Config.Home.Workspace(project), workspace.LinearFile)
 	switch kept, err := workspace.ReadText(path); {
 	case errors.Is(err, fs.ErrNotExist):
 		in.did("%s: its Linear ids, in %s", project, path)

@@ -91,7 +91,7 @@ func (r *round) entry(ctx context.Context, id state.TaskID) (*entry, error) {
 	if err != nil || len(filed) > 0 && filed[0].Actor == fromLinear.String() {
 		return nil, cmp.Or(err, fmt.Errorf("%s came from Linear, and is not yet tied to its issue", id))
 	}
-	e.row, e.shown = state.LinearIssue{ID: derive(r.project(), id, int64(e.task.CreatedAt)), MadeFor: r.team}, view{}
+	e.row, e.shown = state.LinearIssue{ID: derive(r.seed(), id, int64(e.task.CreatedAt)), MadeFor: r.team}, view{}
 	return e, nil
 }
 

@@ -144,7 +144,7 @@ func (h *hearing) edit(ctx context.Context, was issue, own linearql.IssueChange)
 func (h *hearing) resume(ctx context.Context, unattended, again bool) error {
 	if unattended && !h.task.Unattended {
 		err := h.box.Change(ctx, fromLinear, h.project, func(c *studio.Change) error {
-			return cmp.Or(c.HandToWorkers(ctx, h.task.ID), c.Note(ctx, h.task.ID, "note", "Its issue was given to gaffer in Linear."))
+			return cmp.Or(c.SetUnattended(ctx, h.task.ID), c.Note(ctx, h.task.ID, "note", "Its issue was given to gaffer in Linear."))
 		})
 		if err != nil {
 			return err

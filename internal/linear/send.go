@@ -21,6 +21,8 @@ type round struct {
 	policy *gate.Policy
 	// team is the id of the project's own team, or empty if it has none.
 	team string
+	// home is zero until it has been prepared.
+	home home
 }
 
 // Send implements [outbox.Service]. It takes along the other tasks that are

@@ -8,8 +8,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"io"
-	"log/slog"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -20,69 +19,46 @@ import (
 
 // These two are the limits that Linear's own verifier sets.
 const (
-	mostBody = 5 << 20
+	mostMiB  = 5
 	mostSkew = time.Minute
 )
 
 // Route implements [outbox.Router].
 func (s *Service) Route(routes *http.ServeMux) {
-	routes.HandleFunc("POST /webhook", func(w http.ResponseWriter, r *http.Request) {
-		if status, why := s.receive(w, r); status != http.StatusOK {
-			http.Error(w, why, status)
-		}
-	})
+	routes.Handle("POST /webhook", outbox.Webhook(mostMiB, s.receive))
 }
 
 // receive answers 200 only once the event is on disk, or is of no interest.
-func (s *Service) receive(w http.ResponseWriter, r *http.Request) (status int, why string) {
-	const tooLarge = "the body is over the limit of 5 MiB"
-	if r.ContentLength > mostBody {
-		return http.StatusRequestEntityTooLarge, tooLarge
-	}
-	// Anybody can reach this, and must not hold a connection for ever.
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(10 * time.Second))
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, mostBody))
-	if errors.As(err, new(*http.MaxBytesError)) {
-		return http.StatusRequestEntityTooLarge, tooLarge
-	} else if err != nil {
-		return http.StatusBadRequest, "the body was cut short; send it again"
-	}
-
+func (s *Service) receive(r *http.Request, body []byte) (status int, why error) {
 	ctx := r.Context()
 	from, signed, err := s.signer(ctx, body, cmp.Or(r.Header.Get("Linear-Signature"), r.Header.Get("X-Linear-Signature")))
 	if err != nil {
-		return unavailable(err)
+		return http.StatusServiceUnavailable, err
 	} else if !signed {
-		return http.StatusUnauthorized, "Linear-Signature is missing or wrong, or no secret is set; set " + WebhookSecret + " to the webhook's signing secret"
+		return http.StatusUnauthorized, errors.New("the Linear-Signature is missing or wrong, or no secret is set; set " + WebhookSecret + " to the webhook's signing secret")
 	}
 	var e envelope
 	if json.Unmarshal(body, &e) != nil {
-		return http.StatusBadRequest, "the body is not a Linear event in JSON"
+		return http.StatusBadRequest, errors.New("the body is not a Linear event in JSON")
 	}
 	if time.Since(time.UnixMilli(int64(e.WebhookTimestamp))).Abs() > mostSkew {
-		return http.StatusUnauthorized, "webhookTimestamp is missing, or more than a minute from now; check this machine's clock"
+		return http.StatusUnauthorized, errors.New("webhookTimestamp is missing, or more than a minute from now; check this machine's clock")
 	}
 	n, err := e.news(from)
 	switch {
 	case err != nil:
-		return http.StatusBadRequest, "the event is not as Linear describes it: " + err.Error()
+		return http.StatusBadRequest, fmt.Errorf("the event is not as Linear describes it: %w", err)
 	case n.digest == "":
-		return http.StatusOK, ""
+		return http.StatusOK, nil
 	}
 	if err := s.store(ctx, n); err != nil {
-		return unavailable(err)
+		return http.StatusServiceUnavailable, err
 	}
 	select {
 	case s.arrived <- struct{}{}:
 	default:
 	}
-	return http.StatusOK, ""
-}
-
-// unavailable keeps the cause from a caller who may be a stranger.
-func unavailable(err error) (int, string) {
-	slog.Warn("a webhook from Linear was not stored", "cause", err)
-	return http.StatusServiceUnavailable, "the event was not stored; gaffer's log says why"
+	return http.StatusOK, nil
 }
 
 // signer finds the account whose secret signed a body.

@@ -87,7 +87,7 @@ func (r *round) create(ctx context.Context, entries []*entry) error {
 				return err
 			}
 			changes = append(changes, c)
-			issues = append(issues, linearql.NewIssue{ID: e.row.ID, Team: r.team, Project: r.project(), IssueChange: c})
+			issues = append(issues, linearql.NewIssue{ID: e.row.ID, Team: r.team, Project: r.home.Project, IssueChange: c})
 		}
 		if err := r.intend(ctx, batch, changes); err != nil {
 			return err

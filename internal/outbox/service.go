@@ -44,7 +44,7 @@ type Poller interface {
 }
 
 // Router is a service that takes requests in gaffer serve. Nothing guards its
-// routes: each verifies its own signature and limits its own body.
+// routes: each verifies its own signature, behind [Webhook].
 type Router interface {
 	Route(*http.ServeMux)
 }

@@ -128,7 +128,7 @@ func (p *page) tasksIn(f *facts, s state.TaskState) (items []string) {
 		item := p.title(line.ID, line.Title)
 		switch s {
 		case state.Blocked:
-			item += " — " + p.quote("the reason why "+line.ID.String()+" is blocked", strings.TrimPrefix(line.Waits, "it is blocked: "))
+			item += " — " + p.quote("the reason why "+line.ID.String()+" is blocked", strings.TrimPrefix(line.Waits, state.IsBlocked))
 		case state.Failed:
 			item += " — the last attempt failed" // the stored reason is a tool's output
 		}

@@ -14,8 +14,9 @@ type Server struct {
 	URL   string // http://127.0.0.1:PORT
 	Token string
 
-	t   T
-	log *transcript
+	t    T
+	log  *transcript
+	kill func()
 }
 
 // Serve starts `gaffer serve` on a free loopback port, with any further
@@ -35,6 +36,7 @@ func (w *World) Serve(args ...string) *Server {
 		defer close(exited)
 		_ = cmd.Wait() // the log says why
 	}()
+	s.kill = func() { _ = cmd.Process.Kill(); <-exited }
 	w.t.Cleanup(func() {
 		_ = cmd.Process.Signal(syscall.SIGTERM)
 		select {
@@ -55,6 +57,9 @@ func (w *World) Serve(args ...string) *Server {
 	s.Token = strings.TrimSpace(w.Folder(w.GafferHome).Read("token"))
 	return s
 }
+
+// Kill ends the server as a crash would, and waits until it has gone.
+func (s *Server) Kill() { s.kill() }
 
 // Connect opens an MCP session over streamable HTTP.
 func (s *Server) Connect(client Client) *Session {

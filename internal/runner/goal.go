@@ -179,7 +179,7 @@ func (p *pursuit) workOnNext(ctx context.Context, tasks []state.Task) (worked bo
 func needsPerson(task state.Task) error {
 	remedy := "Deal with that"
 	switch {
-	case strings.HasPrefix(task.Waits, studio.Asks):
+	case strings.HasPrefix(task.Waits, state.Asks):
 		remedy = fmt.Sprintf(`Answer with gaffer call update_task '{"task": %q, "note": "..."}'`, task.ID)
 	case task.State == state.Blocked && !strings.Contains(task.Waits, "gaffer approve"):
 		remedy = fmt.Sprintf(`Let it go on with gaffer call update_task '{"task": %q, "action": "retry"}'`, task.ID)
@@ -227,8 +227,12 @@ func (p *pursuit) judge(ctx context.Context, work gate.Work) (findings string, e
 }
 
 // push sends what has been delivered to the origin, if there is one.
+// For a project on GitHub the outbox does that, and opens the pull request.
 func (p *pursuit) push(ctx context.Context) error {
 	p.offered = p.sprint.Head
+	if link, err := state.Optional(p.DB.Link(ctx, p.project.ID, state.GitHub)); link.Destination != "" || err != nil {
+		return err
+	}
 	_, err := p.policy.Repo().Push(ctx, p.sprint.Head, p.sprint.Branch)
 	return err
 }

@@ -69,7 +69,7 @@ func (s *shift) plan(ctx context.Context) (string, error) {
 	case err != nil:
 		return "", err
 	case strings.TrimSpace(plan.Question) != "":
-		return "", question{errors.New(studio.Asks + plan.Question)}
+		return "", question{errors.New(state.Asks + plan.Question)}
 	}
 	s.progress.Plan = cmp.Or(limit.Clip(plan.Plan, limit.Text), "(the planner gave no steps)")
 	if len(s.Task.Acceptance) == 0 && len(plan.Criteria) > 0 {

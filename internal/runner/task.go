@@ -93,7 +93,7 @@ func (r *Runner) workOn(ctx context.Context, project state.Project, id state.Tas
 	}
 	s.progress.Phase = givenUp
 	if halted {
-		return s.leave(lasting, state.Blocked, "blocked", "it is blocked: "+halt.Reason)
+		return s.leave(lasting, state.Blocked, "blocked", state.IsBlocked+halt.Reason)
 	}
 	return s.leave(lasting, state.Failed, "failed", "it failed: "+err.Error())
 }

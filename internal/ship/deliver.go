@@ -96,7 +96,7 @@ func (s Ship) candidate(ctx context.Context, h held, head string) (work gate.Wor
 	if err != nil {
 		return work, "", nil, err
 	}
-	warnings = fetch(ctx, repo, base)
+	warnings = s.fetch(ctx, h.policy, base)
 	_, tip, err := h.policy.Target(ctx, task)
 	if err != nil {
 		return work, "", nil, err

@@ -18,7 +18,7 @@ func (s Ship) CatchUp(ctx context.Context, project state.Project) (warnings []st
 	if err != nil {
 		return nil, err
 	}
-	warnings = fetch(ctx, policy.Repo(), project.DefaultBranch)
+	warnings = s.fetch(ctx, policy, project.DefaultBranch)
 	return warnings, s.Notice(ctx, state.Gaffer, project)
 }
 

@@ -30,6 +30,9 @@ func (s Ship) PullMerged(ctx context.Context, project state.Project, pull *state
 	if tasks, err = heldBy(ctx, repo, reached, tasks); err != nil {
 		return err
 	}
+	if err := s.rejoin(ctx, project, *pull, reached[0], tip); err != nil {
+		return err
+	}
 	pull.State, pull.Followed = state.PullMerged, false
 	err = s.Change(ctx, state.Gaffer, project, func(c *studio.Change) error {
 		err := settleReopened(ctx, c, *pull, tasks, tip)

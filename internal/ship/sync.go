@@ -27,7 +27,7 @@ func (s Ship) Sync(ctx context.Context, who state.Actor, task state.Task) (confl
 	if err := cmp.Or(err, s.Jobs.Idle(ctx, checkout.Dir)); err != nil {
 		return nil, nil, err
 	}
-	warnings = fetch(ctx, h.policy.Repo(), base)
+	warnings = s.fetch(ctx, h.policy, base)
 	work, err := h.policy.Claimed(ctx, h.Task, h.Claim)
 	if err != nil {
 		return nil, nil, err

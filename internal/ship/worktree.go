@@ -201,7 +201,7 @@ func (s Ship) fetchSprint(ctx context.Context, policy *gate.Policy, task state.T
 	if sprint.ID == 0 {
 		return nil, err
 	}
-	return fetch(ctx, policy.Repo(), sprint.Branch), nil
+	return s.fetch(ctx, policy, sprint.Branch), nil
 }
 
 func (s Ship) addWorktree(ctx context.Context, project state.Project, task state.Task, branch, start string, left leftover) (git.Repo, error) {

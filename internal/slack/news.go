@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
-	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -80,11 +79,11 @@ func (t *turn) news(e state.Event, task state.Task) message {
 	case "claimed":
 		return message{head: "Started"}
 	case "blocked":
-		if reason, ok := strings.CutPrefix(e.Detail, "it is blocked: "); ok {
+		if reason, ok := strings.CutPrefix(e.Detail, state.IsBlocked); ok {
 			return message{head: "Blocked", body: reason}
 		}
 		// A worker has stopped to ask. If that is for a signature, the request for it says so.
-		question := strings.TrimPrefix(e.Detail, studio.Asks)
+		question := strings.TrimPrefix(e.Detail, state.Asks)
 		if !slices.ContainsFunc(t.policy.Gates, func(g gate.Gate) bool { return g.NeedsPerson() && strings.HasPrefix(question, gate.Named(g.Name)) }) {
 			return t.needsYou(question)
 		}

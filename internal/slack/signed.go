@@ -3,8 +3,6 @@ package slack
 import (
 	"encoding/json"
 	"errors"
-	"io"
-	"log/slog"
 	"net/http"
 	"net/url"
 	"slices"
@@ -12,35 +10,20 @@ import (
 	api "github.com/slack-go/slack"
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
+	"github.com/gaffer-mcp/gaffer/internal/outbox"
 )
-
-// mostPayload is far above a press, which repeats one message.
-const mostPayload = 1 << 20
 
 // Route implements [outbox.Router].
 func (s *Service) Route(routes *http.ServeMux) {
-	routes.HandleFunc("POST /webhook/slack", func(w http.ResponseWriter, r *http.Request) {
-		r.Body = http.MaxBytesReader(w, r.Body, mostPayload)
-		status, err := s.receive(r)
-		if status == http.StatusInternalServerError {
-			slog.Warn("a press in Slack could not be stored", "cause", err)
-			err = errors.New("gaffer could not store the press; its log has the cause")
-		}
-		if err != nil {
-			http.Error(w, err.Error(), status)
-		}
-	})
+	const mostMiB = 1 // far above a press, which repeats one message
+	routes.Handle("POST /webhook/slack", outbox.Webhook(mostMiB, s.receive))
 }
 
-func (s *Service) receive(r *http.Request) (status int, err error) {
+func (s *Service) receive(r *http.Request, body []byte) (status int, why error) {
 	ctx := r.Context()
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		return http.StatusRequestEntityTooLarge, errors.New("the body is cut short, or over 1 MiB")
-	}
 	settings, err := accounts.Load(s.box.Config.Home)
 	if err != nil {
-		return http.StatusInternalServerError, err
+		return http.StatusServiceUnavailable, err
 	}
 	signedFor := func(scope accounts.Scope) bool {
 		verifier, err := api.NewSecretsVerifier(r.Header, AppOf(settings, scope, nil).Secret)
@@ -70,7 +53,7 @@ func (s *Service) receive(r *http.Request) (status int, err error) {
 		err = s.keep(ctx, request, payload)
 	}
 	if err != nil {
-		return http.StatusInternalServerError, err
+		return http.StatusServiceUnavailable, err
 	}
 	return http.StatusOK, nil
 }

@@ -57,9 +57,6 @@ func (c *Change) EndGoal(ctx context.Context, sprint state.Sprint, retro string)
 	return cmp.Or(c.CloseSprint(ctx, retro, c.Now, sprint.ID), c.Note(ctx, 0, "closed", sprint.Name()))
 }
 
-// Asks begins the reason of a task that a worker blocked with a question.
-const Asks = "it asks: "
-
 // SupplyCriteria gives a planner's criteria to a task that has none. They only
 // spell out the scope that was signed, so that signature goes on holding.
 func (c *Change) SupplyCriteria(ctx context.Context, id state.TaskID, typed []string) error {

@@ -81,7 +81,7 @@ func (s *Studio) Update(ctx context.Context, who state.Actor, project state.Proj
 				return err
 			}
 		}
-		if answered := e.Note != "" && !who.Restricted && task.State == state.Blocked && strings.HasPrefix(task.Waits, Asks); answered {
+		if answered := e.Note != "" && !who.Restricted && task.State == state.Blocked && strings.HasPrefix(task.Waits, state.Asks); answered {
 			action = cmp.Or(action, "unblock")
 		}
 		return c.act(ctx, &task, action, e)
@@ -140,9 +140,9 @@ func (c *Change) act(ctx context.Context, task *state.Task, action string, e Edi
 	}
 	reason := ""
 	if t.to == state.Blocked {
-		reason = "it is blocked: " + cmp.Or(limit.Clip(oneLine(e.Note), limit.Title), "no reason was given")
+		reason = state.IsBlocked + cmp.Or(limit.Clip(oneLine(e.Note), limit.Title), "no reason was given")
 		if c.Who.Restricted {
-			reason = Asks + limit.Clip(oneLine(e.Note), limit.Criterion)
+			reason = state.Asks + limit.Clip(oneLine(e.Note), limit.Criterion)
 		}
 	}
 	return c.Move(ctx, task, t.to, state.Event{Kind: t.done, Detail: reason})

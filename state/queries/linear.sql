@@ -69,9 +69,6 @@ SELECT * FROM events WHERE project_id = ? AND task_id = ? AND kind IN
      'committed', 'delivered', 'pull opened', 'pull closed', 'needs you')
 ORDER BY id DESC LIMIT 20;
 
--- name: HandToWorkers :exec
-UPDATE tasks SET unattended = TRUE WHERE id = ?;
-
 -- name: LastRewording :one
 SELECT CAST(coalesce(max(id), 0) AS INTEGER) FROM events WHERE project_id = ? AND task_id = ? AND kind = 'reworded' AND actor <> ?;
 

@@ -54,9 +54,9 @@ type rule struct {
 // Always is the number of times for a failure that lasts until [Injector.Heal].
 const Always = -1
 
-// FailNth fails the nth request from now, counting from 1. The channel closes when that has happened.
-func (i *Injector) FailNth(n int, kind Kind) <-chan struct{} {
-	return i.add(&rule{kind: kind, skip: n - 1, left: 1})
+// FailNth fails the nth request from now that holds the text, counting from 1. The channel closes when that has happened.
+func (i *Injector) FailNth(text string, n int, kind Kind) <-chan struct{} {
+	return i.add(&rule{kind: kind, text: text, skip: n - 1, left: 1})
 }
 
 // Fail fails the next requests that hold the text. The channel closes at the first.

@@ -79,7 +79,7 @@ func (h *Hub) listPulls(x exchange) (int, any) {
 	return http.StatusOK, h.paged(x, all)
 }
 
-type pullInput struct{ Title, Body, Head, Base string }
+type pullInput struct{ Title, Body, Head, Base, State string }
 
 func custom(message string) (int, any) {
 	return invalid(object{"resource": "PullRequest", "code": "custom", "message": message})
@@ -129,7 +129,7 @@ func editPull(x exchange, p *Pull) (int, any) {
 	if status, value := readPull(x, &in); status != 0 {
 		return status, value
 	}
-	p.Title, p.Body = in.Title, in.Body
+	p.Title, p.Body, p.State = in.Title, in.Body, cmp.Or(in.State, x.repo.current(p).State)
 	return http.StatusOK, x.repo.pullJSON(p, true)
 }
 
