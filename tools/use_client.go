@@ -3,7 +3,6 @@ package tools
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -58,8 +57,8 @@ func useClient() Tool {
 // apply makes the changes that are an agent's to make. It looks at the lock
 // afresh, since another agent of the conversation may have just set it.
 func (in useIn) apply(conversation *session.Conversation, project state.Project) error {
-	if in.Clear && conversation.Lock != "" {
-		return fmt.Errorf("this conversation is locked to %s, and only the person clears that; ask them to type /gaffer:use-client clear", conversation.Lock)
+	if err := conversation.MayClear(); in.Clear && err != nil {
+		return err
 	}
 	if project.ID != 0 {
 		if err := (state.Actor{Lock: conversation.Lock}).MayUse(project.Client); err != nil {

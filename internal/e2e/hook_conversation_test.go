@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
@@ -89,6 +91,9 @@ func TestLockHoldsWhenStateIsBroken(t *testing.T) {
 	garbled.world = w.With("CLAUDE_CODE_SESSION_ID=" + locked.session)
 	hookSays(t, garbled.pipe("hook", "{not json"), `"deny"`)
 
+	w.Folder(w.GafferHome).Write("gaffer.db", "")
+	locked.gets("deny", "Read", file, "does not know acme/shop")
+
 	records, _ := filepath.Glob(w.GafferHome + "/sessions/conversation-*")
 	for _, record := range records {
 		w.Folder("/").Write(record, "")
@@ -154,5 +159,38 @@ func TestHooksRenewLeasesAndSweepOldRecords(t *testing.T) {
 	left, _ := filepath.Glob(s.GafferHome + "/sessions/c*")
 	if len(left) != 1 || !strings.Contains(left[0], "conversation-") {
 		t.Errorf("after a week, want only the conversation's record, got %v", left)
+	}
+}
+
+func TestOrdersCountBeforeThereIsAHome(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	a := hookedIn(t, w, w.Home)
+	hookSays(t, a.types("/gaffer:use-client acme shop"), `"block"`, "onboard")
+	a.types("/gaffer:mode plan")
+	a.gets("deny", "Write", args{"file_path": "notes.txt"}, "plan mode")
+}
+
+func TestShellEditsMakeAnAuthorAndASubagentIsLeftToFinish(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	server := s.Stdio(rig.Client{})
+	lead := hookedIn(t, s.World, s.repo.Path)
+	claimed := gjson.Parse(lead.calls(server, "claim_task", args{"title": "Add a cart"}))
+	worktree := claimed.Get("worktree").String()
+	s.Folder(worktree).Write("cart.txt", "cart\n")
+
+	hookIsSilent(t, lead.send("Stop", args{"background_tasks": []args{{"type": "subagent", "status": "running"}}}))
+	hookSays(t, lead.send("Stop", args{"background_tasks": []args{{"type": "shell", "status": "running"}}}), "uncommitted work")
+
+	lead.calls(server, "commit", args{"claim": claimed.Get("claim").String(), "message": "Add a cart"})
+	review := args{"gate": "qa", "task": "T1", "verdict": "approved", "criteria": []args{{"criterion": "Add a cart", "met": true, "evidence": "read it"}}}
+	for command, want := range map[string]string{
+		"echo x >> cart.txt": "you are an author", "sed -i s/a/b/ cart.txt": "you are an author", "date | tee cart.txt": "you are an author",
+		"make test > /tmp/log 2>/dev/null; sed -i s/a/b/ /tmp/log": `"signer":"independent"`,
+	} {
+		qa := lead.as("qa-specialist")
+		qa.shellGets("none", "cd "+worktree+" && "+command)
+		hookSays(t, qa.calls(server, "run_gate", review), want)
 	}
 }

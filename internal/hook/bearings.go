@@ -103,7 +103,9 @@ func (h *hook) tell(text string) reply {
 
 // remind stops the agent once for each claim that has uncommitted work.
 func (h *hook) remind(ctx context.Context) (reply, error) {
-	if h.Continuing || h.conversation.Mode == session.Plan {
+	// An agent that waits for a subagent ends its turn too, and must not commit under it.
+	waiting := slices.Contains(h.Background, background{"subagent", "running"})
+	if h.Continuing || waiting || h.conversation.Mode == session.Plan {
 		return reply{}, nil
 	}
 	s, err := h.studio(ctx)

@@ -46,16 +46,23 @@ type event struct {
 	Source string `json:"source"`
 	Prompt string `json:"prompt"`
 
-	Tool    string         `json:"tool_name"`
-	ToolUse string         `json:"tool_use_id"`
-	Input   map[string]any `json:"tool_input"`
+	Tool    string    `json:"tool_name"`
+	ToolUse string    `json:"tool_use_id"`
+	Input   arguments `json:"tool_input"`
 
-	Continuing bool `json:"stop_hook_active"`
+	Continuing bool         `json:"stop_hook_active"`
+	Background []background `json:"background_tasks"`
 }
 
-// text returns one of the tool's arguments, if it is text or a number.
-func (e event) text(name string) string {
-	switch value := e.Input[name].(type) {
+// background is work that goes on after the main agent's turn.
+type background struct{ Type, Status string }
+
+// arguments is the input of a tool call.
+type arguments map[string]any
+
+// text returns one argument, if it is text or a number.
+func (a arguments) text(name string) string {
+	switch value := a[name].(type) {
 	case string:
 		return value
 	case json.Number:
@@ -99,6 +106,8 @@ type hook struct {
 	conversation session.Conversation
 	opened       *studio.Studio
 	mapped       *territory
+	// edited lists the files that the tool call is seen to write.
+	edited []string
 }
 
 // Answer reads one event and writes the reply, if there is one. When it cannot
@@ -153,7 +162,9 @@ func (h hook) inTime(ctx context.Context) (reply, error) {
 
 func (h *hook) answer(ctx context.Context) (answer reply, err error) {
 	defer h.close()
-	if _, err := os.Stat(string(h.home)); errors.Is(err, fs.ErrNotExist) || h.caller.Session == "" {
+	order, ordered := parseOrder(h.Prompt)
+	ordered = ordered && h.Name == promptSubmit && h.Agent == ""
+	if _, err := os.Stat(string(h.home)); errors.Is(err, fs.ErrNotExist) && !ordered || h.caller.Session == "" {
 		if h.Name == preToolUse {
 			return reply{}, h.guard(ctx)
 		}
@@ -164,7 +175,7 @@ func (h *hook) answer(ctx context.Context) (answer reply, err error) {
 			return reply{}, err
 		}
 	}
-	if order, ok := parseOrder(h.Prompt); ok && h.Name == promptSubmit && h.Agent == "" {
+	if ordered {
 		if err := h.obey(ctx, order); err != nil {
 			return block("gaffer changed nothing: " + err.Error()), nil
 		}

@@ -3,10 +3,13 @@ package hook
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/session"
+	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -62,12 +65,14 @@ func (h *hook) obey(ctx context.Context, o order) error {
 
 // lockFor returns the lock that a person asks for. Clearing one needs no database.
 func (h *hook) lockFor(ctx context.Context, typed string) (string, error) {
-	if typed == "clear" || typed == "reset" {
+	if oneOf(typed, "clear --clear reset") {
 		return "", nil
 	}
 	s, err := h.studio(ctx)
-	if err != nil {
-		return "", err
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", studio.ErrNoProject
+	} else if err != nil {
+		return "", fmt.Errorf("%w; run gaffer doctor", err)
 	}
 	project, err := s.Project(ctx, state.Actor{}, typed, nil)
 	return project.String(), err

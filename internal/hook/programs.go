@@ -55,6 +55,22 @@ func onlyReads(c shell.Command) bool {
 	}
 }
 
+// written returns the files that a command is certain to write.
+func written(c shell.Command) (files []shell.Word) {
+	for _, r := range c.Redirects {
+		if r.Writes {
+			files = append(files, r.Target)
+		}
+	}
+	switch name := c.Name(); {
+	case name == "tee":
+		files = append(files, operands(c)...)
+	case name == "sed" && hasOption(c, "i", "--in-place"): // one operand is its script
+		files = append(files, slices.DeleteFunc(operands(c), func(word shell.Word) bool { return !slices.ContainsFunc(paths(c.Dirs, word), exists) })...)
+	}
+	return slices.DeleteFunc(files, func(file shell.Word) bool { return strings.HasPrefix(file.Text, "/dev/") })
+}
+
 // roots returns the folders of which a command uses all that lies below.
 func roots(c shell.Command) []shell.Word {
 	here, given := []shell.Word{{Text: "."}}, operands(c)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/shell"
 )
@@ -41,8 +40,11 @@ func (h *hook) guardScript(ctx context.Context, script string) error {
 		}
 	}
 	for _, c := range commands {
-		if err := h.guardGit(ctx, c); err != nil {
+		if err := cmp.Or(h.guardGit(ctx, c), h.guardCall(ctx, c)); err != nil {
 			return err
+		}
+		for _, word := range written(c) {
+			h.edited = append(h.edited, paths(c.Dirs[:1], word)...)
 		}
 	}
 	return nil
@@ -133,33 +135,4 @@ func pathsInText(text string, how access, dirs []string) (found []access) {
 		}
 	}
 	return found
-}
-
-// guardGit keeps a locked conversation from committing or pushing past the gates.
-func (h *hook) guardGit(ctx context.Context, c shell.Command) error {
-	if c.Name() != "git" || h.conversation.Lock == "" {
-		return nil
-	}
-	options, sub := c.Git()
-	tool := map[string]string{"commit": "commit {claim, message}", "push": "deliver {claim}"}[sub.Name()]
-	if tool == "" {
-		return nil
-	}
-	t, err := h.territory(ctx)
-	if err != nil {
-		return err
-	}
-	places := slices.Clone(sub.Dirs)
-	if dir, ok := shell.Find(options, "--git-dir"); ok {
-		places = append(places, paths(sub.Dirs, dir)...)
-	}
-	for _, assign := range c.Assigns {
-		if dir, ok := strings.CutPrefix(assign.Text, "GIT_DIR="); ok {
-			places = append(places, paths(sub.Dirs, shell.Word{Text: dir, Dynamic: assign.Dynamic})...)
-		}
-	}
-	if slices.ContainsFunc(places, func(dir string) bool { return dir == "" || t.owner(config.Real(dir)).source }) {
-		return deny("git %s would skip the gates of a repository that gaffer manages; use gaffer's tool %s", sub.Name(), tool)
-	}
-	return nil
 }

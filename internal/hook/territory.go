@@ -12,6 +12,9 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
+// jobLog is the format of the name of a check's log in gaffer's home.
+const jobLog = "runs/job-%d.log"
+
 // access is a tool's use of a path.
 type access struct {
 	// path is absolute, and not yet cleaned.
@@ -53,10 +56,16 @@ func (h *hook) guardState(place string, a access) error {
 		return deny("%s holds gaffer's credentials, which are not for agents; use gaffer's tools, or ask the person", place)
 	case a.writes && (database || oneOf(first, "sessions config.toml locks")):
 		return deny("%s is gaffer's own state, which agents do not change; use gaffer's tools, or ask the person", place)
-	case h.conversation.Lock != "" && (database || first == "sessions" || first == "runs" && name == first && a.below):
+	case h.conversation.Lock != "" && (database || first == "sessions" || first == "runs" && sharedLogs(name, a)):
 		return deny("%s covers every client, and this conversation is locked to %s; use gaffer's tools", place, h.conversation.Lock)
 	}
 	return nil
+}
+
+// sharedLogs reports whether a use of runs/ goes beyond the log of one check,
+// whose client is known, to transcripts and the workers' logs.
+func sharedLogs(name string, a access) bool {
+	return name == "runs" && a.below || name != "runs" && !scans(name, jobLog, new(int64))
 }
 
 func (h *hook) guardClients(ctx context.Context, place string, a access) error {
@@ -69,7 +78,7 @@ func (h *hook) guardClients(ctx context.Context, place string, a access) error {
 	}
 	client := t.owner(place).client
 	var job int64
-	if name, ok := relative(h.realHome, place); ok && scans(name, "runs/job-%d.log", &job) {
+	if name, ok := relative(h.realHome, place); ok && scans(name, jobLog, &job) {
 		if client, err = h.clientOfJob(ctx, job); err != nil {
 			return err
 		}
@@ -118,6 +127,10 @@ func (h *hook) territory(ctx context.Context) (*territory, error) {
 	t.mine, _, _ = strings.Cut(h.conversation.Lock, "/")
 	if t.projects, err = s.DB.Repositories(ctx); err != nil {
 		return nil, err
+	}
+	// A database that was emptied or replaced would make every folder nobody's.
+	if t.mine != "" && !slices.ContainsFunc(t.projects, func(p state.RepositoriesRow) bool { return p.Client == t.mine }) {
+		return nil, fmt.Errorf("the database does not know %s, to which this conversation is locked; typing /gaffer:use-client clear lifts the lock", h.conversation.Lock)
 	}
 	h.mapped = &t
 	return h.mapped, nil

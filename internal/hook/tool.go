@@ -3,15 +3,13 @@ package hook
 import (
 	"cmp"
 	"context"
-	"net/url"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/session"
-	"github.com/gaffer-mcp/gaffer/internal/workspace"
-	"github.com/gaffer-mcp/gaffer/state"
 )
 
 // The prefixes that Claude Code gives gaffer's tools and prompts.
@@ -32,7 +30,7 @@ func (e event) edits() bool { return oneOf(e.Tool, "Edit Write MultiEdit Noteboo
 
 // file returns the path that a file tool is given.
 func (e event) file() string {
-	return absolute(e.Folder, cmp.Or(e.text("file_path"), e.text("notebook_path"), e.text("path")))
+	return absolute(e.Folder, cmp.Or(e.Input.text("file_path"), e.Input.text("notebook_path"), e.Input.text("path")))
 }
 
 func (h *hook) beforeTool(ctx context.Context) (reply, error) {
@@ -45,11 +43,14 @@ func (h *hook) beforeTool(ctx context.Context) (reply, error) {
 		}
 	}
 	if h.edits() {
+		h.edited = append(h.edited, h.file())
+	}
+	for _, file := range h.edited {
 		s, err := h.studio(ctx)
 		if err != nil {
 			return reply{}, err
 		}
-		if err := s.Edited(ctx, h.who(), h.file()); err != nil {
+		if err := s.Edited(ctx, h.who(), file); err != nil {
 			return reply{}, err
 		}
 	}
@@ -64,109 +65,60 @@ func (h *hook) guard(ctx context.Context) error {
 	}
 	switch {
 	case own:
-		return h.guardOwnTool(ctx)
+		return h.guardOwnTool(ctx, h.Input)
 	case h.edits():
 		return h.reach(ctx, access{path: h.file(), writes: true})
 	case oneOf(h.Tool, "Bash Monitor"):
-		return h.guardScript(ctx, h.text("command"))
+		return h.guardScript(ctx, h.Input.text("command"))
 	case h.Tool == "Grep":
 		return h.reach(ctx, access{path: h.file(), below: true})
 	case h.Tool == "Glob":
 		return h.guardGlob(ctx)
-	case strings.HasPrefix(h.text("uri"), "gaffer://"):
-		return h.guardResource(ctx, strings.TrimPrefix(h.text("uri"), "gaffer://"))
+	case strings.HasPrefix(h.Input.text("uri"), "gaffer://"):
+		return h.guardResource(ctx, strings.TrimPrefix(h.Input.text("uri"), "gaffer://"))
 	}
 	// A prompt that an agent schedules or sends would come back as if it had been typed.
 	for _, field := range []string{"prompt", "message", "command"} {
-		if o, ok := parseOrder(h.text(field)); ok {
+		if o, ok := parseOrder(h.Input.text(field)); ok {
 			return deny("/gaffer:%s counts only when the person types it; ask them to", o.command)
 		}
 	}
 	if h.file() != absolute(h.Folder, "") || h.Tool == "Read" {
-		return h.reach(ctx, access{path: h.file()})
+		if err := h.reach(ctx, access{path: h.file()}); err != nil {
+			return err
+		}
 	}
-	return nil
+	return h.guardArguments(ctx, map[string]any(h.Input))
+}
+
+// guardArguments covers tools that gaffer does not know, such as another
+// server's, by each argument that is an absolute path or a file URL.
+func (h *hook) guardArguments(ctx context.Context, value any) (err error) {
+	switch value := value.(type) {
+	case string:
+		path := strings.TrimPrefix(value, "file://")
+		if (strings.HasPrefix(path, "/") || strings.HasPrefix(path, "~/")) && len(path) <= longestPath {
+			return h.reach(ctx, access{path: absolute("", path)})
+		}
+	case map[string]any:
+		return h.guardArguments(ctx, slices.Collect(maps.Values(value)))
+	case []any:
+		for i := 0; err == nil && i < len(value); i++ {
+			err = h.guardArguments(ctx, value[i])
+		}
+	}
+	return err
 }
 
 // guardGlob takes a pattern to search all that lies below its fixed start.
 func (h *hook) guardGlob(ctx context.Context) error {
-	pattern := h.text("pattern")
+	pattern := h.Input.text("pattern")
 	fixed := pattern
 	if i := strings.IndexAny(pattern, "*?[{"); i >= 0 {
 		fixed = pattern[:strings.LastIndex(pattern[:i], "/")+1]
 		fixed += strings.Repeat("../", strings.Count(pattern[i:], ".."))
 	}
 	return h.reach(ctx, access{path: absolute(h.file(), fixed), below: true})
-}
-
-// guardOwnTool denies a call that is aimed at another client. The server does
-// so too, and explains a name that is unknown or ambiguous.
-func (h *hook) guardOwnTool(ctx context.Context) error {
-	if h.conversation.Lock == "" {
-		return nil
-	}
-	err := h.guardNames(ctx, h.text("project"), h.text("task"), h.text("claim"))
-	if client := h.text("client"); client != "" { // a new project's name says nothing about whose it is
-		err = h.mayUse(workspace.Slug(client))
-	}
-	if err != nil {
-		return err
-	}
-	if repo := h.text("repo"); repo != "" {
-		return h.reach(ctx, access{path: absolute(h.Folder, strings.TrimPrefix(repo, "file://"))})
-	}
-	if path := h.text("path"); path != "" {
-		client, name, _ := strings.Cut(h.conversation.Lock, "/")
-		return h.reach(ctx, access{path: absolute(h.home.Workspace(state.Project{Client: client, Name: name}), path)})
-	}
-	return nil
-}
-
-func (h *hook) guardResource(ctx context.Context, path string) error {
-	if h.conversation.Lock == "" {
-		return nil
-	}
-	path, err := url.PathUnescape(path)
-	if err != nil {
-		return err
-	}
-	if task, ok := strings.CutPrefix(path, "tasks/"); ok {
-		return h.guardNames(ctx, "", task, "")
-	}
-	client, _, _ := strings.Cut(strings.TrimPrefix(path, "projects/"), "/")
-	return h.mayUse(workspace.Slug(client))
-}
-
-func (h *hook) guardNames(ctx context.Context, project, task, claim string) error {
-	s, err := h.studio(ctx)
-	if err != nil {
-		return err
-	}
-	var anybody state.Actor
-	var owners []state.Project
-	if strings.TrimSpace(project) != "" {
-		found, _ := s.Project(ctx, anybody, project, nil)
-		owners = append(owners, found)
-	}
-	if task != "" {
-		_, found, _ := s.Task(ctx, anybody, task)
-		owners = append(owners, found)
-	}
-	if claim != "" {
-		found, _ := s.Claim(ctx, anybody, claim)
-		owners = append(owners, found.Project)
-	}
-	for _, owner := range owners {
-		err = cmp.Or(err, h.mayUse(owner.Client))
-	}
-	return err
-}
-
-func (h *hook) mayUse(client string) error {
-	if err := h.who().MayUse(client); err != nil && client != "" {
-		return denial{err}
-	}
-	return nil
 }
 
 func inPlanMode(what string) error {

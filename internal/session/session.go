@@ -42,6 +42,14 @@ type Conversation struct {
 	Reminded []int64 `json:"reminded,omitempty"`
 }
 
+// MayClear refuses an agent that would lift a lock.
+func (c Conversation) MayClear() error {
+	if c.Lock == "" {
+		return nil
+	}
+	return fmt.Errorf("this conversation is locked to %s, and only the person clears that; ask them to type /gaffer:use-client clear", c.Lock)
+}
+
 // ErrDamaged means that a conversation's record exists and cannot be read, so
 // that it may well hold a lock.
 var ErrDamaged = errors.New("gaffer's record of this conversation cannot be read")
