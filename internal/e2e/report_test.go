@@ -157,3 +157,15 @@ func TestLongReportGoesOnInReadDocument(t *testing.T) {
 	}
 	mustSay(t, body, "- And 10 more")
 }
+
+func TestCoveringNoteIsScreenedLikeAReport(t *testing.T) {
+	t.Parallel()
+	s, _ := shopAndRival(t)
+	note := args{"project": "acme/shop", "kind": "Deliverable", "title": "Covering note", "body": "As we did for Globex."}
+	s.Refused("write_document", note, "names another client")
+	if stored := s.reports(); len(stored) > 0 {
+		t.Errorf("the refused note left %v", stored)
+	}
+	note["body"] = "The date holds."
+	s.Call("write_document", note)
+}
