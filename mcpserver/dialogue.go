@@ -18,6 +18,9 @@ import (
 // client makes the call again with the answers.
 const statelessRevision = "2026-07-28"
 
+// howToSign comes first, because Claude Code shows only three lines of a question.
+const howToSign = "Accept to sign in your name. To read all of it, run: gaffer approve\n"
+
 // needsInput ends a call with a question for the client.
 //
 //nolint:errname // it travels as an error, but is a question and no failure
@@ -86,7 +89,7 @@ func (d *dialogue) asker() func(gate.Exhibit) (tools.Consent, error) {
 		d.Seal = exhibit.Seal
 		return tools.Consent{}, d.ask("sign", &mcp.ElicitParams{
 			Mode:    "form",
-			Message: exhibit.Text + "\nAccept to sign this in your name.",
+			Message: howToSign + exhibit.Text,
 			RequestedSchema: &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{
 				"notes": {Type: "string", Title: "Notes (optional)"},
 			}},

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -27,6 +28,7 @@ func TestAPersonSignsThroughTheirClient(t *testing.T) {
 				answers := make(chan func() string, 1)
 				door := connect(w, rig.Client{Revision: revision, Roots: []string{repo.Path}, Elicit: func(question *mcp.ElicitParams) *mcp.ElicitResult {
 					wantText(t, question.Message, "acme/shop", "Sell hats.", "make hats")
+					wantText(t, strings.Split(question.Message, "\n")[0], "gaffer approve") // Claude Code hides all but the first lines
 					select {
 					case answer := <-answers:
 						if action := answer(); action != "accept" {
