@@ -163,7 +163,7 @@ func TestTwoFilesOfOneNameAreRefused(t *testing.T) {
 
 func TestTheConfiguredModelWins(t *testing.T) {
 	library := home(t, map[string]string{"roles/qa-specialist.md": "---\nmodel: haiku\n---\n"})
-	library.Models = map[string]string{"QA_Specialist": "opus"}
+	library.Models = map[string]string{"QA_Specialist": "Opus"}
 	if got := ownPart(t, library, "qa-specialist").Model; got != "opus" {
 		t.Errorf("got the model %s, want opus", got)
 	}

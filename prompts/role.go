@@ -84,6 +84,10 @@ func (l Library) role(s shelf, name string) (Role, error) {
 			role.Model = cmp.Or(l.Models[key], role.Model)
 		}
 	}
+	// Only aliases are folded, since the case of a provider's model id matters.
+	if alias := strings.ToLower(role.Model); slices.Contains([]string{"haiku", "sonnet", "opus", "fable", "inherit"}, alias) {
+		role.Model = alias
+	}
 	role.Description = l.fill(role.Description)
 	role.Body = l.fill(role.Body + "\n\n" + shared)
 	return role, nil
