@@ -36,12 +36,12 @@ const (
 )
 
 // question ends a shift that needs a person's word. Any other error but a
-// [queue.Halt] or [lineStopped] fails the task.
+// [queue.Halt] or [shutError] fails the task.
 type question struct{ error }
 
-// lineStopped ends a shift because a gate has shut that no task can start without.
+// shutError ends a shift because a gate has shut that no task can start without.
 // The task goes back in the queue, and starts again when that gate opens.
-type lineStopped struct{ error }
+type shutError struct{ error }
 
 var errClaimEnded = errors.New("the task's claim has ended")
 
@@ -86,7 +86,7 @@ func (r *Runner) workOn(ctx context.Context, project state.Project, id state.Tas
 		return errors.Join(s.Jobs.Stop(lasting, s.Task), s.save(lasting), ctx.Err())
 	case halted && halt.Pause != nil:
 		return cmp.Or(s.leave(lasting, state.Pending, "released", halt.Reason), err)
-	case errors.As(err, new(lineStopped)):
+	case errors.As(err, new(shutError)):
 		return s.leave(lasting, state.Pending, "released", err.Error())
 	case errors.As(err, new(question)):
 		return s.leave(lasting, state.Blocked, "blocked", err.Error())
@@ -125,7 +125,7 @@ func (s *shift) phases(ctx context.Context) (err error) {
 			return err
 		}
 		if shut, err := s.policy.Unsigned(ctx, s.Task); len(shut) > 0 || err != nil {
-			return cmp.Or(err, error(lineStopped{gate.Refusal("go on", shut...)}))
+			return cmp.Or(err, error(shutError{gate.Refusal("go on", shut...)}))
 		}
 		next, err := steps[s.progress.Phase](ctx)
 		if err != nil || next == finished {

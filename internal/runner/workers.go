@@ -7,14 +7,18 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fsnotify/fsnotify"
+
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
 const (
-	// pulseEvery is how often idle workers look for a sign of new work. It costs one indexed read.
-	pulseEvery = 50 * time.Millisecond
+	// Workers look for a sign of new work, by one indexed read, soon after any
+	// process writes to the database. A write shows only once it is committed, so
+	// they look again at growing intervals.
+	soonestPulse, slowestPulse = 4 * time.Millisecond, 500 * time.Millisecond
 	// roundEvery is how often they look for what leaves no sign: a pause that is
 	// over, a worker that has died, a branch that a person has merged.
 	roundEvery = 5 * time.Second
@@ -56,7 +60,8 @@ type dispatcher struct {
 }
 
 func (d *dispatcher) loop(ctx context.Context) {
-	pulse, round, daily := time.Tick(pulseEvery), time.Tick(roundEvery), time.Tick(24*time.Hour)
+	round, daily, written := time.Tick(roundEvery), time.Tick(24*time.Hour), d.watchWrites(ctx)
+	interval, pulse := soonestPulse, time.NewTimer(soonestPulse)
 	var seen state.PulseRow
 	d.rotate()
 	for err := d.dispatch(ctx); ctx.Err() == nil; {
@@ -72,7 +77,14 @@ func (d *dispatcher) loop(ctx context.Context) {
 			err = cmp.Or(d.noticeMerges(ctx), d.dispatch(ctx))
 		case <-daily:
 			d.rotate()
-		case <-pulse:
+		case <-written:
+			if interval > soonestPulse {
+				interval = soonestPulse
+				pulse.Reset(interval)
+			}
+		case <-pulse.C:
+			interval = min(interval*3/2, slowestPulse)
+			pulse.Reset(interval)
 			var now state.PulseRow
 			// Without a deadline, the read starts no goroutine to watch for one.
 			if now, err = d.DB.Pulse(context.WithoutCancel(ctx)); now != seen {
@@ -80,6 +92,18 @@ func (d *dispatcher) loop(ctx context.Context) {
 			}
 		}
 	}
+}
+
+// watchWrites reports writes to the database's log. Without it, new work is only noticed later.
+func (d *dispatcher) watchWrites(ctx context.Context) <-chan fsnotify.Event {
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil
+	}
+	context.AfterFunc(ctx, func() { _ = watcher.Close() })
+	// Only the log: on macOS a watch opens the file, and closing the database itself would drop SQLite's locks.
+	_ = watcher.Add(d.Config.Home.Database() + "-wal")
+	return watcher.Events
 }
 
 // dispatch fills the free slots: first with the tasks of workers that died, then from the queue.
