@@ -73,6 +73,7 @@ linters:
             - "!$test"
             - "${config-path}/linearql/**"
             - "${config-path}/prompts/**"
+            - "${config-path}/internal/accounts/**"
             - "${config-path}/internal/browser/**"
             - "${config-path}/internal/claude/**"
             - "${config-path}/internal/config/**"
@@ -92,6 +93,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/proc
             - github.com/gaffer-mcp/gaffer/linearql
             - github.com/gaffer-mcp/gaffer/prompts
+            - github.com/gaffer-mcp/gaffer/internal/accounts
             - github.com/gaffer-mcp/gaffer/internal/browser
             - github.com/gaffer-mcp/gaffer/internal/claude
             - github.com/gaffer-mcp/gaffer/internal/config
@@ -116,6 +118,7 @@ linters:
             - "${config-path}/internal/importer/**"
             - "${config-path}/internal/queue/**"
             - "${config-path}/internal/job/**"
+            - "${config-path}/internal/outbox/**"
             - "${config-path}/internal/report/**"
             - "${config-path}/internal/records/**"
             - "${config-path}/internal/ship/**"
@@ -126,6 +129,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/proc
             - github.com/gaffer-mcp/gaffer/linearql
             - github.com/gaffer-mcp/gaffer/prompts
+            - github.com/gaffer-mcp/gaffer/internal/accounts
             - github.com/gaffer-mcp/gaffer/internal/browser
             - github.com/gaffer-mcp/gaffer/internal/claude
             - github.com/gaffer-mcp/gaffer/internal/config
@@ -143,6 +147,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/importer
             - github.com/gaffer-mcp/gaffer/internal/queue
             - github.com/gaffer-mcp/gaffer/internal/job
+            - github.com/gaffer-mcp/gaffer/internal/outbox
             - github.com/gaffer-mcp/gaffer/internal/report
             - github.com/gaffer-mcp/gaffer/internal/records
             - github.com/gaffer-mcp/gaffer/internal/ship
@@ -162,6 +167,7 @@ linters:
             - "${config-path}/internal/linear/**"
             - "${config-path}/internal/runner/**"
             - "${config-path}/internal/setup/**"
+            - "${config-path}/internal/connect/**"
             - "${config-path}/internal/slack/**"
             - "${config-path}/internal/web/**"
           allow: &product
@@ -170,6 +176,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/proc
             - github.com/gaffer-mcp/gaffer/linearql
             - github.com/gaffer-mcp/gaffer/prompts
+            - github.com/gaffer-mcp/gaffer/internal/accounts
             - github.com/gaffer-mcp/gaffer/internal/browser
             - github.com/gaffer-mcp/gaffer/internal/claude
             - github.com/gaffer-mcp/gaffer/internal/config
@@ -187,6 +194,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/importer
             - github.com/gaffer-mcp/gaffer/internal/queue
             - github.com/gaffer-mcp/gaffer/internal/job
+            - github.com/gaffer-mcp/gaffer/internal/outbox
             - github.com/gaffer-mcp/gaffer/internal/report
             - github.com/gaffer-mcp/gaffer/internal/records
             - github.com/gaffer-mcp/gaffer/internal/ship
@@ -199,6 +207,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/linear
             - github.com/gaffer-mcp/gaffer/internal/runner
             - github.com/gaffer-mcp/gaffer/internal/setup
+            - github.com/gaffer-mcp/gaffer/internal/connect
             - github.com/gaffer-mcp/gaffer/internal/slack
             - github.com/gaffer-mcp/gaffer/internal/web
           deny:

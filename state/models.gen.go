@@ -88,6 +88,55 @@ type Job struct {
 	FinishedAt Time
 }
 
+type LinearCursor struct {
+	Account    string
+	IssuesAt   Time
+	CommentsAt Time
+}
+
+type LinearInbox struct {
+	ID        int64
+	Digest    string
+	Body      string
+	Problem   string
+	CreatedAt Time
+}
+
+type LinearIssue struct {
+	ID       string
+	IssueKey string
+	Title    string
+	TaskID   TaskID
+	Unrouted bool
+	Client   string
+	Mark     string
+	Session  string
+	Seen     string
+	MadeFor  string
+	Writing  string
+	Shown    string
+}
+
+type Link struct {
+	ProjectID   ProjectID
+	Service     string
+	Destination string
+	Kinds       string
+	Account     string
+}
+
+type Outbox struct {
+	ID        int64
+	Service   string
+	ProjectID ProjectID
+	TaskID    TaskID
+	EventID   int64
+	Attempts  int64
+	DueAt     Time
+	Problem   string
+	CreatedAt Time
+}
+
 type Outcome struct {
 	ID        int64
 	ProjectID ProjectID
@@ -140,6 +189,42 @@ type Proof struct {
 	JobID       int64
 }
 
+type Pull struct {
+	ID          int64
+	ProjectID   ProjectID
+	TaskID      TaskID
+	SprintID    SprintID
+	Repository  string
+	Number      int64
+	URL         string
+	Branch      string
+	State       PullState
+	Followed    bool
+	Head        string
+	PublishedAt Time
+	CI          CI
+	Rounds      int64
+	FixID       TaskID
+	Unanswered  string
+}
+
+type PullPage struct {
+	PullID int64
+	URL    string
+	Etag   string
+	Link   string
+	Body   []byte
+}
+
+type Remote struct {
+	ProjectID   ProjectID
+	Service     string
+	Destination string
+	Entity      string
+	RemoteID    string
+	Memo        string
+}
+
 type Run struct {
 	ID           int64
 	ProjectID    ProjectID
@@ -161,6 +246,15 @@ type Run struct {
 	Detail       string
 	StartedAt    Time
 	EndedAt      Time
+}
+
+type ServiceAccount struct {
+	Service  string
+	Account  string
+	PollAt   Time
+	ResumeAt Time
+	Failures int64
+	Problem  string
 }
 
 type Signature struct {
@@ -185,6 +279,34 @@ type SignedFile struct {
 	SignatureID int64
 	Path        string
 	Content     string
+}
+
+type SlackChannel struct {
+	ID     string
+	Client string
+	Own    bool
+}
+
+type SlackPress struct {
+	ID        int64
+	RequestID string
+	UserID    string
+	Approves  bool
+	Channel   string
+	Ts        string
+}
+
+type SlackRequest struct {
+	ID          string
+	ProjectID   ProjectID
+	TaskID      TaskID
+	Gate        string
+	SignatureID int64
+	Seal        string
+	Env         Strings
+	Shown       string
+	Advice      string
+	Closed      bool
 }
 
 type Sprint struct {

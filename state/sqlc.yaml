@@ -14,6 +14,8 @@ sql:
         omit_unused_structs: true
         rename:
           task_key: Key
+          url: URL
+          ci: CI
         overrides:
           - { column: "*.*_at", go_type: { type: Time } }
           - { column: "projects.id", go_type: { type: ProjectID } }
@@ -31,13 +33,16 @@ sql:
           - { column: "tasks.tags", go_type: { type: Strings } }
           - { column: "tasks.files", go_type: { type: Strings } }
           - { column: "*.flags", go_type: { type: Strings } }
+          - { column: "pulls.state", go_type: { type: PullState } }
+          - { column: "pulls.ci", go_type: { type: CI } }
+          - { column: "pulls.fix_id", go_type: { type: TaskID } }
           - { column: "claims.state", go_type: { type: ClaimState } }
           - { column: "claims.left_out", go_type: { type: Strings } }
           - { column: "signatures.verdict", go_type: { type: Verdict } }
           - { column: "signatures.signer", go_type: { type: Signer } }
           - { column: "signatures.answers", go_type: { type: Answers } }
           - { column: "signatures.metrics", go_type: { type: Metrics } }
-          - { column: "signatures.env", go_type: { type: Strings } }
+          - { column: "*.env", go_type: { type: Strings } }
           - { column: "jobs.status", go_type: { type: Status } }
           - { column: "jobs.steps", go_type: { type: Steps } }
           - { column: "outcomes.failed", go_type: { type: Strings } }

@@ -47,7 +47,7 @@ func getTask() Tool {
 			if out.TaskView, err = c.Ship.View(ctx, policy, task); err == nil {
 				out.Progress, err = c.queue().Labour(ctx, task)
 			}
-			out.Next = standing(project, task).Next
+			out.Next = c.standing(ctx, project, task).Next
 			return out, err
 		}
 

@@ -40,6 +40,10 @@ func serveCommand() *cobra.Command {
 			public, routes := http.NewServeMux(), http.NewServeMux()
 			public.Handle("/", web.Guard(token, routes))
 			routes.Handle("/mcp", mcpserver.Server{Ship: s, Version: version()}.Handler())
+			box, stop := inBackground(ctx, s)
+			defer stop()
+			// The services' routes check signatures of their own, and come through a tunnel.
+			box.Route(public)
 			web.API{Queue: queue.Queue{Ship: s}, Version: version(), Started: time.Now()}.Route(public, routes)
 			for _, note := range web.Unhonoured() {
 				command.PrintErrln(note)

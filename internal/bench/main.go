@@ -32,6 +32,7 @@ func sections() []section {
 		{"queue", measureQueue},
 		{"ship", measureShip},
 		{"scale", measureScale},
+		{"webhook", measureWebhook},
 		{"hook", measureHook},
 		{"workers", measureWorkers},
 	}

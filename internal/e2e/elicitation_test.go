@@ -29,6 +29,7 @@ func TestAPersonSignsThroughTheirClient(t *testing.T) {
 				door := connect(w, rig.Client{Revision: revision, Roots: []string{repo.Path}, Elicit: func(question *mcp.ElicitParams) *mcp.ElicitResult {
 					wantText(t, question.Message, "acme/shop", "Sell hats.", "make hats")
 					wantText(t, strings.Join(strings.SplitN(question.Message, "\n", 4)[:3], "\n"), "run make hats")
+					wantText(t, strings.Split(question.Message, "\n")[0], "gaffer approve") // Claude Code hides all but the first lines
 					select {
 					case answer := <-answers:
 						if action := answer(); action != "accept" {

@@ -96,7 +96,7 @@ func (s Ship) candidate(ctx context.Context, h held, head string) (work gate.Wor
 	if err != nil {
 		return work, "", nil, err
 	}
-	warnings = fetch(ctx, repo, base)
+	warnings = s.fetch(ctx, h.policy, base)
 	_, tip, err := h.policy.Target(ctx, task)
 	if err != nil {
 		return work, "", nil, err
@@ -105,6 +105,9 @@ func (s Ship) candidate(ctx context.Context, h held, head string) (work gate.Wor
 	if commit == "" {
 		return work, "", nil, cmp.Or(err, fmt.Errorf(`cannot deliver %s: it conflicts with %s in %s; use update_task {action: "sync"}, `+
 			"resolve the conflicts, and commit", task.ID, base, state.Join(conflicts)))
+	}
+	if commit, err = s.afterPushed(ctx, repo, task, commit); err != nil {
+		return work, "", nil, err
 	}
 	if work, err = h.policy.Committed(ctx, task, tip, commit); err != nil {
 		return work, "", nil, err

@@ -58,6 +58,11 @@ func (s Ship) prepare(ctx context.Context, policy *gate.Policy, task state.Task,
 		if start, p.warnings, err = s.startingPoint(ctx, policy, task, own); err != nil {
 			return p, err
 		}
+		var more []string
+		if start, more, err = s.withPulled(ctx, policy, task, start); err != nil {
+			return p, err
+		}
+		p.warnings = append(p.warnings, more...)
 	}
 	made := attempt{After: last.ID, Start: start}
 	if own == "" {
@@ -218,7 +223,7 @@ func (s Ship) fetchSprint(ctx context.Context, policy *gate.Policy, task state.T
 	if sprint.ID == 0 {
 		return nil, err
 	}
-	return fetch(ctx, policy.Repo(), sprint.Branch), nil
+	return s.fetch(ctx, policy, sprint.Branch), nil
 }
 
 func addWorktree(ctx context.Context, repo git.Repo, dir, branch, start string, left leftover) (git.Repo, error) {

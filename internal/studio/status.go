@@ -81,11 +81,14 @@ func (s *Studio) Status(ctx context.Context, who state.Actor, project state.Proj
 		status.wait(ForPerson, "the repository %s is gone; put it back", project.Repo)
 	}
 	for _, part := range []func(context.Context, *gate.Policy, *Status) error{
-		s.statusOfGates, s.statusOfSprint, s.statusOfTasks, s.statusOfApprovals, s.statusOfMerges,
+		s.statusOfGates, s.statusOfSprint, s.statusOfTasks, s.statusOfApprovals, s.statusOfMerges, s.statusOfOutbox,
 	} {
 		if err := part(ctx, policy, &status); err != nil {
 			return status, err
 		}
+	}
+	if err := s.statusOfLinear(ctx, who, project, &status); err != nil {
+		return status, err
 	}
 	if status.Claims, err = s.MyClaims(ctx, who, project); err != nil {
 		return status, err
@@ -200,12 +203,16 @@ func (s *Studio) statusOfMerges(ctx context.Context, policy *gate.Policy, status
 		case err != nil || shown == mostShown:
 			return err
 		case task.State == state.InReview:
-			status.wait(ForPerson, "merge %s (%s): gaffer merge %[1]s", task.ID, limit.Clip(task.Title, limit.Name))
+			var how string
+			how, err = s.HowToMerge(ctx, task, task.ID.String())
+			status.wait(ForPerson, "merge %s (%s): %s", task.ID, limit.Clip(task.Title, limit.Name), how)
 		case task.SprintID != 0 && !slices.Contains(sprints, task.SprintID):
 			var sprint state.Sprint
 			sprint, err = s.DB.Sprint(ctx, task.SprintID)
 			sprints = append(sprints, sprint.ID)
-			status.wait(ForPerson, "merge what %s has delivered: gaffer merge %s", sprint.Name(), sprint.Ref(policy.Project))
+			how, failed := s.HowToMerge(ctx, task, sprint.Ref(policy.Project))
+			err = cmp.Or(err, failed)
+			status.wait(ForPerson, "merge what %s has delivered: %s", sprint.Name(), how)
 		default:
 			continue
 		}

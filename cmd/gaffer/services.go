@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gaffer-mcp/gaffer/internal/outbox"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/ship"
+)
+
+// services lists the outside services.
+func services() []outbox.Maker {
+	return []outbox.Maker{linearService, githubService, slackService}
+}
+
+// inBackground starts the outbox of a command that keeps running. stop waits for it to end.
+func inBackground(ctx context.Context, s ship.Ship) (_ *outbox.Outbox, stop func()) {
+	box := outbox.New(s, services()...)
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		box.Run(ctx)
+	}()
+	return box, func() { cancel(); <-done }
+}
+
+// whileSending runs unattended work with the outbox beside it, and then sends
+// what the work left, since no other gaffer may be running.
+func whileSending(command *cobra.Command, s ship.Ship, work func() error) error {
+	const patiently = time.Minute
+	box, stop := inBackground(command.Context(), s)
+	defer stop()
+	return drainAfter(command, box, patiently, patiently, work)
+}
+
+// thenDrain adapts a short command that changes things. Once it has answered,
+// it gives the services a few seconds; the rest waits for the next gaffer.
+func thenDrain(do func(*cobra.Command, ship.Ship, []string) error) func(*cobra.Command, []string) error {
+	const briefly = 5 * time.Second
+	return withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
+		return drainAfter(command, outbox.New(s, services()...), briefly, briefly/10, func() error { return do(command, s, args) })
+	})
+}
+
+// drainAfter runs do, and then sends for at most the time allowed. A sender that
+// keeps its turn for longer than patience will come to these rows itself.
+func drainAfter(command *cobra.Command, box *outbox.Outbox, allowed, patience time.Duration, do func() error) error {
+	_ = box.Connect(command.Context()) // Drain meets the same error, and reports it
+	err := do()
+	ctx, cancel := context.WithTimeout(command.Context(), allowed)
+	defer cancel()
+	if err := box.Drain(proc.WithPatience(ctx, patience)); err != nil && !errors.Is(err, proc.ErrRunning) {
+		command.PrintErrln("gaffer: updates are held up:", err)
+	}
+	return err
+}
+
+func outboxCommand() *cobra.Command {
+	var retry bool
+	command := &cobra.Command{
+		Use:   "outbox",
+		Short: "Send what Linear, GitHub and Slack have yet to hear, and list what is left",
+		Args:  cobra.NoArgs,
+		RunE: withStudio(func(command *cobra.Command, s ship.Ship, _ []string) error {
+			ctx, box := command.Context(), outbox.New(s, services()...)
+			projects, err := box.Projects(ctx)
+			for i := 0; retry && err == nil && i < len(projects); i++ {
+				err = box.Retry(ctx, projects[i].ID)
+			}
+			if err != nil {
+				return err
+			}
+			if err := box.Drain(ctx); err != nil {
+				return err
+			}
+			left := 0
+			for _, project := range projects {
+				lines, err := s.Unsent(ctx, project.Project, true)
+				if err != nil {
+					return err
+				}
+				for _, line := range lines {
+					say(command, "%s: %s", project, line)
+				}
+				left += len(lines)
+			}
+			if left == 0 {
+				say(command, "Nothing is waiting to be sent.")
+			}
+			return nil
+		}),
+	}
+	command.Flags().BoolVar(&retry, "retry", false, "try again now what has failed or been put off")
+	return command
+}
