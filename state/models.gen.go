@@ -364,6 +364,15 @@ type TaskCount struct {
 	Ready     int64
 }
 
+type TimeEntry struct {
+	ID        int64
+	ProjectID ProjectID
+	TaskID    TaskID
+	Day       string
+	Minutes   int64
+	Note      string
+}
+
 type Worker struct {
 	Process  string
 	Slots    int64

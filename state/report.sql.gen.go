@@ -9,16 +9,21 @@ import (
 	"context"
 )
 
-const deliveredSince = `-- name: DeliveredSince :many
+const deliveredBetween = `-- name: DeliveredBetween :many
 SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE id IN (
     SELECT e.task_id FROM events e
-    WHERE e.project_id = ? AND e.created_at >= ? AND e.kind IN ('delivered', 'merged')
-) AND state IN ('in_review', 'completed') LIMIT ?
+    WHERE e.project_id = ?1 AND e.created_at >= ?2 AND e.created_at < ?3 AND e.kind IN ('delivered', 'merged')
+) AND state IN ('in_review', 'completed') LIMIT ?4
 `
 
 // The period's events lead to its tasks, so that older ones are never read.
-func (q *Queries) DeliveredSince(ctx context.Context, projectID ProjectID, createdAt Time, limit int64) ([]Task, error) {
-	rows, err := q.db.QueryContext(ctx, deliveredSince, projectID, createdAt, limit)
+func (q *Queries) DeliveredBetween(ctx context.Context, projectID ProjectID, since Time, until Time, most int64) ([]Task, error) {
+	rows, err := q.db.QueryContext(ctx, deliveredBetween,
+		projectID,
+		since,
+		until,
+		most,
+	)
 	if err != nil {
 		return nil, err
 	}

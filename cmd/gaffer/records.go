@@ -16,6 +16,7 @@ import (
 func recordCommands() []*cobra.Command {
 	return []*cobra.Command{
 		importCommand(), exportCommand(), backupCommand(), restoreCommand(), gcCommand(), offboardCommand(), repairCommand(), renameCommand(),
+		reportCommand(), timeCommand(),
 	}
 }
 

@@ -58,7 +58,9 @@ func plainly(broken *toml.DecodeError, line string) error {
 	if mismatch, ok := strings.CutPrefix(message, "cannot decode TOML "); ok {
 		got, _, _ := strings.Cut(mismatch, " into ")
 		want := "tables, each under a [[heading]] of its own"
-		for ending, words := range map[string]string{" bool": "true or false", " string": "text in quotes", " []string": `a list such as ["a", "b"]`} {
+		for ending, words := range map[string]string{
+			" bool": "true or false", " string": "text in quotes", " []string": `a list such as ["a", "b"]`, " float64": "a number such as 12.50",
+		} {
 			if strings.HasSuffix(message, ending) {
 				want = words
 			}

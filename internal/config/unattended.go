@@ -60,6 +60,7 @@ type Client struct {
 	DayBudget float64 `toml:"day_budget"`
 	// Author replaces the user in the commits that gaffer makes for the client.
 	Author Author `toml:"author"`
+	Terms
 }
 
 // Sandbox is the [sandbox] table of gaffer.toml: what confined commands may use.
@@ -136,7 +137,7 @@ func settleClients(typed map[string]Client) (map[string]Client, error) {
 			client.Billing = cmp.Or(client.Billing, "subscription")
 			client.Profile, err = Expand(client.Profile)
 		}
-		err = cmp.Or(err, settleBilling(&client.Billing))
+		err = cmp.Or(err, settleBilling(&client.Billing), client.settle())
 		if client.DayBudget < 0 || math.IsNaN(client.DayBudget) {
 			err = fmt.Errorf("day_budget is %g; give an amount above 0, or remove it", client.DayBudget)
 		}

@@ -24,13 +24,13 @@ const (
 	mostListed = 50
 )
 
-var errLongPeriod = errors.New("the period has more deliveries than one report can hold; give a later since")
+var errLongPeriod = errors.New("the period has more deliveries than one report can hold; give a later since, or a shorter period")
 
 // facts are all that a report says.
 type facts struct {
 	policy         *gate.Policy
 	client, studio string
-	since          state.Time
+	since, until   state.Time
 
 	// sprint is zero unless one is open, or closed within the period. Its plan
 	// is its file as it is now, and its tasks include those that it carried over.
@@ -52,12 +52,12 @@ type delivery struct {
 	proof []gate.Result
 }
 
-func gather(ctx context.Context, s *studio.Studio, project state.Project, since state.Time) (*facts, error) {
+func gather(ctx context.Context, s *studio.Studio, project state.Project, since, until state.Time) (*facts, error) {
 	client, err := s.DB.Client(ctx, project.Client)
 	if err != nil {
 		return nil, err
 	}
-	f := &facts{client: client.Title, studio: s.Config.Name, since: since}
+	f := &facts{client: client.Title, studio: s.Config.Name, since: since, until: until}
 	if f.policy, err = s.Current(ctx, project); err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (f *facts) readSprint(ctx context.Context, s *studio.Studio) error {
 }
 
 func (f *facts) readDeliveries(ctx context.Context, s *studio.Studio) error {
-	tasks, err := s.DB.DeliveredSince(ctx, f.policy.Project.ID, f.since, mostDeliveries+1)
+	tasks, err := s.DB.DeliveredBetween(ctx, f.policy.Project.ID, f.since, f.until, mostDeliveries+1)
 	if err != nil || len(tasks) > mostDeliveries {
 		return cmp.Or(err, errLongPeriod)
 	}

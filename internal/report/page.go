@@ -2,10 +2,8 @@ package report
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -19,26 +17,14 @@ import (
 )
 
 // page is Markdown that is to leave the machine. All text that gaffer did not
-// word itself goes through quote, which keeps it for the confidentiality scan.
+// word itself is noted for the confidentiality scan, and escaped.
 type page struct {
+	*quoter
 	body strings.Builder
-	// ownFolders shortens the paths that gaffer hands to agents, and that they repeat.
-	ownFolders *strings.Replacer
-	quotes     []quotation
-	quoted     map[quotation]bool
 }
 
-type quotation struct{ source, text string }
-
 func newPage(c config.Studio, project state.Project) *page {
-	var pairs []string
-	for _, folder := range [][2]string{
-		{c.Worktrees(project), "worktrees"}, {c.Home.Workspace(project), "workspace"},
-		{c.Home.Path("runs"), "runs"}, {c.Home.Path("evidence"), "evidence"}, {project.Repo, project.Name},
-	} {
-		pairs = append(pairs, folder[0], folder[1], config.Real(folder[0]), folder[1])
-	}
-	return &page{ownFolders: strings.NewReplacer(pairs...), quoted: map[quotation]bool{}}
+	return &page{quoter: newQuoter(c, project)}
 }
 
 // line adds a line. Quoted text must not be what starts it or its list item,
@@ -74,15 +60,7 @@ func (p *page) row(cells ...string) { p.line("| %s |", strings.Join(cells, " | "
 var inlineMarkup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[\\\\|<\\[*`~$]|&#?\\w+;|\\b_+|_+\\b|#$") })
 
 // quote returns somebody's text escaped, and notes where it came from.
-func (p *page) quote(source, text string) string {
-	text = oneLine(p.ownFolders.Replace(text))
-	if q := (quotation{source, text}); !p.quoted[q] {
-		p.quoted[q], p.quotes = true, append(p.quotes, q)
-	}
-	return escape(text)
-}
-
-func oneLine(text string) string { return gate.Printable(strings.Join(strings.Fields(text), " ")) }
+func (p *page) quote(source, text string) string { return escape(p.note(source, text)) }
 
 // escape returns text on one line, so that it renders as itself.
 func escape(text string) string {
@@ -97,32 +75,15 @@ func escape(text string) string {
 	})
 }
 
-// screened returns the page if nothing on it is confidential. It scans the
-// quotations as they were typed, since an escape could disguise a secret, and
-// gives each a line, by which a finding is traced to its source.
+// screened returns the page if nothing on it is confidential.
 func (p *page) screened(ctx context.Context, policy *gate.Policy) (string, error) {
-	var text strings.Builder
-	for _, q := range p.quotes {
-		text.WriteString(q.text + "\n")
-	}
-	err := policy.Screen(ctx, gate.Outgoing{Name: "quotation", Text: text.String()})
-	if err == nil {
-		return p.body.String(), nil
-	}
-	place := regexp.MustCompile(`quotation:\d+`)
-	if !place.MatchString(err.Error()) {
+	if err := p.screen(ctx, policy); err != nil {
 		return "", err
 	}
-	traced := place.ReplaceAllStringFunc(err.Error(), func(found string) string {
-		line, _ := strconv.Atoi(strings.TrimPrefix(found, "quotation:")) // digits, as matched
-		return p.quotes[line-1].source
-	})
-	return "", errors.New(strings.Join(slices.Compact(strings.Split(traced, "\n")), "\n"))
+	return p.body.String(), nil
 }
 
-func (p *page) title(id state.TaskID, title string) string {
-	return id.String() + ": " + p.quote("the title of "+id.String(), title)
-}
+func (p *page) title(id state.TaskID, title string) string { return escape(p.label(id, title)) }
 
 func day(t time.Time) string { return t.Format("2 January 2006") }
 

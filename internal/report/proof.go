@@ -12,80 +12,107 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// proof adds a delivery's summary, criteria, checks and sign-offs, and each reservation. It has no headings of its own.
-func (p *page) proof(d delivery) {
+const howProven = "The checks were run and recorded by our tooling, not by the author of the work. An “independent” sign-off comes from " +
+	"a reviewer that was seen not to be the author; a “self-reported” one rests on the agent's word."
+
+// record is the proof of a delivery in plain text. Reports, pull requests, issues and statements all lay out this one.
+type record struct {
+	Summary   string
+	Documents []string
+	Criteria  []criterion
+	Runs      []checkRun
+	SignOffs  signOffs
+	// Weakened lists the ways in which the change weakened the tests.
+	Weakened []string
+}
+
+// finding is a result in a few words. The reader must not miss one that is Notable.
+type finding struct {
+	Words   string
+	Notable bool
+}
+
+type criterion struct {
+	Text, Evidence string
+	Result         finding
+}
+
+type checkRun struct {
+	Day, Tree string
+	Checks    []check
+	// Caveats are what the checks do not prove.
+	Caveats []string
+}
+
+type check struct {
+	Name, Duration string
+	Result         finding
+	Reused         bool
+}
+
+type signOffs struct {
+	Rows    []signOff
+	Remarks []remark
+}
+
+type signOff struct {
+	Gate, Signer, Day string
+	Verdict           finding
+	Stale             bool
+}
+
+type remark struct {
+	Kind       finding
+	Gate, Text string
+}
+
+func (q *quoter) record(d delivery) record {
 	id := d.ID.String()
-	if len(d.proof) == 0 {
-		p.block("No checks or sign-offs are on record for %s.", id)
-		return
-	}
-	if strings.TrimSpace(d.Summary) != "" {
-		p.block("Summary: %s", p.quote("the summary of "+id, d.Summary))
-	}
-	var files, flags []string
+	r := record{Summary: q.note("the summary of "+id, d.Summary), SignOffs: q.signOffs(d.proof)}
 	for _, file := range d.Files {
-		files = append(files, p.quote("a file's name in "+id, file))
+		r.Documents = append(r.Documents, q.note("a file's name in "+id, file))
 	}
-	if len(files) > 0 {
-		p.block("Documents: %s", strings.Join(files, ", "))
-	}
-	p.criteria(d.proof)
-	p.checks(d.proof)
-	p.signatures(d.proof)
 	for _, flag := range d.Flags {
-		flags = append(flags, "In "+p.quote("a file's name in "+id, flag))
+		r.Weakened = append(r.Weakened, "In "+q.note("a file's name in "+id, flag))
 	}
-	p.list("**This change weakens or alters the tests:**", flags)
-}
-
-func (p *page) criteria(results []gate.Result) {
-	started := false
-	for _, r := range results {
-		for _, answer := range r.Signature.Answers {
-			if !started {
-				started = true
-				p.table("Acceptance criterion", "Result", "Evidence")
-			}
-			met := "**Not met**"
+	for _, result := range d.proof {
+		for _, answer := range result.Signature.Answers {
+			met := finding{"Not met", true}
 			if answer.Met {
-				met = "Met"
+				met = finding{Words: "Met"}
 			}
-			p.row(p.quote("a criterion in "+signOff(r), answer.Criterion), met, p.quote("the evidence in "+signOff(r), answer.Evidence))
+			r.Criteria = append(r.Criteria, criterion{
+				q.note("a criterion in "+sourceOf(result), answer.Criterion), q.note("the evidence in "+sourceOf(result), answer.Evidence), met,
+			})
+		}
+		if len(result.Job.Steps) > 0 {
+			r.Runs = append(r.Runs, q.checkRun(result.Job, result.Caveats))
 		}
 	}
+	return r
 }
 
-func (p *page) checks(results []gate.Result) {
+func (q *quoter) checkRun(job state.Job, caveats []string) checkRun {
 	home, _ := os.UserHomeDir() // with no home there is none to shorten
-	for _, r := range results {
-		if len(r.Job.Steps) == 0 {
-			continue
+	run := checkRun{Day: day(job.FinishedAt.Local()), Tree: fmt.Sprintf("%.12s", job.Tree)}
+	for _, step := range job.Steps {
+		// A check with no name goes by its command, which may name a program in the home.
+		name := step.Name
+		if len(home) > 1 {
+			name = strings.ReplaceAll(name, home+"/", "~/")
 		}
-		p.block("Run on %s against the exact files delivered (git tree `%.12s`):", day(r.Job.FinishedAt.Local()), r.Job.Tree)
-		p.table("Automated check", "Result", "Duration")
-		for _, step := range r.Job.Steps {
-			// A check with no name goes by its command, which may name a program in the home.
-			name := step.Name
-			if len(home) > 1 {
-				name = strings.ReplaceAll(name, home+"/", "~/")
-			}
-			result := "Passed"
-			if len(step.Known) > 0 {
-				result = "**Passed but for known failures**"
-			} else if step.Exit != 0 {
-				result = fmt.Sprintf("**Exit code %d**", step.Exit)
-			}
-			if step.Reused {
-				result += ", in an earlier run on the same inputs"
-			}
-			p.row(p.quote("a check in "+config.ProjectFile, name), result, duration(step.Millis))
+		result := finding{Words: "Passed"}
+		if len(step.Known) > 0 {
+			result = finding{"Passed but for known failures", true}
+		} else if step.Exit != 0 {
+			result = finding{fmt.Sprintf("Exit code %d", step.Exit), true}
 		}
-		var caveats []string
-		for _, caveat := range r.Caveats {
-			caveats = append(caveats, p.quote("a test's name", caveat))
-		}
-		p.list("**The checks do not prove these:**", caveats)
+		run.Checks = append(run.Checks, check{q.note("a check in "+config.ProjectFile, name), duration(step.Millis), result, step.Reused})
 	}
+	for _, caveat := range caveats {
+		run.Caveats = append(run.Caveats, q.note("a test's name", caveat))
+	}
+	return run
 }
 
 func duration(millis int64) string {
@@ -95,83 +122,86 @@ func duration(millis int64) string {
 	return (time.Duration(max(1, millis)) * time.Millisecond).String()
 }
 
-func (p *page) signatures(results []gate.Result) {
-	if !slices.ContainsFunc(results, signed) {
-		return
-	}
-	p.table("Sign-off", "Verdict", "Signed by", "Date")
-	var remarks []string
+func (q *quoter) signOffs(results []gate.Result) (all signOffs) {
 	for _, r := range results {
 		if !signed(r) {
 			continue
 		}
-		name, verdict := p.gateName(r.Gate), verdictWords(r.Verdict)
-		if r.Status == state.StatusStale {
-			verdict += ", but **changed since**"
-		}
-		p.row(name, verdict, p.signer(r.Signature), day(r.Signature.CreatedAt.Local()))
-		if r.Verdict != state.VerdictApproved {
-			remarks = append(remarks, fmt.Sprintf("%s (%s): %s", verdictWords(r.Verdict), name, p.quote("the notes in "+signOff(r), r.Signature.Notes)))
+		name, verdict := q.gateName(r.Gate), verdictOf(r.Verdict)
+		all.Rows = append(all.Rows, signOff{name, q.signer(r.Signature), day(r.Signature.CreatedAt.Local()), verdict, r.Status == state.StatusStale})
+		if verdict.Notable {
+			all.Remarks = append(all.Remarks, remark{verdict, name, q.note("the notes in "+sourceOf(r), r.Signature.Notes)})
 		}
 		for _, m := range r.Signature.Metrics {
-			remarks = append(remarks, fmt.Sprintf("Measured (%s): %s = %g", name, p.quote("a metric in "+signOff(r), m.Name), m.Value))
+			measured := fmt.Sprintf("%s = %g", q.note("a metric in "+sourceOf(r), m.Name), m.Value)
+			all.Remarks = append(all.Remarks, remark{finding{Words: "Measured"}, name, measured})
 		}
 	}
-	p.list("", remarks)
+	return all
 }
 
 func signed(r gate.Result) bool { return r.Signature.ID != 0 }
 
-// signOff names a signature as the source of a quotation.
-func signOff(r gate.Result) string {
+// sourceOf names a signature as the source of a quotation.
+func sourceOf(r gate.Result) string {
 	if r.Signature.TaskID == 0 {
 		return "the project's " + r.Gate + " sign-off"
 	}
 	return fmt.Sprintf("the %s sign-off of %s", r.Gate, r.Signature.TaskID)
 }
 
-func (p *page) gateName(name string) string {
+func (q *quoter) gateName(name string) string {
 	if slices.Contains([]string{"qa", "ui", "ux", "dfm", "evt", "dvt", "pvt", "bom"}, name) {
 		return strings.ToUpper(name)
 	}
-	return capital(p.quote("a gate's name in "+config.ProjectFile, name))
+	return capital(q.note("a gate's name in "+config.ProjectFile, name))
 }
 
-func verdictWords(v state.Verdict) string {
+func verdictOf(v state.Verdict) finding {
 	switch v {
 	case state.VerdictConditions:
-		return "**Approved with conditions**"
+		return finding{"Approved with conditions", true}
 	case state.VerdictWaived:
-		return "**Waived**"
+		return finding{"Waived", true}
 	case state.VerdictBlocked:
-		return "**Refused**"
+		return finding{"Refused", true}
 	}
-	return "Approved"
+	return finding{Words: "Approved"}
 }
 
-func (p *page) signer(s state.Signature) string {
+func (q *quoter) signer(s state.Signature) string {
 	if s.Signer == state.Person {
 		return "A person"
 	}
 	agent := "An AI agent"
 	if role, _, ok := strings.Cut(s.Actor, " subagent "); ok && role != "" {
-		agent += " as " + p.quote("the name of a role", role)
+		agent += " as " + q.note("the name of a role", role)
 	}
 	return fmt.Sprintf("%s (%s)", agent, s.Signer)
 }
 
 // reservations lists what a reader of the overview must not miss about a delivery.
-func (p *page) reservations(d delivery) (words []string) {
+func (q *quoter) reservations(d delivery) (words []string) {
 	for _, r := range d.proof {
 		switch r.Verdict {
 		case state.VerdictWaived:
-			words = append(words, p.gateName(r.Gate)+" waived")
+			words = append(words, q.gateName(r.Gate)+" waived")
 		case state.VerdictConditions:
-			words = append(words, p.gateName(r.Gate)+" has conditions")
+			words = append(words, q.gateName(r.Gate)+" has conditions")
 		}
 	}
 	if len(d.Flags) > 0 {
 		words = append(words, "tests weakened or altered")
 	}
 	return words
+}
+
+func (d delivery) status() string {
+	switch {
+	case d.MergedAt != 0:
+		return "Merged on " + day(d.MergedAt.Local())
+	case d.Landed != "":
+		return "In review"
+	}
+	return "Complete"
 }

@@ -35,7 +35,7 @@ func PullRequest(ctx context.Context, c config.Studio, policy *gate.Policy, spri
 		title = tasks[0].Title
 		p.block("## %s", p.title(tasks[0].ID, title))
 		if words := p.reservations(deliveries[0]); len(words) > 0 {
-			p.block("**Take care: %s.**", strings.Join(words, "; "))
+			p.block("**Take care: %s.**", escape(strings.Join(words, "; ")))
 		}
 		p.proof(deliveries[0])
 	} else {
@@ -53,7 +53,7 @@ func PullRequest(ctx context.Context, c config.Studio, policy *gate.Policy, spri
 func (p *page) sprintRecord(deliveries []delivery) {
 	p.table("Task", "Reservations")
 	for _, d := range deliveries {
-		p.row(p.title(d.ID, d.Title), cmp.Or(strings.Join(p.reservations(d), "; "), "None"))
+		p.row(p.title(d.ID, d.Title), cmp.Or(escape(strings.Join(p.reservations(d), "; ")), "None"))
 	}
 	for _, d := range deliveries {
 		p.block("### %s", p.title(d.ID, d.Title))

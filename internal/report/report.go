@@ -1,5 +1,6 @@
 // Package report tells a client where their project stands, from stored facts
-// alone, and renders the proof behind a delivery.
+// alone: in a status report, in a statement of deliveries and time, and in the
+// proof behind each delivery.
 package report
 
 import (
@@ -7,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"path/filepath"
 	"strings"
 	"time"
@@ -22,6 +24,8 @@ import (
 type Report struct {
 	Path, Body string
 	Verdict    Verdict
+	// Since is when its period starts.
+	Since state.Time
 	// Warnings are for the sender, and are no part of the report.
 	Warnings []string
 }
@@ -35,23 +39,20 @@ func Write(ctx context.Context, s ship.Ship, who state.Actor, project state.Proj
 	if since > state.Now() {
 		return Report{}, fmt.Errorf("since is %s, which is in the future; give an earlier date, or leave it out", day(since.Local()))
 	}
-	warnings, err := s.CatchUp(ctx, project)
-	if err != nil {
-		warnings = append(warnings, "work may have been merged that this shows as in review, because the repository cannot be read: "+err.Error())
-	}
+	warnings := catchUp(ctx, s, project)
 	unlock, err := proc.Lock(ctx, s.Config.Home.Lock("documents", project.ID))
 	if err != nil {
 		return Report{}, err
 	}
 	defer unlock()
 
-	f, err := gather(ctx, s.Studio, project, since)
+	f, err := gather(ctx, s.Studio, project, since, math.MaxInt64)
 	if err != nil {
 		return Report{}, err
 	}
 	p := newPage(s.Config, project)
 	p.report(f)
-	r := Report{Verdict: f.outlook.verdict, Warnings: warnings}
+	r := Report{Verdict: f.outlook.verdict, Since: f.since, Warnings: warnings}
 	if r.Body, err = p.screened(ctx, f.policy); err != nil {
 		return Report{}, fmt.Errorf("no report was written, because %w. A delivery's record cannot be edited; a later since leaves it out", err)
 	}
@@ -59,6 +60,15 @@ func Write(ctx context.Context, s ship.Ship, who state.Actor, project state.Proj
 		return Report{}, errLongPeriod
 	}
 	return r, r.store(ctx, s.Studio, who, project)
+}
+
+// catchUp looks for merges that gaffer has not seen yet, and returns warnings.
+func catchUp(ctx context.Context, s ship.Ship, project state.Project) []string {
+	warnings, err := s.CatchUp(ctx, project)
+	if err != nil {
+		warnings = append(warnings, "work may have been merged that this shows as in review, because the repository cannot be read: "+err.Error())
+	}
+	return warnings
 }
 
 // store replaces the day's report, unless a person has edited that. Then it

@@ -29,7 +29,7 @@ func (s *Studio) RenewHeld(ctx context.Context, who state.Actor) error {
 	if who.Window == "" || !slices.ContainsFunc(claims, func(c state.Claim) bool { return c.State == state.Held && c.Holder == who.Window }) {
 		return err
 	}
-	return s.Renew(ctx, who.Window)
+	return s.renewAtWork(ctx, who)
 }
 
 // Edited makes the actor an author of the task in whose worktree a file lies.

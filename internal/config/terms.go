@@ -1,0 +1,76 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/currency"
+
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Disclosure is how much a client's statements say about money.
+type Disclosure string
+
+// Each disclosure adds to the one before.
+const (
+	ShowTime Disclosure = "time"
+	ShowFees Disclosure = "fees"
+	// ShowCosts adds what the models cost the studio.
+	ShowCosts Disclosure = "costs"
+)
+
+// ParseDisclosure reads a disclosure as it is typed. Nothing typed stays nothing.
+func ParseDisclosure(typed string) (Disclosure, error) {
+	if typed == "" {
+		return "", nil
+	}
+	return state.Choose("show", typed, ShowTime, ShowFees, ShowCosts)
+}
+
+// Terms are what a client pays, as typed in their table of config.toml. [Terms.Minor] makes an amount exact.
+type Terms struct {
+	// Currency is an ISO 4217 code.
+	Currency string `toml:"currency"`
+	// Rate is for an hour, Retainer for a calendar month, and Budget for all the client's work.
+	Rate     float64    `toml:"rate"`
+	Retainer float64    `toml:"retainer"`
+	Budget   float64    `toml:"budget"`
+	Show     Disclosure `toml:"show"`
+}
+
+// mostMoney keeps every amount exact in a float64, and its products within an int64.
+const mostMoney = 1e11
+
+// Decimals returns how many decimal places the currency has.
+func (t Terms) Decimals() int {
+	unit, _ := currency.ParseISO(t.Currency) // checked on loading
+	decimals, _ := currency.Standard.Rounding(unit)
+	return decimals
+}
+
+// Minor returns one of the terms' amounts in the currency's smallest unit.
+func (t Terms) Minor(amount float64) int64 {
+	return int64(math.Round(amount * math.Pow10(t.Decimals())))
+}
+
+func (t *Terms) settle() (err error) {
+	t.Currency = strings.ToUpper(strings.TrimSpace(t.Currency))
+	if _, err := currency.ParseISO(t.Currency); err != nil && (t.Currency != "" || cmp.Or(t.Rate, t.Retainer, t.Budget) != 0) {
+		return fmt.Errorf(`currency is %q; give the three-letter code of the one that the client pays in, such as "EUR"`, t.Currency)
+	}
+	for name, amount := range map[string]float64{"rate": t.Rate, "retainer": t.Retainer, "budget": t.Budget} {
+		typed := strconv.FormatFloat(amount, 'f', -1, 64)
+		if !(amount >= 0 && amount <= mostMoney) { // written so that nan fails too
+			return fmt.Errorf("%s is %g, which is out of range; correct it, or remove it", name, amount)
+		}
+		if _, fraction, _ := strings.Cut(typed, "."); len(fraction) > t.Decimals() {
+			return fmt.Errorf("%s is %s, but %s has %d decimal places; round it", name, typed, t.Currency, t.Decimals())
+		}
+	}
+	t.Show, err = ParseDisclosure(string(t.Show))
+	return err
+}

@@ -1,0 +1,97 @@
+package e2e
+
+import (
+	"testing"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/rig"
+)
+
+func TestActiveTimeLeavesOutPausesAndCountsAMinuteOnce(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	db := recordsOf(t, s.World)
+	// after lets some minutes pass before a step, by putting what the step recorded at that time of one morning.
+	clock := time.Date(2020, 3, 4, 6, 0, 0, 0, time.Local)
+	after := func(minutes time.Duration, step func()) {
+		step()
+		clock = clock.Add(minutes * time.Minute)
+		succeeded(db.Exec("UPDATE OR REPLACE pulses SET created_at = ?1 WHERE created_at > ?1", clock.UnixMilli()))
+	}
+	var cart, pay claimed
+	note := func(task *claimed) func() {
+		return func() { s.Call("update_task", args{"task": task.id, "note": "at " + clock.String()}) }
+	}
+	after(0, func() { cart = s.claim(args{"title": "Cart"}) })
+	after(10, note(&cart))
+	after(8*60, note(&cart)) // the laptop slept
+	after(2, func() { pay = s.claim(args{"title": "Pay"}) })
+	after(3, func() { s.finish(cart, "cart.txt", "cart") })
+	after(4, func() { s.Call("update_task", args{"task": pay.id, "claim": pay.claim, "action": "release"}) })
+	after(5, note(&pay)) // with no claim
+
+	s.setTerms("currency = 'JPY'\nrate = 10000\nshow = 'costs'")
+	got := s.statement("--month", "2020-03")
+	mustSay(t, got.words, "T1: Cart Interactive 0:15 JPY 2,500 unknown", "T2: Pay Interactive 0:04 JPY 667 unknown", "Total 0:19 JPY 3,167 unknown")
+	mustSay(t, got.csv, "2020-03-04,shop,T1,Cart,interactive,15,0.2500,10000,2500,JPY,,unknown")
+}
+
+func TestABusyWindowIsActiveAndAnOpenOneIsNot(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	db := recordsOf(t, s.World)
+	s.Folder(s.GafferHome).Write("config.toml", "lease = '3s'\n")
+	agent := hookedIn(t, s.World, s.repo.Path)
+	hookSays(t, agent.calls(agent.world.Stdio(rig.Client{}), "claim_task", args{"title": "Cart"}), "T1")
+	number := func(query string) (n int) {
+		if err := db.QueryRow(query).Scan(&n); err != nil {
+			t.Fatal(err)
+		}
+		return n
+	}
+	const pulses, expiry = "SELECT count(*) FROM pulses", "SELECT expires_at FROM claims"
+	before, expires := number(pulses), number(expiry)
+	night{t: t}.until("the open window to renew its claim", func() bool { return number(expiry) > expires })
+	if idle := number(pulses); idle != before {
+		t.Errorf("an idle window went from %d signs of work to %d", before, idle)
+	}
+	night{t: t}.until("the hooks to see work", func() bool {
+		agent.shellGets("none", "ls")
+		return number(pulses) > before
+	})
+}
+
+func TestManualTimeIsAddedListedAndTakenBack(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	for _, length := range []string{"1h30m", "1,5 h", "90 min", "1:30"} {
+		mustSay(t, s.MustGaffer("time", "add", length, "Call", "--date", "2020-02-29"), "2020-02-29   1:30  Call")
+	}
+	mustSay(t, s.MustGaffer("time", "remove", "2"), "Removed")
+	mustSay(t, s.MustGaffer("time", "list", "--month", "2020-02"), "4:30 entered for acme/shop, 1 February 2020 to 29 February 2020")
+	mustSay(t, s.statement("--to", "2020-02-29", "--show", "fees").words, "Total 4:30 unknown")
+	s.statement("--to", "2020-02-28").wantSum(t, "minutes", 0)
+
+	for want, command := range map[string][]string{
+		"not a length of time":   {"time", "add", "90", "Call"},
+		"two lengths":            {"time", "add", "1h", "30m", "Call"},
+		"in the future":          {"time", "add", "1h", "Call", "--date", daysFromNow(2)},
+		"the note is empty":      {"time", "add", "1h", " "},
+		"no time entry 2":        {"time", "remove", "2"},
+		"after it ends":          {"report", "--from", "2020-03-02", "--to", "2020-03-01"},
+		"use one of: acme":       {"report", "--client", "acne"},
+		"one of: time, fees, co": {"report", "--show", "all"},
+	} {
+		mustSay(t, s.Gaffer(command...).Stderr, want)
+	}
+	mustSay(t, s.With("CLAUDECODE=1").Gaffer("time", "add", "8h", "Thinking").Stderr, "is for a person")
+	for terms, want := range map[string]string{
+		"rate = 100":                       "three-letter code",
+		"currency = 'EUR'\nrate = 99.999":  "EUR has 2 decimal places",
+		"currency = 'EUR'\nretainer = -1":  "out of range",
+		"currency = 'EUR'\nrate = '100 €'": "takes a number",
+	} {
+		s.setTerms(terms)
+		mustSay(t, s.Gaffer("report").Stderr, want)
+	}
+}

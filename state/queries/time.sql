@@ -1,0 +1,32 @@
+-- name: PulseWindow :exec
+-- Of a window's claims, only the one that was last acted on is taken to be worked on.
+INSERT OR IGNORE INTO pulses (project_id, created_at, claim_id)
+SELECT c.project_id, sqlc.arg(now), c.id FROM claims c JOIN projects p ON p.id = c.project_id
+WHERE c.state = 'held' AND c.holder = sqlc.arg(holder) AND c.agent <> 'worker'
+AND instr(CAST(sqlc.arg(locked) AS TEXT) || p.client || '/', p.client || '/') = 1
+ORDER BY (SELECT max(e.id) FROM events e WHERE e.project_id = c.project_id AND e.task_id = c.task_id) DESC LIMIT 1;
+
+-- name: ClientPulses :many
+SELECT u.project_id, u.claim_id, c.task_id, u.created_at
+FROM projects p JOIN pulses u ON u.project_id = p.id JOIN claims c ON c.id = u.claim_id
+WHERE p.client = sqlc.arg(client) AND u.created_at >= sqlc.arg(since) AND u.created_at < sqlc.arg(until)
+ORDER BY u.claim_id, u.created_at;
+
+-- name: ClientRuns :many
+-- A run that is open, or whose gaffer died, lasted until it was last heard from.
+SELECT r.project_id, r.task_id, r.dollars, r.estimated, r.started_at, CAST(CASE WHEN r.ending IN ('', 'interrupted') THEN coalesce((
+    SELECT max(e.created_at) FROM events e
+    WHERE e.project_id = r.project_id AND e.task_id = r.task_id AND e.actor = r.role || ' (run ' || r.id || ')'
+), r.started_at) ELSE r.ended_at END - r.started_at AS INTEGER) AS millis
+FROM projects p JOIN runs r ON r.project_id = p.id
+WHERE p.client = sqlc.arg(client) AND r.started_at >= sqlc.arg(since) AND r.started_at < sqlc.arg(until);
+
+-- name: ClientTimeEntries :many
+SELECT t.* FROM projects p JOIN time_entries t ON t.project_id = p.id
+WHERE p.client = sqlc.arg(client) AND t.day >= sqlc.arg(first) AND t.day <= sqlc.arg(last) ORDER BY t.day, t.id;
+
+-- name: AddTimeEntry :one
+INSERT INTO time_entries (project_id, task_id, day, minutes, note) VALUES (?, ?, ?, ?, ?) RETURNING *;
+
+-- name: DropTimeEntry :one
+DELETE FROM time_entries WHERE id = ? RETURNING *;
