@@ -80,6 +80,9 @@ func (a Actor) MaySee(p Project) error {
 
 // Record adds to the audit trail, with the transaction's actor and time.
 func (tx *Tx) Record(ctx context.Context, e Event) error {
+	if err := tx.pulse(ctx, e); err != nil {
+		return err
+	}
 	return tx.addEvent(ctx, addEventParams{
 		ProjectID: e.ProjectID, TaskID: e.TaskID, Kind: e.Kind, Detail: e.Detail, Tree: e.Tree,
 		Actor: tx.Who.String(), CreatedAt: tx.Now,

@@ -34,6 +34,8 @@ var tables = []table{
 	{name: "dependencies", owner: ofTask},
 	{name: "claims", owner: ofProject, paths: "worktree git_dir", processes: "holder"},
 	{name: "authors", owner: ofTask},
+	{name: "pulses", owner: ofProject},
+	{name: "time_entries", owner: ofProject},
 	{name: "signatures", owner: ofProject},
 	{name: "signed_files", owner: ofSignature},
 	{name: "jobs", owner: ofProject, paths: "dir", processes: "process"},
@@ -52,6 +54,7 @@ var tables = []table{
 
 // idColumns pairs each column that holds an id, or 0 for none, with the table that the id is from.
 var idColumns = [][2]string{
+	{"claim_id", "claims"},
 	{"project_id", "projects"}, {"sprint_id", "sprints"}, {"task_id", "tasks"}, {"needs_id", "tasks"}, {"found_in", "tasks"},
 	{"signature_id", "signatures"}, {"job_id", "jobs"},
 }

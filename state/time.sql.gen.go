@@ -198,3 +198,16 @@ func (q *Queries) PulseWindow(ctx context.Context, now Time, holder string, lock
 	_, err := q.db.ExecContext(ctx, pulseWindow, now, holder, locked)
 	return err
 }
+
+const pulseTask = `-- name: pulseTask :exec
+INSERT OR IGNORE INTO pulses (project_id, created_at, claim_id)
+SELECT c.project_id, ?1, c.id FROM claims c
+WHERE c.id = (SELECT max(l.id) FROM claims l WHERE l.task_id = ?2) AND c.agent <> 'worker'
+AND (c.state = 'held' OR CAST(?3 AS BOOLEAN))
+`
+
+// The event that ends a claim is its last sign of work.
+func (q *Queries) pulseTask(ctx context.Context, now Time, taskID TaskID, ending bool) error {
+	_, err := q.db.ExecContext(ctx, pulseTask, now, taskID, ending)
+	return err
+}

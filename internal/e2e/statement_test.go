@@ -135,7 +135,7 @@ func TestAStatementsTotalsAreTheLedgersAndOneClientsAlone(t *testing.T) {
 	mustNotSay(t, got.words+got.csv, "USD", "cost")
 
 	got = n.statement(append(all, "--show", "costs")...)
-	mustSay(t, got.words, "Total 12:50 and 0:20 unattended EUR 1,283.21 USD 0.25 ", "Over by EUR 283.21", "is not converted")
+	mustSay(t, got.words, "Total (hours leave out 0:20 unattended) 12:50 EUR 1,283.21 USD 0.25 ", "Over by EUR 283.21", "is not converted")
 	got.wantSum(t, "model_cost_usd", 25) // each project spent 12.5 cents
 	got.wantSum(t, "fee", 128321)
 	got.wantSum(t, "minutes", 790)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -34,6 +35,12 @@ func TestActiveTimeLeavesOutPausesAndCountsAMinuteOnce(t *testing.T) {
 	got := s.statement("--month", "2020-03")
 	mustSay(t, got.words, "T1: Cart Interactive 0:15 JPY 2,500 unknown", "T2: Pay Interactive 0:04 JPY 667 unknown", "Total 0:19 JPY 3,167 unknown")
 	mustSay(t, got.csv, "2020-03-04,shop,T1,Cart,interactive,15,0.2500,10000,2500,JPY,,unknown")
+
+	s.MustGaffer("time", "add", "1h", "Call", "--task", pay.id, "--date", "2020-03-05")
+	archive, elsewhere := filepath.Join(s.Home, "acme.tar.gz"), shop{World: rig.New(t)}
+	s.MustGaffer("export", "acme", archive)
+	elsewhere.MustGaffer("import", archive)
+	elsewhere.statement("--from", "2020-03-01").wantSum(t, "minutes", 79)
 }
 
 func TestABusyWindowIsActiveAndAnOpenOneIsNot(t *testing.T) {

@@ -1,3 +1,10 @@
+-- name: pulseTask :exec
+-- The event that ends a claim is its last sign of work.
+INSERT OR IGNORE INTO pulses (project_id, created_at, claim_id)
+SELECT c.project_id, sqlc.arg(now), c.id FROM claims c
+WHERE c.id = (SELECT max(l.id) FROM claims l WHERE l.task_id = sqlc.arg(task_id)) AND c.agent <> 'worker'
+AND (c.state = 'held' OR CAST(sqlc.arg(ending) AS BOOLEAN));
+
 -- name: PulseWindow :exec
 -- Of a window's claims, only the one that was last acted on is taken to be worked on.
 INSERT OR IGNORE INTO pulses (project_id, created_at, claim_id)
