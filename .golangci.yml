@@ -166,6 +166,7 @@ linters:
             - "${config-path}/internal/hook/**"
             - "${config-path}/internal/linear/**"
             - "${config-path}/internal/runner/**"
+            - "${config-path}/internal/dashboard/**"
             - "${config-path}/internal/setup/**"
             - "${config-path}/internal/connect/**"
             - "${config-path}/internal/slack/**"
@@ -206,6 +207,7 @@ linters:
             - github.com/gaffer-mcp/gaffer/internal/hook
             - github.com/gaffer-mcp/gaffer/internal/linear
             - github.com/gaffer-mcp/gaffer/internal/runner
+            - github.com/gaffer-mcp/gaffer/internal/dashboard
             - github.com/gaffer-mcp/gaffer/internal/setup
             - github.com/gaffer-mcp/gaffer/internal/connect
             - github.com/gaffer-mcp/gaffer/internal/slack

@@ -28,13 +28,13 @@ need() {
 provide() {
   local name=$1 source=$2 package=$3 program=$4
   local dir=$tools/$name
-  if [[ -x $tools/bin/$name && $(cat "$dir/.package" 2>/dev/null) == "$package" ]]; then
+  if [[ -e $tools/bin/$name && $(cat "$dir/.package" 2>/dev/null) == "$package" ]]; then
     return
   fi
   echo "installing $package" >&2
   rm -rf "$dir"
   "from_$source" "$dir" "$package" >&2
-  [[ -x $dir/$program ]] || die "$package did not install $program"
+  [[ -e $dir/$program ]] || die "$package did not install $program"
   ln -sfn "../$name/$program" "$tools/bin/$name"
   echo "$package" >"$dir/.package"
 }

@@ -27,6 +27,11 @@ type Client struct {
 	CreatedAt Time
 }
 
+type Dashboard struct {
+	Address string
+	Process string
+}
+
 type Dependency struct {
 	TaskID  TaskID
 	NeedsID TaskID

@@ -44,7 +44,7 @@ func run() int {
 		PersistentPreRun: func(*cobra.Command, []string) { started = true },
 	}
 	root.AddCommand(
-		mcpCommand(), serveCommand(), callCommand(), statusCommand(), approveCommand(), mergeCommand(),
+		mcpCommand(), serveCommand(), openCommand(), callCommand(), statusCommand(), approveCommand(), mergeCommand(),
 		connectCommand(), outboxCommand(), linearCommand(), demoCommand(), versionCommand(), jobCommand(), scanCommand(),
 	)
 	root.AddCommand(slices.Concat(hookCommands(), unattendedCommands(), setupCommands(), recordCommands())...)

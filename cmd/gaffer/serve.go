@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/dashboard"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
@@ -44,6 +45,9 @@ func serveCommand() *cobra.Command {
 			defer stop()
 			// The services' routes check signatures of their own, and come through a tunnel.
 			box.Route(public)
+			if err := dashboard.Mount(ctx, public, box, listener.Addr()); err != nil {
+				return err
+			}
 			web.API{Queue: queue.Queue{Ship: s}, Version: version(), Started: time.Now()}.Route(public, routes)
 			for _, note := range web.Unhonoured() {
 				command.PrintErrln(note)

@@ -30,6 +30,7 @@ func sections() []section {
 		{"start", measureStart},
 		{"memory", measureMemory},
 		{"queue", measureQueue},
+		{"dashboard", measureDashboard},
 		{"ship", measureShip},
 		{"scale", measureScale},
 		{"webhook", measureWebhook},

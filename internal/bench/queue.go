@@ -11,7 +11,8 @@ import (
 // A queue is a running gaffer with a seeded project.
 type queue struct {
 	rig.Door
-	open []string // the tasks that are not cancelled
+	world *rig.World
+	open  []string // the tasks that are not cancelled
 }
 
 // measureQueue times the everyday calls at each length of queue.
@@ -81,7 +82,7 @@ func (b *bench) seed(size int) queue {
 	}
 	seeder.MCP.Close()
 	// A new process, so that a longer seeding does not leave a warmer server.
-	return queue{w.Stdio(rig.Client{}), open}
+	return queue{w.Stdio(rig.Client{}), w, open}
 }
 
 func newTask(n int) rig.Args {

@@ -26,7 +26,8 @@ type stage struct {
 }
 
 // Run plays the demo, and fails if gaffer does not behave as the story says.
-func Run(ctx context.Context, out io.Writer) (err error) {
+// With explore, it then serves the dashboard of a busier studio until ctx ends.
+func Run(ctx context.Context, out io.Writer, explore bool) (err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -51,8 +52,13 @@ func Run(ctx context.Context, out io.Writer) (err error) {
 	if s.session, err = client.Connect(ctx, &mcp.CommandTransport{Command: s.gaffer("mcp")}, nil); err != nil {
 		return fmt.Errorf("start the server: %w", err)
 	}
-	s.play()
-	return errors.Join(s.err, s.session.Close())
+	if s.play(); explore {
+		s.fillStudio(home)
+	}
+	if err := errors.Join(s.err, s.session.Close()); err != nil || !explore {
+		return err
+	}
+	return s.serveDashboard()
 }
 
 func (s *stage) scene(text string) {

@@ -47,9 +47,14 @@ func (s *Studio) atGate(ctx context.Context, policy *gate.Policy, g gate.Gate, m
 	tasks, err := s.DB.ActiveTasks(ctx, policy.Project.ID)
 	if err == nil {
 		var pending []state.Task
-		pending, err = s.DB.TasksWaiting(ctx, policy.Project.ID, gate.Named(g.Name)+"%", int64(most))
+		pending, err = s.DB.TasksWaiting(ctx, policy.Project.ID, gate.Named(g.Name), int64(most))
 		tasks = append(tasks, pending...)
 	}
+	return worksAt(ctx, policy, g, tasks...), err
+}
+
+// worksAt returns what a gate would cover of each task.
+func worksAt(ctx context.Context, policy *gate.Policy, g gate.Gate, tasks ...state.Task) (works []gate.Work) {
 	for _, task := range tasks {
 		if g.Subject != config.OnChange {
 			works = append(works, gate.Work{Task: task})
@@ -57,7 +62,7 @@ func (s *Studio) atGate(ctx context.Context, policy *gate.Policy, g gate.Gate, m
 			works = append(works, work)
 		}
 	}
-	return works, err
+	return works
 }
 
 // AtGate returns a gate with the work that stands at it. A gate on a task that

@@ -67,6 +67,9 @@ func Listen(ctx context.Context, addr string) (net.Listener, error) {
 	return listener, nil
 }
 
+// ForThisMachine reports whether a request's Host is a loopback one, and so no name that was rebound to it.
+func ForThisMachine(r *http.Request) bool { return loopback((&url.URL{Host: r.Host}).Hostname()) }
+
 func loopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }
@@ -95,7 +98,7 @@ func Guard(token string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, presented, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		switch origin := r.Header.Get("Origin"); {
-		case !loopback((&url.URL{Host: r.Host}).Hostname()):
+		case !ForThisMachine(r):
 			fail(w, http.StatusForbidden, "the Host header does not name this machine; use 127.0.0.1 or localhost")
 		case origin != "" && origin != "http://"+r.Host:
 			fail(w, http.StatusForbidden, "the request comes from another origin; call gaffer directly, not from a web page")
