@@ -150,6 +150,11 @@ func TestAStatementsTotalsAreTheLedgersAndOneClientsAlone(t *testing.T) {
 	mustSay(t, got.words, "Fees USD 50.00", "USD 770.13")
 	mustNotSay(t, got.words+got.csv, "blog", "Workshop")
 
+	// A run whose gaffer died is closed much later, and did not work meanwhile.
+	succeeded(db.Exec("UPDATE runs SET ending = 'interrupted', ended_at = started_at + 86400000 WHERE dollars > 0"))
+	succeeded(db.Exec("UPDATE events SET created_at = (SELECT started_at + 180000 FROM runs WHERE task_id = 1 AND dollars > 0) WHERE actor LIKE '%(run %'"))
+	mustSay(t, n.statement(all...).words, "shop Unattended 0:03")
+
 	n.MustGaffer("time", "add", "5m", "As for Globex", "--project", "acme/blog", "--date", "2020-02-03")
 	mustSay(t, n.Gaffer("report", "--client", "acme", "--month", "2020-02").Stderr, "no statement was written", "the note of time entry 4 names another client")
 	if left := succeeded(filepath.Glob(filepath.Join(n.GafferHome, "clients/acme/statements/*2020*"))); len(left) > 0 {

@@ -14,9 +14,9 @@ func TestActiveTimeLeavesOutPausesAndCountsAMinuteOnce(t *testing.T) {
 	db := recordsOf(t, s.World)
 	// after lets some minutes pass before a step, by putting what the step recorded at that time of one morning.
 	clock := time.Date(2020, 3, 4, 6, 0, 0, 0, time.Local)
-	after := func(minutes time.Duration, step func()) {
+	after := func(minutes int, step func()) {
 		step()
-		clock = clock.Add(minutes * time.Minute)
+		clock = clock.Add(time.Duration(minutes) * time.Minute)
 		succeeded(db.Exec("UPDATE OR REPLACE pulses SET created_at = ?1 WHERE created_at > ?1", clock.UnixMilli()))
 	}
 	var cart, pay claimed
