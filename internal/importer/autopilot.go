@@ -70,11 +70,7 @@ func (in intake) autopilot(ctx context.Context, file stateFile) error {
 	if err != nil {
 		return err
 	}
-	for _, s := range state.TaskStates() {
-		if filed[s] > 0 {
-			in.did("%s: %s", project, count(filed[s], string(s)+" task"))
-		}
-	}
+	in.didFile(project, filed)
 	if len(old.Completed) > 0 {
 		in.note(file.path, "left out %s", count(len(old.Completed), "completed task"))
 	}

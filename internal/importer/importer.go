@@ -49,6 +49,11 @@ func Import(ctx context.Context, q queue.Queue, typed string, options Options) (
 		return in.Log, in.harness(ctx, path)
 	}
 	file, err := stateFileIn(path)
+	if folder := backlogFolder(path); folder != "" && file != "" {
+		return nil, fmt.Errorf("there are both %s and %s; give the one to import", folder, file)
+	} else if folder != "" && err == nil {
+		return in.Log, in.backlogMD(ctx, folder)
+	}
 	if file == "" {
 		return nil, cmp.Or(err, errUnknown(path))
 	}
@@ -57,7 +62,8 @@ func Import(ctx context.Context, q queue.Queue, typed string, options Options) (
 
 func errUnknown(path string) error {
 	return fmt.Errorf("%s is nothing that gaffer can import; give the top folder of a checkout of %s, the Autopilot Server's queue.json, "+
-		"Fireteam's state/current.json or Your Claude Engineer's .linear_project.json", path, harnessName)
+		"Fireteam's state/current.json, Your Claude Engineer's .linear_project.json, Task Master's tasks.json, a Backlog.md folder, "+
+		"beads' issues.jsonl, a .csv file or what gaffer export wrote", path, harnessName)
 }
 
 // intake is one run of an import.

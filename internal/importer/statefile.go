@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -18,7 +19,7 @@ import (
 // mostState is the most bytes in a state file. A full queue of long tasks fits.
 const mostState = 64 << 20
 
-// A stateFormat is the JSON file in which a runner of agents keeps its work.
+// A stateFormat is the JSON file in which another tool keeps its work.
 type stateFormat struct {
 	name string
 	// places are where a folder may hold the file, and keys are those by which it is known under any name.
@@ -31,7 +32,17 @@ func stateFormats() []stateFormat {
 		{"the Autopilot Server's queue", []string{"queue.json", "data/queue.json"}, []string{"pending"}, intake.autopilot},
 		{"Fireteam's state", []string{"current.json", "state/current.json"}, []string{"project_dir"}, intake.fireteam},
 		{"Your Claude Engineer's Linear project", []string{".linear_project.json"}, []string{"initialized", "meta_issue_id"}, intake.engineer},
+		taskMasterFormat(),
+		beadsFormat(),
 	}
+}
+
+func taskMasterFormat() stateFormat {
+	return stateFormat{name: "Task Master's tasks", places: []string{"tasks.json", "tasks/tasks.json", ".taskmaster/tasks/tasks.json"}, take: intake.taskMaster}
+}
+
+func beadsFormat() stateFormat {
+	return stateFormat{name: "beads' issues", places: []string{"issues.jsonl", ".beads/issues.jsonl"}, take: intake.beads}
 }
 
 // stateFileIn returns the one state file that a folder holds, if any.
@@ -59,18 +70,32 @@ type stateFile struct {
 }
 
 func (in intake) stateFile(ctx context.Context, path string) error {
+	extension := strings.ToLower(filepath.Ext(path))
+	if in.dir = filepath.Dir(path); extension == ".csv" || extension == ".tsv" {
+		in.Source = path + ", a backlog"
+		return in.spreadsheet(ctx, path)
+	}
 	file, err := readState(path)
 	if err != nil {
 		return err
+	}
+	take := func(format stateFormat) error {
+		in.Source = path + ", " + format.name
+		return format.take(in, ctx, file)
+	}
+	if extension == ".jsonl" {
+		return take(beadsFormat())
 	}
 	var fields map[string]json.RawMessage
 	if err := file.decode(&fields); err != nil {
 		return err
 	}
+	if len(masterTags(fields)) > 0 {
+		return take(taskMasterFormat())
+	}
 	for _, format := range stateFormats() {
 		if slices.ContainsFunc(format.keys, func(key string) bool { return fields[key] != nil }) {
-			in.Source, in.dir = path+", "+format.name, filepath.Dir(path)
-			return format.take(in, ctx, file)
+			return take(format)
 		}
 	}
 	return errUnknown(path)
