@@ -67,12 +67,13 @@ func TestImportBacklogMD(t *testing.T) {
 			"labels:\n  - core\ndependencies:\n- task-1\n---\n\n## Description\n\n<!-- SECTION:DESCRIPTION:BEGIN -->\nHold things.\n<!-- SECTION:DESCRIPTION:END -->\n\n"+
 			"## Acceptance Criteria\n<!-- AC:BEGIN -->\n- [x] #1 Adds\n- [ ] #2 Removes\n<!-- AC:END -->\n\n## Implementation Plan\n\n- Use a map\n", "\n", "\r\n"),
 		"backlog/tasks/back-02.1 - View.md":     "---\nid: BACK-02.1\ntitle: View\nstatus: In Progress\nparent_task_id: back-2\n---\n",
+		"backlog/tasks/back-02.2 - Then.md":     "---\nid: BACK-02.2\ntitle: Then\nparent_task_id: BACK-02\ndependencies: [2]\n---\n",
 		"backlog/tasks/back-03 - Broken.md":     "no front matter\n",
 		"backlog/drafts/draft-1 - Idea.md":      "---\nid: DRAFT-1\ntitle: Idea\nstatus: To Do\n---\n",
 		"backlog/archive/tasks/back-9 - Old.md": "---\nid: BACK-9\ntitle: Old\n---\n",
 	})
 	wantSame(t, "tasks", []string{
-		"Start|completed|2||a;b|", "Cart: the basics|pending|1|Adds;Removes|core|T1;T3", "View|pending|2|||T1", "Idea|blocked|2|||",
+		"Start|completed|2||a;b|", "Cart: the basics|pending|1|Adds;Removes|core|T1;T3", "View|pending|2|||T1", "Then|pending|2|||T2", "Idea|blocked|2|||",
 	}, tasks)
 	wantWords(t, said, "1 archived task", "Broken.md: it has no front matter")
 	wantField(t, s.Call("get_task", args{"task": "T2"}), "description", "Hold things.", "Use a map")

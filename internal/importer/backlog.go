@@ -68,7 +68,8 @@ func (in intake) didFile(project state.Project, filed map[state.TaskState]int) {
 	}
 }
 
-// entries drafts the items and ties them together. A parent waits for its children, and they wait for what it depends on.
+// entries drafts the items and ties them together. A parent waits for its children,
+// and they wait for what it depends on, unless a child says that it comes after the parent.
 func (in intake) entries(items []workspace.Item) (entries []*entry) {
 	byID := map[string]*entry{}
 	for _, item := range items {
@@ -89,12 +90,13 @@ func (in intake) entries(items []workspace.Item) (entries []*entry) {
 	find := func(id string) *entry { return byID[strings.ToUpper(id)] }
 	for _, e := range entries {
 		needs := e.Needs
-		if parent := find(e.Parent); parent != nil {
+		parent := find(e.Parent)
+		if parent != nil && !slices.ContainsFunc(needs, func(id string) bool { return find(id) == parent }) {
 			parent.children, needs = append(parent.children, e), slices.Concat(needs, parent.Needs)
 		}
 		for i, id := range needs {
 			need, own := find(id), i < len(e.Needs)
-			if need != nil && (own || find(need.Parent) != find(e.Parent)) {
+			if need != nil && (own || find(need.Parent) != parent) {
 				e.needs = append(e.needs, need)
 			} else if need == nil && own {
 				in.note(e.Place, "it depends on %.80q, which was not imported; set that with update_task {depends_on}", id)

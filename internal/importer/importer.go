@@ -126,7 +126,7 @@ func (in intake) project(ctx context.Context, c client, p project) error {
 	return in.sprints(ctx, project, p.sprints)
 }
 
-// onboard refuses a project whose code is not found, since its repository cannot be changed later.
+// onboard refuses a project whose code is not found, rather than start an empty repository for it.
 func (in intake) onboard(ctx context.Context, c client, p project) (state.Project, error) {
 	if !exists(p.repo) {
 		return state.Project{}, fmt.Errorf("the project and its sprints wait for its repository, which is not at %s. Put it there, or %s, "+
