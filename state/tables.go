@@ -11,7 +11,7 @@ type table struct {
 	name string
 	// owner is the condition on the rows of the client :client. It is empty where rows belong to none.
 	owner string
-	// stays marks rows that are not exported, because they follow from others or mean nothing on another machine.
+	// stays marks rows that are not exported, because they follow from others, or belong to this machine or its connections.
 	stays bool
 	// These list columns, separated by spaces: those that hold a client or a client/project,
 	// an absolute path, and a process of this machine.
@@ -44,16 +44,29 @@ var tables = []table{
 	{name: "progress", owner: ofTask},
 	{name: "runs", owner: ofProject, processes: "runner process"},
 	{name: "goals", owner: ofProject, processes: "process"},
+	{name: "remotes", owner: ofProject},
+	{name: "pulls", owner: ofProject},
+	{name: "pull_causes", owner: "pull_id IN (SELECT id FROM pulls WHERE " + ofProject + ")"},
+	{name: "linear_issues", owner: ofTask + " OR task_id = 0 AND " + ofClient, names: "client"},
 	{name: "intents", stays: true},
 	{name: "task_counts", stays: true},
 	{name: "port_ranges", stays: true, paths: "dir"},
 	{name: "workers", stays: true},
+	{name: "links", stays: true},
+	{name: "service_accounts", stays: true},
+	{name: "outbox", stays: true},
+	{name: "pull_pages", stays: true},
+	{name: "linear_inbox", stays: true},
+	{name: "linear_cursors", stays: true},
+	{name: "slack_channels", stays: true, names: "client"},
+	{name: "slack_requests", stays: true},
+	{name: "slack_presses", stays: true},
 }
 
 // idColumns pairs each column that holds an id, or 0 for none, with the table that the id is from.
 var idColumns = [][2]string{
 	{"project_id", "projects"}, {"sprint_id", "sprints"}, {"task_id", "tasks"}, {"needs_id", "tasks"}, {"found_in", "tasks"},
-	{"signature_id", "signatures"}, {"job_id", "jobs"},
+	{"signature_id", "signatures"}, {"job_id", "jobs"}, {"pull_id", "pulls"}, {"fix_id", "tasks"},
 }
 
 // target returns the table whose ids an integer column holds, if any.

@@ -25,8 +25,8 @@ func TestRestoreGivesBackEveryRowAndFile(t *testing.T) {
 	plain, full := filepath.Join(s.Home, "plain.tar.gz"), filepath.Join(s.Home, "full.tar.gz")
 
 	// The shop's server has the database open throughout.
-	wantWords(t, s.MustGaffer("backup", plain), "holds no secrets")
-	wantWords(t, s.MustGaffer("backup", full, "--secrets"), "holds your secrets")
+	wantText(t, s.MustGaffer("backup", plain), "holds no secrets")
+	wantText(t, s.MustGaffer("backup", full, "--secrets"), "holds your secrets")
 	if info, err := os.Stat(full); err != nil || info.Mode().Perm() != 0o600 {
 		t.Fatalf("the backup is not for the user alone: %v, %v", info, err)
 	}
@@ -35,14 +35,14 @@ func TestRestoreGivesBackEveryRowAndFile(t *testing.T) {
 	wantFailure(t, s.With("CLAUDECODE=1").Gaffer("backup", "stolen.tar.gz", "--secrets"), "is for a person")
 
 	w := rig.New(t)
-	wantWords(t, w.MustGaffer("restore", full), "acme/shop is on "+s.repo.Path, "secrets were restored")
+	wantText(t, w.MustGaffer("restore", full), "acme/shop is on "+s.repo.Path, "secrets were restored")
 	wantSame(t, "rows", rows, everyRow(t, w))
 	wantSame(t, "files", files, everyFile(t, w))
 	w.CLI().Call("list_tasks", args{"query": "pay"}).Want("tasks.0.id", "T2")
 	w.CLI().Call("commit", args{"claim": open.claim, "message": "Go on"})
 
 	w = rig.New(t)
-	wantWords(t, w.MustGaffer("restore", plain), "held no secrets")
+	wantText(t, w.MustGaffer("restore", plain), "held no secrets")
 	maps.DeleteFunc(files, func(_, text string) bool { return strings.Contains(text, "made-up-value") })
 	wantSame(t, "files", files, everyFile(t, w))
 }
@@ -81,6 +81,6 @@ func TestRestoreUpgradesAnOldBackupAndRefusesABadOne(t *testing.T) {
 		wantFailure(t, fresh.Gaffer("restore", path), why)
 		wantPresent(t, false, fresh.GafferHome, filepath.Join(fresh.Home, "escaped"), filepath.Join(outside, "escaped"))
 	}
-	wantWords(t, fresh.MustGaffer("restore", repacked(t, good, map[string]string{"gaffer.db": firstFormat("1")})), "run: gaffer repair acme/shop PATH")
+	wantText(t, fresh.MustGaffer("restore", repacked(t, good, map[string]string{"gaffer.db": firstFormat("1")})), "run: gaffer repair acme/shop PATH")
 	fresh.CLI().Call("enqueue_task", args{"title": "Go on"}).Want("id", "T1")
 }

@@ -46,11 +46,11 @@ func TestImportGivesBackEveryRowAndFileOfOneClient(t *testing.T) {
 	s.workspace.Write(".env", "KEY=made-up-value\n")
 	orFatal(t, os.Symlink("../globex", filepath.Join(s.GafferHome, "clients", "acme", "peek")))
 	path := filepath.Join(s.Home, "acme.tar.gz")
-	wantWords(t, s.MustGaffer("export", "Acme", path), "shop/.env", "acme/peek")
+	wantText(t, s.MustGaffer("export", "Acme", path), "shop/.env", "acme/peek")
 
 	w := rig.New(t)
 	wantFailure(t, w.With("CLAUDECODE=1").Gaffer("import", path), "is for a person")
-	wantWords(t, w.MustGaffer("import", path), "acme/shop is on "+s.repo.Path, "gaffer approve")
+	wantText(t, w.MustGaffer("import", path), "acme/shop is on "+s.repo.Path, "gaffer approve")
 	wantSame(t, "rows", rows, asImported(everyRow(t, w)))
 	wantSame(t, "files", files, everyFile(t, w))
 	wantFailure(t, w.Gaffer("import", path), "there is a client acme already")
@@ -58,12 +58,15 @@ func TestImportGivesBackEveryRowAndFileOfOneClient(t *testing.T) {
 	// Nothing runs on the word of another home, and the person is shown the commands in full.
 	w.CLI().Refused("run_gate", args{"gate": "checks"}, "brief")
 	w.CLI().Refused("commit", args{"claim": open.claim, "message": "Go on"})
-	wantWords(t, w.MustGaffer("approve", "acme/shop", "brief", "--yes"), "test ! -e broken")
+	wantText(t, w.MustGaffer("approve", "acme/shop", "brief", "--yes"), "test ! -e broken")
 	w.CLI().Call("run_gate", args{"gate": "checks"}).Want("status", "passed")
 
 	// A refusal that names the other client does not carry that name into an export.
 	open.Write("draft", "as we did for globex\n")
 	s.cannotCommit(open, "draft")
+	// Nor does a token that somebody pasted.
+	s.Call("update_task", args{"task": open.id, "claim": open.claim, "note": "try made-up-value"})
+	s.Folder(s.GafferHome).Write("runs/run-1.jsonl", "it printed made-up-value\n")
 	s.MustGaffer("export", "acme", path+"2")
 	for name, text := range unpacked(t, path+"2") {
 		for _, private := range []string{"globex", "made-up-value", open.claim} {
@@ -85,7 +88,7 @@ func TestImportBesideAClientWithTheSameIDs(t *testing.T) {
 
 	exported := unpacked(t, path)
 	edit := func(name, old, now string) map[string]string {
-		wantWords(t, exported[name], old)
+		wantText(t, exported[name], old)
 		return map[string]string{name: strings.Replace(exported[name], old, now, 1)}
 	}
 	for why, changes := range map[string]map[string]string{
@@ -103,7 +106,7 @@ func TestImportBesideAClientWithTheSameIDs(t *testing.T) {
 	wantSame(t, "rows after refusals", theirRows, everyRow(t, w))
 	wantSame(t, "files after refusals", theirFiles, everyFile(t, w))
 
-	wantWords(t, w.MustGaffer("import", path), "each is 1 higher")
+	wantText(t, w.MustGaffer("import", path), "each is 1 higher")
 	want, mine := asImported(everyRow(t, s.World)), everyRow(t, w)
 	for table, rows := range theirRows {
 		wantSame(t, "the other client's "+table, rows, mine[table][:len(rows)])
@@ -111,10 +114,11 @@ func TestImportBesideAClientWithTheSameIDs(t *testing.T) {
 	}
 	raise := strings.NewReplacer("T1", "T2", "T2", "T3", "T3", "T4")
 	want["sprints"][0]["document"] = raise.Replace(want["sprints"][0]["document"].(string))
+	want["remotes"][0]["entity"] = "T3"
 	for table, rows := range want {
 		for _, row := range rows {
 			for column, value := range row {
-				from := map[string]string{"id": table, "needs_id": "tasks"}[column]
+				from := map[string]string{"id": table, "needs_id": "tasks", "fix_id": "tasks"}[column]
 				if kind, ok := strings.CutSuffix(column, "_id"); ok && from == "" {
 					from = kind + "s"
 				}
@@ -139,7 +143,7 @@ func TestImportBesideAClientWithTheSameIDs(t *testing.T) {
 	wantSame(t, "files", files, everyFile(t, w))
 
 	w.MustGaffer("approve", "acme/shop", "brief", "--yes")
-	wantWords(t, w.CLI().Call("get_task", args{"task": "T4"}).Text, "it depends on T3")
+	wantText(t, w.CLI().Call("get_task", args{"task": "T4"}).Text, "it depends on T3")
 	w.CLI().Call("list_tasks", args{"project": "acme/shop", "query": "pay"}).Want("tasks.0.id", "T3")
 	w.CLI().Call("enqueue_task", args{"project": "globex/site", "title": "More"}).Want("id", "T5")
 }

@@ -18,7 +18,7 @@ func importBacklog(t *testing.T, path string, files map[string]string) (s shop, 
 	}
 	said = s.MustGaffer("import", filepath.Join(source.Path, path))
 	rows := everyRow(t, s.World)
-	wantWords(t, s.MustGaffer("import", filepath.Join(source.Path, path)), "Nothing new was imported")
+	wantText(t, s.MustGaffer("import", filepath.Join(source.Path, path)), "Nothing new was imported")
 	wantSame(t, "rows after a repeat", rows, everyRow(t, s.World))
 	for _, task := range rows["tasks"] {
 		var criteria, tags, needs []string
@@ -47,7 +47,7 @@ func TestImportTaskMaster(t *testing.T) {
 		"Set up|completed|1|||T2", "Init|completed|1|||", "Cart|pending|2|Add an item||T1;T4;T5", "Model|pending|2|||T1", "View|pending|2|||T1;T2;T4",
 		"Later|blocked|3|||", "Hen|pending|2||next|T8", "Egg|pending|2||next|",
 	}, tasks)
-	wantWords(t, said, `depends on "TM-99"`, "closes a cycle", "Title cannot be a JSON number", `status is "deferred"`)
+	wantText(t, said, `depends on "TM-99"`, "closes a cycle", "Title cannot be a JSON number", `status is "deferred"`)
 	wantField(t, s.Call("get_task", args{"task": "tm-2"}), "description", "Use a map")
 	wantSame(t, "ready", []string{"T4", "T8"}, s.Call("list_tasks", args{"ready": true}).Strs("tasks.#.id"))
 	if report := s.Call("report", args{}).Str("body"); strings.Contains(report, "Set up") {
@@ -55,7 +55,7 @@ func TestImportTaskMaster(t *testing.T) {
 	}
 
 	s.Folder(s.Home).Write("old/tasks/tasks.json", `{"meta": {"projectName": "Shop"}, "tasks": `+list+`}`)
-	wantWords(t, s.MustGaffer("import", "old"), "Task Master's tasks", "Nothing new was imported")
+	wantText(t, s.MustGaffer("import", "old"), "Task Master's tasks", "Nothing new was imported")
 }
 
 func TestImportBacklogMD(t *testing.T) {
@@ -75,7 +75,7 @@ func TestImportBacklogMD(t *testing.T) {
 	wantSame(t, "tasks", []string{
 		"Start|completed|2||a;b|", "Cart: the basics|pending|1|Adds;Removes|core|T1;T3", "View|pending|2|||T1", "Then|pending|2|||T2", "Idea|blocked|2|||",
 	}, tasks)
-	wantWords(t, said, "1 archived task", "Broken.md: it has no front matter")
+	wantText(t, said, "1 archived task", "Broken.md: it has no front matter")
 	wantField(t, s.Call("get_task", args{"task": "T2"}), "description", "Hold things.", "Use a map")
 }
 
@@ -90,7 +90,7 @@ func TestImportBeads(t *testing.T) {
 {"id":"bd-e5","title":"Deleted","status":"tombstone","priority":2}
 `})
 	wantSame(t, "tasks", []string{"Epic|pending|1||epic|T2", "Part|pending|0|One;Two|api|T3", "Closed|completed|3||bug|", "Stuck|blocked|2|||"}, tasks)
-	wantWords(t, said, "left out 1 line")
+	wantText(t, said, "left out 1 line")
 	s.Folder(s.Home).Write("issues.jsonl", `{"id":"bd-f6","title":"New"}`+"\n<<<<<<< HEAD\n")
 	wantFailure(t, s.Gaffer("import", "issues.jsonl"), "line 2 is damaged")
 	s.Call("list_tasks", args{}).Want("total", "4")
@@ -105,12 +105,12 @@ func TestImportASpreadsheet(t *testing.T) {
 	wantSame(t, "tasks", []string{
 		"Café|completed|0|||", "Pay; fast|pending|1|Cards;Cash|api;web|T1", "Ship|pending|2|||T1;T2", "Track|blocked|3|||T3",
 	}, tasks)
-	wantWords(t, said, "not read: Owner", `line 7: its priority "7"`)
+	wantText(t, said, "not read: Owner", `line 7: its priority "7"`)
 
 	// Another sheet counts its rows from 1 again.
 	home := s.Folder(s.Home)
 	home.Write("more.csv", "ID,Title\n1,Refunds\n2,Ship\n")
-	wantWords(t, s.MustGaffer("import", "more.csv"), "1 pending task")
+	wantText(t, s.MustGaffer("import", "more.csv"), "1 pending task")
 	home.Write("ragged.csv", "Title,Status\nPay, then ship,Done\n")
 	wantFailure(t, s.Gaffer("import", "ragged.csv"), "line 2", "more cells")
 	home.Write("headless.csv", "a,b\n")

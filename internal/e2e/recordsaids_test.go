@@ -33,21 +33,9 @@ func wantSame(t *testing.T, what string, want, got any) {
 	}
 }
 
-func wantWords(t *testing.T, text string, words ...string) {
-	t.Helper()
-	for _, word := range words {
-		if !strings.Contains(text, word) {
-			t.Fatalf("%q is not in:\n%s", word, text)
-		}
-	}
-}
-
 func wantFailure(t *testing.T, out rig.Output, words ...string) {
 	t.Helper()
-	if out.Code != 1 {
-		t.Fatalf("it was not refused: %s", out)
-	}
-	wantWords(t, out.Stderr, words...)
+	wantExit(t, out, 1, words...)
 }
 
 func wantPresent(t *testing.T, present bool, paths ...string) {
@@ -177,6 +165,10 @@ func engagedShop(t *testing.T) (shop, claimed) {
 		INSERT INTO pauses VALUES ('acme/shop', 'holiday', 0);
 		INSERT INTO progress VALUES (2, 'execute', 1, 0, 0, 0, '', 'a plan', '', '', 5);
 		INSERT INTO goals (sprint_id, project_id, prompt, budget) VALUES (1, 1, 'Sell', 2);
+		INSERT INTO remotes VALUES (1, 'slack', 'C1', 'T2', '17.1', 'C1');
+		INSERT INTO pulls (project_id, task_id, sprint_id, repository, number, url, branch, fix_id) VALUES (1, 0, 1, 'acme/shop', 7, '', 'b', 3);
+		INSERT INTO pull_causes VALUES (1, 'review');
+		INSERT INTO linear_issues (id, issue_key, task_id, client) VALUES ('uuid-1', 'ENG-1', 2, ''), ('uuid-2', 'ENG-2', 0, 'acme');
 		INSERT INTO runs (project_id, sprint_id, task_id, phase, role, model, runner, allowance, dollars, started_at, ended_at)
 		VALUES (1, 1, 1, 'execute', 'executor', 'model', '', 5, 0.1234567, 5, 6)`)
 	orFatal(t, err)

@@ -37,14 +37,14 @@ func TestGCFreesFinishedWorkAndKeepsTheRest(t *testing.T) {
 	cache := filepath.Join(worktrees.Path, "agent.cache")
 	orFatal(t, os.Symlink(outside.Path, cache+"/out"), os.Symlink(outside.Path, worktrees.Path+"/linked.cache"), os.Chmod(cache+"/mod", 0o500))
 
-	wantWords(t, s.MustGaffer("gc"), "Freed", "the worktree "+empty.Path+"\n", "the cache "+cache, "logs and transcripts",
+	wantText(t, s.MustGaffer("gc"), "Freed", "the worktree "+empty.Path+"\n", "the cache "+cache, "logs and transcripts",
 		dirty.Path+" (it has changes that are not committed)", unmerged.Path+" (it has commits that are not merged)")
 	wantPresent(t, false, append(mergedLogs, merged.Path, empty.Path, cache, worktrees.Path+"/checks")...)
 	wantPresent(t, true, inReview.Path, dirty.Path+"/draft", unmerged.Path+"/c", outside.Path+"/precious", worktrees.Path+"/notes/mine")
 	if logs, _ := filepath.Glob(filepath.Join(s.GafferHome, "runs", "job-*")); len(logs) == 0 || len(mergedLogs) == 0 {
 		t.Fatalf("the unmerged task has the logs %q, and the merged one had %q", logs, mergedLogs)
 	}
-	wantWords(t, s.MustGaffer("gc"), "nothing to free")
+	wantText(t, s.MustGaffer("gc"), "nothing to free")
 	s.MustGaffer("merge", inReview.id)
 }
 
@@ -77,14 +77,16 @@ func TestOffboardExportsThenRemoves(t *testing.T) {
 	wantFailure(t, s.Gaffer("offboard", "acme", path), "no terminal")
 	wantFailure(t, s.With("CLAUDECODE=1").Gaffer("offboard", "acme", path, "--yes"), "is for a person")
 	wantFailure(t, s.Gaffer("offboard", "acme", filepath.Join(s.Home, "absent", "acme.tar.gz"), "--yes"), "cannot be written")
+	screens, _ := atTerminal(t, s.World, []string{"offboard", "acme", path + "0"}, "n\n")
+	wantText(t, screens[0], "Wrote", gone[0], "Offboard acme?")
 	wantPresent(t, true, gone...)
 
-	wantWords(t, s.MustGaffer("offboard", "acme", path, "--yes"), "To keep", open.Path+" (T2 is active)")
-	wantWords(t, unpacked(t, path)["runs/run-1.jsonl"], "hello")
+	wantText(t, s.MustGaffer("offboard", "acme", path, "--yes"), "To keep", open.Path+" (T2 is active)")
+	wantText(t, unpacked(t, path)["runs/run-1.jsonl"], "hello")
 	wantPresent(t, false, gone...)
 	wantPresent(t, true, open.Path+"/draft")
 
-	wantWords(t, s.MustGaffer("offboard", "acme", path+"2", "--yes", "--discard-unmerged"), "To remove", open.Path+" (T2 is active)")
+	wantText(t, s.MustGaffer("offboard", "acme", path+"2", "--yes", "--discard-unmerged"), "To remove", open.Path+" (T2 is active)")
 	left, _ := filepath.Glob(filepath.Join(s.SourceRoot, "acme", "*", "*"))
 	wantSame(t, "worktrees", []string(nil), left)
 	wantGit(t, s.repo, "cart", "show", "feat/sprint-001:cart")
@@ -103,7 +105,7 @@ func TestRepairFollowsAMovedRepository(t *testing.T) {
 	wantFailure(t, s.Gaffer("repair", "acme/shop", stranger.Path), "none of the commits")
 	wantFailure(t, s.Gaffer("repair", "acme/shop", s.repo.Path), "not a git repository")
 
-	wantWords(t, s.MustGaffer("repair", "acme/shop", moved), "T2 goes on in "+open.Path)
+	wantText(t, s.MustGaffer("repair", "acme/shop", moved), "T2 goes on in "+open.Path)
 	s.finish(open, "pay", "pay\n")
 	s.MustGaffer("merge", "acme/shop/sprint-001")
 	wantFiles(t, s.Folder(moved), "main", "README.md", "cart", "draft", "pay")
@@ -123,7 +125,7 @@ func TestRenameKeepsEverythingWorking(t *testing.T) {
 	wantFailure(t, s.Gaffer("rename", "acme", "Acme Two"), "there is a client acme-two already")
 
 	open.Folder = s.Folder(filepath.Join(s.SourceRoot, "initech", "shop.worktrees", "T2"))
-	wantWords(t, s.MustGaffer("rename", "acme", "Initech"), "T2 goes on in "+open.Path, "initech/app is on "+s.SourceRoot+"/initech/app")
+	wantText(t, s.MustGaffer("rename", "acme", "Initech"), "T2 goes on in "+open.Path, "initech/app is on "+s.SourceRoot+"/initech/app")
 	wantPresent(t, false, home.Path+"/clients/acme", s.SourceRoot+"/acme")
 	wantPresent(t, true, home.Path+"/secrets/clients/initech.env", home.Path+"/secrets/clients/initech/shop.env", s.SourceRoot+"/acme-two/app")
 	wantSame(t, "settings", "# acme pays\n[clients.\"initech\"] # ours\nday_budget = 5\n[clients.acme-two]\nday_budget = 6\n", home.Read("config.toml"))

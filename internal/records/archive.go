@@ -16,11 +16,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/google/renameio/v2"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // manifest is the first file of an archive, and says what the rest is.
@@ -49,7 +51,12 @@ type packer struct {
 	tar *tar.Writer
 	// withhold, if set, picks what must not leave the home. link is a symbolic link's target.
 	withhold func(name, link string) bool
+	// redact, if set, takes secrets out of each file of up to mostRedacted bytes.
+	redact func(string) string
 }
+
+// mostRedacted is more than any log, transcript or document that gaffer writes.
+const mostRedacted = 2 * limit.Log
 
 // pack writes an archive whole or not at all, for the user alone to read. It replaces nothing.
 func pack(home config.Home, typed string, m manifest, fill func(*packer) error) (Archive, error) {
@@ -111,102 +118,35 @@ func (p *packer) entry(from, name string, entry fs.DirEntry) error {
 	case !entry.Type().IsRegular():
 		return nil
 	}
+	return p.file(from, name)
+}
+
+func (p *packer) file(from, name string) error {
 	file, err := os.Open(from)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	info, err := file.Stat()
-	if err == nil {
-		err = p.tar.WriteHeader(&tar.Header{Name: name, Mode: int64(info.Mode() & 0o700), Size: info.Size(), ModTime: info.ModTime()})
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = io.CopyN(p.tar, file, info.Size()) // a log may be growing
+	var content io.Reader = file
+	size := info.Size()
+	if p.redact != nil && size <= mostRedacted {
+		raw, err := io.ReadAll(file)
+		if err != nil {
+			return err
+		}
+		text := p.redact(string(raw))
+		content, size = strings.NewReader(text), int64(len(text))
 	}
+	if err := p.tar.WriteHeader(&tar.Header{Name: name, Mode: int64(info.Mode() & 0o700), Size: size, ModTime: info.ModTime()}); err != nil {
+		return err
+	}
+	_, err = io.CopyN(p.tar, content, size) // a log may be growing
 	return err
 }
 
 // isNeighbour reports whether a link leads to a name in its own folder, as sprints/CURRENT does.
 func isNeighbour(link string) bool { return filepath.IsLocal(link) && path.Base(link) == link }
-
-// unpacker reads an archive, from after its manifest.
-type unpacker struct {
-	manifest
-	io.Closer
-	zipped *gzip.Reader
-	tar    *tar.Reader
-}
-
-func openArchive(path string) (*unpacker, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil, cmp.Or(err, fmt.Errorf("%s is not a file", path))
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	u := &unpacker{Closer: file}
-	if u.zipped, err = gzip.NewReader(file); err == nil {
-		u.tar = tar.NewReader(u.zipped)
-		const mostManifest = 1 << 12
-		if first, err := u.tar.Next(); err == nil && first.Name == manifestFile &&
-			json.NewDecoder(io.LimitReader(u.tar, mostManifest)).Decode(&u.manifest) == nil {
-			return u, nil
-		}
-	}
-	return nil, errors.Join(fmt.Errorf("%s is not a file that gaffer backup or gaffer export wrote; give one that is", path), file.Close())
-}
-
-// into unpacks the entries in dir and nowhere else, and fails at one that does not belong.
-func (u *unpacker) into(ctx context.Context, dir string, belongs func(name, link string) bool) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for ctx.Err() == nil {
-		header, err := u.tar.Next()
-		if errors.Is(err, io.EOF) {
-			_, err = io.Copy(io.Discard, u.zipped) // the checksum comes last
-			return damaged(err)
-		} else if err != nil {
-			return damaged(err)
-		}
-		name := path.Clean(header.Name)
-		if !filepath.IsLocal(name) || !belongs(name, header.Linkname) {
-			return fmt.Errorf("it holds %.200q, which has no place in gaffer's %s; give the file as gaffer wrote it", header.Name, u.Kind)
-		}
-		if err := u.entry(root, name, header); err != nil {
-			return damaged(err)
-		}
-	}
-	return ctx.Err()
-}
-
-func (u *unpacker) entry(root *os.Root, name string, header *tar.Header) error {
-	if err := root.MkdirAll(path.Dir(name), 0o700); err != nil {
-		return err
-	}
-	switch header.Typeflag {
-	case tar.TypeDir:
-		return root.MkdirAll(name, 0o700)
-	case tar.TypeSymlink:
-		return root.Symlink(header.Linkname, name)
-	case tar.TypeReg:
-		file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, header.FileInfo().Mode()&0o100|0o600)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(file, u.tar)
-		return cmp.Or(err, file.Sync(), file.Close(), root.Chtimes(name, header.ModTime, header.ModTime))
-	}
-	return fmt.Errorf("%.200q is not a file, a folder or a symbolic link", name)
-}
-
-// damaged blames the archive for any error that is not the file system's.
-func damaged(err error) error {
-	if err == nil || errors.As(err, new(*fs.PathError)) {
-		return err
-	}
-	return fmt.Errorf("it is damaged or cut short (%w); give another copy", err)
-}

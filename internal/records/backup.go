@@ -18,7 +18,7 @@ import (
 // What a backup takes of a home, besides the database and the logs.
 var (
 	keptNames   = []string{"config.toml", "clients", "evidence", "patterns", "roles", "templates", "sessions"}
-	secretNames = []string{"secrets", "token", "service.env"}
+	secretNames = []string{"secrets", "token", ".env", "service.env"}
 )
 
 // Backup writes the home to a new file, while other gaffers go on working.

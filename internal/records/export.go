@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -27,7 +28,8 @@ func Export(ctx context.Context, s ship.Ship, typed, to string) (Archive, error)
 	home := s.Config.Home
 	client, _, err := findClient(ctx, s, typed)
 	format, formatErr := s.DB.Format(ctx)
-	if err := cmp.Or(err, formatErr); err != nil {
+	secrets, secretsErr := accounts.Load(home)
+	if err := cmp.Or(err, formatErr, secretsErr); err != nil {
 		return Archive{}, err
 	}
 	scratch, err := os.MkdirTemp(string(home), ".export-")
@@ -36,8 +38,8 @@ func Export(ctx context.Context, s ship.Ship, typed, to string) (Archive, error)
 	}
 	defer os.RemoveAll(scratch)
 	return pack(home, to, manifest{Kind: exportKind, Format: format, Client: client}, func(p *packer) error {
-		p.withhold = withheld
-		own, err := writeRows(ctx, s.DB, client, scratch)
+		p.withhold, p.redact = withheld, secrets.Redact
+		own, err := writeRows(ctx, s.DB, client, scratch, secrets.Redact)
 		err = cmp.Or(err, p.add(ctx, scratch, rowsFolder), p.add(ctx, home.Client(client), workspaceFolder))
 		for _, name := range slices.Concat(logNames(home), evidenceNames(string(home))) {
 			if log := ship.ParseLogName(path.Base(name)); err == nil && own[rowID{tableOf(log), log.ID}] {
@@ -75,7 +77,7 @@ func tableOf(log ship.LogName) string { return log.Kind + "s" }
 func rowsFile(dir, table string) string { return filepath.Join(dir, table+".jsonl") }
 
 // writeRows writes a file for each table in which the client has rows, and returns its jobs and runs.
-func writeRows(ctx context.Context, db *state.DB, client, dir string) (own map[rowID]bool, err error) {
+func writeRows(ctx context.Context, db *state.DB, client, dir string, redact func(string) string) (own map[rowID]bool, err error) {
 	own, files := map[rowID]bool{}, map[string]*os.File{}
 	err = db.Export(ctx, client, func(table string, row state.Row) error {
 		if files[table] == nil {
@@ -87,6 +89,11 @@ func writeRows(ctx context.Context, db *state.DB, client, dir string) (own map[r
 		}
 		if table == "jobs" || table == "runs" {
 			own[rowID{table, row.Int("id")}] = true
+		}
+		for column, value := range row {
+			if text, ok := value.(string); ok {
+				row[column] = redact(text)
+			}
 		}
 		return json.NewEncoder(files[table]).Encode(row)
 	})

@@ -145,6 +145,8 @@ func (a *arrival) admit(table string, row state.Row, paths []string) error {
 		if row.Text("gate") == gate.Brief {
 			row["gate"] = importedBrief
 		}
+	case "remotes":
+		row["entity"] = a.renumber(row.Text("entity"))
 	case "sprints":
 		// A sprint that was taken over from another tool lists its tasks by that tool's ids.
 		i := slices.IndexFunc(a.Projects, func(p state.Project) bool { return int64(p.ID) == row.Int("project_id") })
@@ -159,7 +161,7 @@ func (a *arrival) admit(table string, row state.Row, paths []string) error {
 
 var taskID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bT\d+\b`) })
 
-// renumber gives the tasks in a sprint file their new ids.
+// renumber gives the tasks that a text names their new ids.
 func (a *arrival) renumber(text string) string {
 	return taskID().ReplaceAllStringFunc(text, func(typed string) string {
 		old, _ := state.ParseTaskID(typed)

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -49,8 +51,8 @@ func PlanDeparture(ctx context.Context, s ship.Ship, typed string, discard bool)
 
 // secretsOf returns the file of a client's own tokens, and the folder of its projects'.
 func secretsOf(home config.Home, client string) []string {
-	dir := home.Path("secrets", "clients", client)
-	return []string{dir + ".env", dir}
+	file := accounts.Scope{Client: client}.File(home)
+	return []string{file, strings.TrimSuffix(file, ".env")}
 }
 
 // Offboard pauses the client's unattended work, and removes what the plan lists and no more.
