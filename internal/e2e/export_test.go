@@ -98,6 +98,7 @@ func TestImportBesideAClientWithTheSameIDs(t *testing.T) {
 		"place of a repository":      edit("records/projects.jsonl", s.repo.Path, w.GafferHome+"/clients/acme"),
 		`no column "GATE"`:           edit("records/signatures.jsonl", `"gate":"brief"`, `"GATE":"brief"`),
 		"project_id is not INTEGER":  edit("records/signatures.jsonl", `"project_id":1`, `"project_id":"1"`),
+		"a branch or a commit":       edit("records/tasks.jsonl", `"base":"`, `"base":"--stat `),
 		"upgrade gaffer":             {"gaffer.json": `{"kind":"export","client":"acme","format":999}`},
 		"has no place":               {"workspace/peek": "-> ../globex"},
 	} {

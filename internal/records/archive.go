@@ -40,7 +40,7 @@ const (
 
 // Archive describes a file that was written.
 type Archive struct {
-	Path  string
+	Path string
 	// Outside are the links and files whose content is not in it.
 	Outside []string
 }

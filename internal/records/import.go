@@ -132,6 +132,12 @@ func (a *arrival) admit(table string, row state.Row, paths []string) error {
 			return fmt.Errorf("%.200q cannot be the place of a repository or a worktree", path)
 		}
 	}
+	for _, column := range []string{"branch", "default_branch", "base", "baseline", "head", "landed", "tree", "seen_tip"} {
+		// git would take it for an option, and some of those name commands.
+		if strings.HasPrefix(row.Text(column), "-") {
+			return fmt.Errorf("%s is %.80q, which cannot be a branch or a commit", column, row.Text(column))
+		}
+	}
 	switch table {
 	case "projects":
 		if !isName(row.Text("name")) {
