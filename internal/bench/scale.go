@@ -5,8 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/rig"
@@ -45,7 +45,7 @@ func (b *bench) atScale(files int) table {
 			job.file(n)
 		}),
 		timed(job.claim),
-		timed(func(n int) { repo.Git("worktree", "add", "--force", "-b", fmt.Sprint("plain-", n), plain.Path) }),
+		timed(func(n int) { repo.Git("worktree", "add", "--force", "-b", fmt.Sprint("plain-", n), plain.Path, "main") }),
 	)
 
 	// git distrusts the times of files that are as new as its index, and reads them all until a second has passed.
@@ -109,12 +109,13 @@ func bigRepo(b *bench, w *rig.World, files int) rig.Folder {
 
 // peak runs a program and returns the most memory that it or any one of its children had, in bytes.
 func (b *bench) peak(w *rig.World, args ...string) int64 {
-	// By way of a shell, since a child starts with the peak of the process that forked it.
-	command := w.Command("sh", append([]string{"-c", `"$@" >/dev/null && exec cat /dev/null`, "sh"}, args...)...)
-	if out := w.Run(command); out.Code != 0 {
-		b.Fatalf("%s: %s", args[0], out)
+	// By way of GNU time, which is small: a child starts with the peak of the process that forked it.
+	out := w.Run(w.Command("time", append([]string{"--format=%M"}, args...)...))
+	kibibytes, err := strconv.ParseInt(strings.TrimSpace(out.Stderr), 10, 64)
+	if out.Code != 0 || err != nil {
+		b.Fatalf("%s under GNU time: %s", args[0], out)
 	}
-	return command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss * 1024
+	return kibibytes * 1024
 }
 
 func (b *bench) writtenSince(dir string, since time.Time) (files int) {
