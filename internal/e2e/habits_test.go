@@ -158,3 +158,28 @@ func TestHuskyWorksWhenItIsInstalledInTheSandbox(t *testing.T) {
 	task.Write("cart", "1\n")
 	s.cannotCommit(task, "commit-msg hook", "too short")
 }
+
+func TestProjectsInOneRepositoryGetPullRequestsWithItsTemplate(t *testing.T) {
+	h := openHosted(t)
+	h.repo.Write(".github/pull_request_template.md", "- [ ] Told @support")
+	h.repo.Write("api/README.md", "# api\n")
+	h.repo.Commit("Add the api")
+	h.origin.Git("fetch", h.repo.Path, "main:main")
+	h.Onboard(h.Door, "acme/api", h.Folder(filepath.Join(h.repo.Path, "api")), "true")
+
+	var tasks []claimed
+	for _, project := range []string{"acme/shop", "acme/api"} {
+		tasks = append(tasks, h.claim(args{"project": project, "title": "Cart"}))
+		h.finish(tasks[len(tasks)-1], filepath.Join("api", filepath.Base(project)), "1\n")
+	}
+	pulls := h.origin.Pulls()
+	if len(pulls) != len(tasks) {
+		t.Fatalf("the pull requests are %+v; the outbox says: %s", pulls, h.sync())
+	}
+	for i, pull := range pulls {
+		h.says(pull.Body, tasks[i].id+": Cart", "- [ ] Told @support")
+		h.origin.Merge(pull.Number, "squash")
+		h.sync()
+		h.task(tasks[i].id).Want("state", "completed")
+	}
+}

@@ -45,11 +45,10 @@ func (r Remote) Fetch(ctx context.Context, branch string) (string, error) {
 	return r.Fetched(ctx, branch)
 }
 
-// Push fast-forwards the origin's branch to a commit. It sends nothing else but the
-// commit's Git LFS files, which a person's push leaves to a hook.
+// Push fast-forwards the origin's branch to a commit. It sends nothing else but its Git LFS files.
 func (r Remote) Push(ctx context.Context, commit, branch string) error {
-	if r.run(ctx, "grep", "--quiet", "--fixed-strings", "filter=lfs", commit, "--", ":(glob)**/.gitattributes") == nil {
-		if _, err := r.reach(ctx, "lfs", "push", r.Address, commit); err != nil {
+	if large := r.largeFiles(ctx, r.Address, commit); large != nil {
+		if _, err := r.reach(ctx, large...); err != nil {
 			return err
 		}
 	}

@@ -46,7 +46,23 @@ func PullRequest(ctx context.Context, c config.Studio, policy *gate.Policy, spri
 	if body, err = p.screened(ctx, policy); err != nil {
 		return "", "", err
 	}
-	return limit.Clip(oneLine(p.ownFolders.Replace(title)), mostPullTitle), withinPull(inert(body)), nil
+	template, err := teamTemplate(ctx, policy)
+	return limit.Clip(oneLine(p.ownFolders.Replace(title)), mostPullTitle), withinPull(inert(body) + template), err
+}
+
+// teamTemplate returns the pull request template of the origin's default branch,
+// which is published already. It goes below the record, where nothing in it can hide that.
+func teamTemplate(ctx context.Context, policy *gate.Policy) (string, error) {
+	repo := policy.Repo()
+	base, err := repo.Fetched(ctx, policy.Project.DefaultBranch)
+	if base == "" {
+		return "", err
+	}
+	template, err := repo.PullTemplate(ctx, base)
+	if template == "" {
+		return "", err
+	}
+	return "\n---\n\n" + template + "\n", nil
 }
 
 // sprintRecord puts the reservations first, where a record that is cut short keeps them.

@@ -106,7 +106,7 @@ func (s Ship) candidate(ctx context.Context, h held, head string) (work gate.Wor
 		return work, "", nil, cmp.Or(err, fmt.Errorf(`cannot deliver %s: it conflicts with %s in %s; use update_task {action: "sync"}, `+
 			"resolve the conflicts, and commit", task.ID, base, state.Join(conflicts)))
 	}
-	if commit, err = s.afterPushed(ctx, repo, task, commit); err != nil {
+	if commit, err = s.afterPushed(ctx, h.policy, task, commit); err != nil {
 		return work, "", nil, err
 	}
 	if work, err = h.policy.Committed(ctx, task, tip, commit); err != nil {

@@ -113,7 +113,8 @@ func (s Ship) withPulled(ctx context.Context, policy *gate.Policy, task state.Ta
 // afterPushed returns commit, or its tree with the commit that gaffer last
 // pushed as a second parent if the task's history has been rewritten since.
 // That way the push is a fast-forward.
-func (s Ship) afterPushed(ctx context.Context, repo git.Repo, task state.Task, commit string) (string, error) {
+func (s Ship) afterPushed(ctx context.Context, policy *gate.Policy, task state.Task, commit string) (string, error) {
+	repo := policy.Repo()
 	pull, err := s.DB.PullOf(ctx, task)
 	if task.SprintID != 0 || pull.Head == "" {
 		return commit, err
@@ -125,5 +126,5 @@ func (s Ship) afterPushed(ctx context.Context, repo git.Repo, task state.Task, c
 	if err != nil {
 		return "", err
 	}
-	return repo.Commit(ctx, tree, "Replace what was pushed to "+task.Branch, commit, pull.Head)
+	return repo.Commit(ctx, tree, worded(ctx, policy, "chore", "Replace what was pushed to "+task.Branch), commit, pull.Head)
 }
