@@ -13,7 +13,7 @@ func withMake(root folder, others []check) []Check {
 	targets := slices.DeleteFunc([]string{"lint", "test", "check"}, func(t string) bool {
 		return strings.TrimSpace(m.commands(t)) == ""
 	})
-	recipes := ""
+	var recipes strings.Builder
 	var checks []Check
 	for i, target := range targets {
 		repeated := false
@@ -26,13 +26,13 @@ func withMake(root folder, others []check) []Check {
 		}
 		if !repeated {
 			checks = append(checks, Check{Name: "make " + target, Run: "make " + target})
-			recipes += m.commands(target)
+			recipes.WriteString(m.commands(target))
 		}
 	}
 	var kept []Check
 	for _, c := range others {
 		delegates := slices.ContainsFunc(targets, func(t string) bool { return c.delegate == "make "+t })
-		if !delegates && !c.isRunBy(recipes) {
+		if !delegates && !c.isRunBy(recipes.String()) {
 			kept = append(kept, c.Check)
 		}
 	}

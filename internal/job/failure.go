@@ -35,15 +35,16 @@ func evidence(step state.Step, out *output) string {
 
 // Failure says why a job failed, with the lines that show it.
 func Failure(job state.Job) string {
-	text := job.Problem
+	var text strings.Builder
+	text.WriteString(job.Problem)
 	failed := slices.DeleteFunc(slices.Clone(job.Steps), func(step state.Step) bool { return step.Output == "" })
 	for _, step := range failed[:min(len(failed), mostQuoted)] {
 		if len(failed) > 1 {
-			text += "\n\n`" + step.Name + "`"
+			fmt.Fprintf(&text, "\n\n`%s`", step.Name)
 		}
-		text += ". " + limit.Clip(step.Output, limit.Note/min(len(failed), mostQuoted))
+		text.WriteString(". " + limit.Clip(step.Output, limit.Note/min(len(failed), mostQuoted)))
 	}
-	return text
+	return text.String()
 }
 
 func allReused(job state.Job) bool {

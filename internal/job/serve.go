@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"syscall"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -30,10 +31,11 @@ func Serve(ctx context.Context, stdin io.Reader) error {
 
 	run := execution{Spec: o.Spec, db: db, force: o.Force}
 	job := state.Job{ID: o.ID, ProjectID: run.Project, TaskID: run.Task, Name: run.Name}
-	if err := run.all(ctx, runner, o.ID); errors.Is(err, syscall.ENOSPC) || err != nil && full(run.Checkout.Dir) {
-		job.Problem = diskFull
-	} else if err != nil {
+	if err := run.all(ctx, runner, o.ID); err != nil {
 		job.Problem = err.Error()
+		if (errors.Is(err, syscall.ENOSPC) || full(run.Checkout.Dir)) && !strings.Contains(job.Problem, diskFull) {
+			job.Problem = diskFull
+		}
 	}
 	job.Tree, job.Steps = run.Tree, run.steps
 	return runner.finish(lasting, job)

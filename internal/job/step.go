@@ -23,7 +23,7 @@ const defaultTimeout = 30 * time.Minute
 // Unreachable is in the problem of a job that wanted a host which the sandbox refused.
 const Unreachable = "the sandbox did not let it reach"
 
-const diskFull = "the disk is full; free some space (gaffer gc frees gaffer's own), then try again"
+const diskFull = "the disk is full; free some space"
 
 // The shell's exit codes for a program that it cannot start, and for one that it cannot find. Higher ones are for signals.
 const (
@@ -106,7 +106,7 @@ func (e *execution) run(ctx context.Context, check config.Check, out *output, en
 		return -1, nil, err
 	}
 	defer os.RemoveAll(reports.scratch)
-	if command.Env = append(env, reports.setting()); e.Sandbox == nil {
+	if command.Env = append(slices.Clone(env), reports.setting()); e.Sandbox == nil {
 		command.Env = slices.Concat(e.Env, command.Env)
 		exit, err = command.Run(ctx)
 	} else {
