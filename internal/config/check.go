@@ -53,6 +53,8 @@ type Setup struct {
 	Inputs []string `toml:"inputs,omitempty"`
 	// Creates are the ignored paths that it makes, written as in .gitignore. They are kept between runs.
 	Creates []string `toml:"creates,omitempty"`
+	// Rebuilt says that whatever else it makes, the checks make again.
+	Rebuilt bool `toml:"rebuilt,omitempty"`
 	// Dir is where it runs, in place of the project's folder.
 	Dir string `toml:"dir,omitempty"`
 }

@@ -95,7 +95,8 @@ func (p *part) add(other part, dir string) {
 		p.checks = append(p.checks, c)
 	}
 	for _, s := range other.setup {
-		p.setup = append(p.setup, Setup{Run: runIn(dir, s.Run), Inputs: under(dir, s.Inputs), Creates: under(dir, s.Creates)})
+		s.Run, s.Inputs, s.Creates = runIn(dir, s.Run), under(dir, s.Inputs), under(dir, s.Creates)
+		p.setup = append(p.setup, s)
 	}
 }
 

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -36,7 +37,7 @@ func TestWhichChecks(t *testing.T) {
 			"p/a/package.json": `{"name": "a", "dependencies": {"b": "*"}, "scripts": {"build": "tsc", "test": "jest"}}`, "p/b/package.json": `{"name": "b", "scripts": {"build": "tsc"}}`},
 			"yarn build in p/b, yarn build in p/a, yarn lint, yarn test in p/a"},
 		{files{"package.json": `{"scripts": {"test": "tsc && pnpm -r test"}}`, "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "packages: [a]", "a/package.json": testScript}, "pnpm test"},
-		{files{"package.json": "{}", "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "packages:\r\n  - 'p/**'\r\n  - '!p/old'\r\n",
+		{files{"package.json": "{}", "pnpm-workspace.yaml": "packages:\r\n  - 'p/**'\r\n  - '!p/old'\r\n",
 			"p/a/package.json": testScript, "p/old/package.json": testScript, "p/a/node_modules/x/package.json": testScript}, "pnpm test in p/a"},
 		{files{"go.work": "use (\n\t./a // app\n)\nuse \"./b\"\n", "a/go.mod": "module x/a\nrequire x/b v0.0.0", "b/go.mod": "module x/b"},
 			"go vet in b, go test in b, go vet in a, go test in a"},
@@ -100,6 +101,15 @@ func TestSetupFollowsThePackageManager(t *testing.T) {
 	want := []Setup{{Run: "cd ./web && pnpm install --no-lockfile", Inputs: []string{"web/package.json"}, Creates: []string{"web/node_modules"}}}
 	if d := cmp.Diff(want, got.Setup); err != nil || d != "" {
 		t.Errorf("error %v (-want +got):\n%s", err, d)
+	}
+}
+
+func TestAnInstallThatOnlyBuildsIsNotRepeatedForThat(t *testing.T) {
+	for prepare, want := range map[string]bool{"npm run build": true, "husky && yarn build": true, "husky": false, "prisma generate && npm run build": false} {
+		got, err := Project(files{"package.json": `{"scripts": {"build": "tsc", "prepare": "` + prepare + `"}}`}.fs())
+		if err != nil || got.Setup[0].Rebuilt != want || slices.Contains(got.Setup[0].Creates, ".husky/_") != strings.Contains(prepare, "husky") {
+			t.Errorf("%s: got %v, %v", prepare, got.Setup, err)
+		}
 	}
 }
 

@@ -27,12 +27,14 @@ func packageManagers() []packageManager {
 	}
 }
 
-// manager goes by the packageManager field, then by the lockfile, and else is npm.
+// manager goes by the packageManager field, then by pnpm's workspace file or the lockfile, and else is npm.
 func (pkg packageJSON) manager(f folder) packageManager {
 	all := packageManagers()
 	name, version, _ := strings.Cut(pkg.PackageManager, "@")
 	i := slices.IndexFunc(all, func(m packageManager) bool { return m.name == name })
-	if i < 0 {
+	if i < 0 && f.hasAny("pnpm-workspace.yaml") {
+		i = slices.IndexFunc(all, func(m packageManager) bool { return m.name == "pnpm" })
+	} else if i < 0 {
 		i = slices.IndexFunc(all, func(m packageManager) bool { return f.hasAny(m.lockfiles...) || m.name == "npm" })
 	}
 	m := all[i]
@@ -64,7 +66,9 @@ func (m packageManager) setup(f folder, pkg packageJSON, members []Member) Setup
 	}
 	setup := Setup{Run: run, Creates: []string{m.creates}}
 	setup.Inputs = slices.Concat(lockfiles, f.existing("package.json", "pnpm-workspace.yaml", ".npmrc", ".yarnrc.yml"), f.glob("patches/*.patch"))
+	scripts := pkg.onInstall()
 	for _, member := range members {
+		scripts += readPackage(f.sub(member.Dir)).onInstall()
 		setup.Inputs = append(setup.Inputs, path.Join(member.Dir, "package.json"))
 	}
 	if len(members) > 0 {
@@ -73,8 +77,21 @@ func (m packageManager) setup(f folder, pkg packageJSON, members []Member) Setup
 	if m.creates == ".pnp.cjs" {
 		setup.Creates = append(setup.Creates, ".pnp.loader.mjs", ".yarn")
 	}
-	if strings.Contains(pkg.script("prepare")+pkg.script("postinstall"), "husky") {
+	const build = `(npm|pnpm|yarn|bun)( run)? build`
+	setup.Rebuilt = matches(build, scripts) && matches(`^((`+build+`|husky( install)?)( && |\n))*$`, scripts)
+	if strings.Contains(scripts, "husky") {
 		setup.Creates = append(setup.Creates, ".husky/_")
 	}
 	return setup
+}
+
+// onInstall returns the scripts that an install runs, one to a line.
+func (pkg packageJSON) onInstall() string {
+	var lines strings.Builder
+	for _, name := range []string{"preinstall", "install", "postinstall", "prepublish", "prepare"} {
+		if command := pkg.script(name); command != "" {
+			lines.WriteString(command + "\n")
+		}
+	}
+	return lines.String()
 }

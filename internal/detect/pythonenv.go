@@ -103,11 +103,11 @@ func pipEnvironment(f folder, project pyproject, tools, extras []string) environ
 
 // printDependencies returns a command that lists pyproject.toml's dependencies as they are when it runs.
 func printDependencies(extras []string) string {
-	lists := `*p.get("dependencies", [])`
+	lists := []string{`*p.get("dependencies", [])`}
 	for _, extra := range extras {
-		lists += `, *p["optional-dependencies"]["` + extra + `"]`
+		lists = append(lists, `*p["optional-dependencies"]["`+extra+`"]`)
 	}
-	return `python3 -c 'import tomllib; p = tomllib.load(open("pyproject.toml", "rb"))["project"]; print(` + lists + `, sep="\n")'`
+	return `python3 -c 'import tomllib; p = tomllib.load(open("pyproject.toml", "rb"))["project"]; print(` + strings.Join(lists, ", ") + `, sep="\n")'`
 }
 
 // forDevelopment picks the extras or groups that hold a project's test and lint tools.

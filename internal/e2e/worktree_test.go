@@ -91,12 +91,16 @@ inputs = ['lock']
 creates = ['node_modules', '.husky/_']
 [[setup]]
 run = 'echo generate >>$HOME/runs; touch generated'
-inputs = ['lock']`)
+inputs = ['lock']
+[[setup]]
+run = 'echo build >>$HOME/runs; touch dist'
+inputs = ['lock']
+rebuilt = true`)
 	base := args{"gate": "checks"}
 	s.Call("run_gate", base).Want("status", "passed")
 	s.moveMain("news")
 	s.Call("run_gate", base).Want("status", "passed")
-	s.wantRuns(t, "install generate generate")
+	s.wantRuns(t, "install generate build generate")
 }
 
 func TestTroubleWithTheMachineIsNamedAndLosesNothing(t *testing.T) {

@@ -34,13 +34,13 @@ func (s Spec) due(setup config.Setup) bool {
 	return stamp != s.stamp(setup) || len(lost) > 0 || s.Clean != nil && len(setup.Inputs)+len(setup.Creates) == 0
 }
 
-// lastRun returns the stamp of a set-up command's last success, and what it made that is gone.
+// lastRun returns the stamp of a set-up command's last success, and what it made that is gone and needed.
 func (s Spec) lastRun(setup config.Setup) (stamp string, lost []string) {
 	last, _ := os.ReadFile(s.setupStamp(setup)) // absent until it first succeeds
 	parts := strings.Split(string(last), "\x00")
 	return parts[0], slices.DeleteFunc(parts[1:], func(made string) bool {
 		_, err := os.Lstat(filepath.Join(s.Checkout.Dir, made))
-		return err == nil
+		return err == nil || setup.Rebuilt
 	})
 }
 

@@ -23,7 +23,7 @@ import (
 // would hold by chance, since other clients' commits are scanned for it.
 const OwnClient = "gaffer-goals"
 
-// ProjectFor returns the project whose repository is dir, and the commit that is
+// ProjectFor returns the project whose folder is dir, and the commit that is
 // checked out there. For any other folder it makes a project, and a repository
 // if need be; starting the goal is then the person's signature on its brief.
 func (q Queue) ProjectFor(ctx context.Context, who state.Actor, dir string, wish Wish) (project state.Project, head string, err error) {
@@ -40,7 +40,7 @@ func (q Queue) ProjectFor(ctx context.Context, who state.Actor, dir string, wish
 		return project, "", err
 	}
 	dir = config.Real(dir)
-	if i := slices.IndexFunc(all, func(p state.Project) bool { return p.Repo == dir }); i >= 0 {
+	if i := slices.IndexFunc(all, func(p state.Project) bool { return p.In(p.Repo) == dir }); i >= 0 {
 		project, err = all[i], who.MayUse(all[i].Client)
 	} else {
 		project, err = q.onboardFolder(ctx, who, dir, all)
@@ -51,7 +51,7 @@ func (q Queue) ProjectFor(ctx context.Context, who state.Actor, dir string, wish
 	if err != nil {
 		return project, "", err
 	}
-	checkout, err := git.At(ctx, dir)
+	checkout, err := git.At(ctx, project.Repo)
 	if err != nil {
 		return project, "", err
 	}
