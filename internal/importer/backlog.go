@@ -78,7 +78,7 @@ func (in intake) entries(items []workspace.Item) (entries []*entry) {
 			Priority: priorityOf(item.Priority), Estimate: item.Estimate, Milestone: item.Milestone,
 		})
 		if other := byID[task.Key]; err == nil && other != nil {
-			err = fmt.Errorf("%s has its id too; change one of them", in.within(other.Place))
+			err = fmt.Errorf("%.80q has the id of %.80q; give it one of its own", task.Title, other.task.Title)
 		}
 		if err != nil {
 			in.skip(item.Place, "%v", err)

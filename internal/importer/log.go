@@ -26,11 +26,8 @@ func (l *Log) skip(place, format string, args ...any) {
 	l.Skipped = append(l.Skipped, l.entry(place, fmt.Sprintf(format, args...)))
 }
 
+// entry names files from the top of the source.
 func (l *Log) entry(place, text string) string {
-	return l.within(place) + ": " + strings.ReplaceAll(strings.TrimPrefix(text, place+": "), "\n", "; ")
-}
-
-// within names a file from the top of the source.
-func (l *Log) within(place string) string {
-	return strings.TrimPrefix(place, l.dir+string(filepath.Separator))
+	top := l.dir + string(filepath.Separator)
+	return strings.TrimPrefix(place, top) + ": " + strings.ReplaceAll(strings.TrimPrefix(text, place+": "), "\n", "; ")
 }

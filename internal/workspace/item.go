@@ -94,11 +94,11 @@ func (d *document) list(key string) (values []string, err error) {
 	if !ok {
 		return nil, nil
 	}
-	text := e.value
+	lines := []string{e.value}
 	for i := e.start + 1; i < d.front.stop && (i < e.stop || strings.HasPrefix(d.lines[i].text, "- ")); i++ {
-		text += "\n" + d.lines[i].text
+		lines = append(lines, d.lines[i].text)
 	}
-	if yaml.Unmarshal([]byte(text), &values) != nil {
+	if yaml.Unmarshal([]byte(strings.Join(lines, "\n")), &values) != nil {
 		return nil, atLine(e.start, fmt.Errorf("%s is not a list; write it as [one, two]", key))
 	}
 	return values, nil
