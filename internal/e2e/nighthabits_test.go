@@ -49,3 +49,13 @@ func TestAnAgentCannotSwitchHuskyOff(t *testing.T) {
 	n.startWorkers(1)
 	wantGit(t, n.repo, "tidied", "show", n.settles(id, "in_review").Str("branch")+":tidy")
 }
+
+func TestWorkersFollowTheTeamsHabitsAndGetItsSubmodules(t *testing.T) {
+	t.Parallel()
+	n := openNight(t, "", nil)
+	n.addLibrary()
+	n.configure("[git]\nconventional = true\n[[checks]]\nrun = \"" + needsLibrary + `"`)
+	id := n.queue("Show prices")
+	n.startWorkers(1)
+	wantGit(t, n.repo, "feat: show prices", "log", "--format=%s", "main.."+n.settles(id, "in_review").Str("branch"))
+}

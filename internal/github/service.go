@@ -124,7 +124,11 @@ func (s *Service) open(ctx context.Context, link outbox.Link) (*session, error) 
 	if err != nil {
 		return nil, err
 	}
-	remote := git.Remote{Repo: git.Repo{Dir: link.Repo}, Address: repo.address, Login: account.forGit()}
+	policy, err := s.box.Policy(ctx, s.box.DB.Queries, link.Project.Project)
+	if err != nil {
+		return nil, err
+	}
+	remote := git.Remote{Repo: policy.Repo(), Address: repo.address, Login: account.forGit()}
 	return &session{Outbox: s.box, client: api, repository: repo, link: link, remote: remote, noCheckRuns: &s.noCheckRuns}, nil
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
-	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -145,7 +144,9 @@ func (p *pursuit) viewFolder() string {
 
 // assign returns an assignment on the goal itself, in a read-only checkout of its branch.
 func (p *pursuit) assign(ctx context.Context, work gate.Work, phase, role string, limits config.Phase, job goalJob) (assignment, error) {
-	checkout, err := git.Repo{Dir: p.project.Repo}.Pristine(ctx, p.viewFolder(), work.Commit, config.Created(p.policy.Settings.Setup))
+	repo := p.policy.Repo()
+	repo.Untrusted = true
+	checkout, err := repo.Pristine(ctx, p.viewFolder(), work.Commit, config.Created(p.policy.Settings.Setup))
 	if err != nil {
 		return assignment{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -109,7 +110,7 @@ func (s *shift) commit(ctx context.Context) (string, error) {
 			return "", err
 		}
 	}
-	switch done, err := s.Commit(ctx, s.who, s.Claim.Token, s.Task.Title, false); {
+	switch done, err := s.Commit(ctx, s.who, s.Claim.Token, ship.Message(ctx, s.policy, s.Task), false); {
 	case err != nil:
 		return s.refused(ctx, config.Commit, err)
 	case done.SHA == s.Task.Landed:
