@@ -148,7 +148,7 @@ func (a approval) sign(s ship.Ship, policy *gate.Policy, g gate.Gate, work gate.
 		return false, err
 	}
 	exhibit, err := policy.Exhibit(ctx, g, work, d.Metrics)
-	if err != nil && d.Verdict == state.VerdictApproved {
+	if err != nil && (d.Verdict == state.VerdictApproved || g.PerTask()) {
 		return false, err
 	} else if err != nil {
 		exhibit.Text = err.Error()

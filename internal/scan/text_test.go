@@ -80,6 +80,17 @@ func TestHomePaths(t *testing.T) {
 	}
 }
 
+func TestOtherPeoplesHomes(t *testing.T) {
+	for text, want := range map[string]int{
+		"open /Users/pat/notes.txt": 1, "cd /home/pat/src/shop": 1, `"/home/pat/.ssh/config"`: 1, "/Users/sam/x": 0,
+		`href="/home/about/team"`: 0, "GET /Users/2819/groups": 0, "/Users/you/code": 0, "/home/runner/work/x": 0, "example.com/Users/pat/x": 0,
+	} {
+		if got, err := Text("note", text, Rules{Allow: []string{"/Users/sam"}}); len(got) != want || err != nil {
+			t.Errorf("%s: found %v (%v), want %d", text, got, err, want)
+		}
+	}
+}
+
 func TestRootOfAnImageIsNoHome(t *testing.T) {
 	const superuser = "/" + "root"
 	const text = "COPY a " + superuser + "/.cache\nCOPY /Users/dev/a b\n"
