@@ -63,7 +63,7 @@ func (h *hook) guardGaffer(c shell.Command, script string) error {
 // reserved denies a subcommand of gaffer that no agent may run.
 func reserved(command string) error {
 	switch command {
-	case "approve", "merge", "open":
+	case "approve", "merge", "open", "connect", "backup", "restore", "export", "offboard", "repair", "rename":
 		return deny("gaffer %s is for a person; ask the person to run it in their own terminal", command)
 	case "hook":
 		return deny("gaffer hook speaks for Claude Code and the person, so an agent does not run it; ask the person for what you need")
