@@ -66,9 +66,9 @@ func (m packageManager) setup(f folder, pkg packageJSON, members []Member) Setup
 	}
 	setup := Setup{Run: run, Creates: []string{m.creates}}
 	setup.Inputs = slices.Concat(lockfiles, f.existing("package.json", "pnpm-workspace.yaml", ".npmrc", ".yarnrc.yml"), f.glob("patches/*.patch"))
-	scripts := pkg.onInstall()
+	lines := []string{pkg.onInstall()}
 	for _, member := range members {
-		scripts += readPackage(f.sub(member.Dir)).onInstall()
+		lines = append(lines, readPackage(f.sub(member.Dir)).onInstall())
 		setup.Inputs = append(setup.Inputs, path.Join(member.Dir, "package.json"))
 	}
 	if len(members) > 0 {
@@ -78,6 +78,7 @@ func (m packageManager) setup(f folder, pkg packageJSON, members []Member) Setup
 		setup.Creates = append(setup.Creates, ".pnp.loader.mjs", ".yarn")
 	}
 	const build = `(npm|pnpm|yarn|bun)( run)? build`
+	scripts := strings.Join(lines, "")
 	setup.Rebuilt = matches(build, scripts) && matches(`^((`+build+`|husky( install)?)( && |\n))*$`, scripts)
 	if strings.Contains(scripts, "husky") {
 		setup.Creates = append(setup.Creates, ".husky/_")
