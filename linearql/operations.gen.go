@@ -605,6 +605,22 @@ type __issuesByIDInput struct {
 // GetIds returns __issuesByIDInput.Ids, and is useful for accessing the field via an interface.
 func (v *__issuesByIDInput) GetIds() []string { return v.Ids }
 
+// __linkSessionInput is used internally by genqlient
+type __linkSessionInput struct {
+	Id    string `json:"id"`
+	Label string `json:"label"`
+	Url   string `json:"url"`
+}
+
+// GetId returns __linkSessionInput.Id, and is useful for accessing the field via an interface.
+func (v *__linkSessionInput) GetId() string { return v.Id }
+
+// GetLabel returns __linkSessionInput.Label, and is useful for accessing the field via an interface.
+func (v *__linkSessionInput) GetLabel() string { return v.Label }
+
+// GetUrl returns __linkSessionInput.Url, and is useful for accessing the field via an interface.
+func (v *__linkSessionInput) GetUrl() string { return v.Url }
+
 // __newCommentsInput is used internally by genqlient
 type __newCommentsInput struct {
 	Since time.Time `json:"since"`
@@ -786,6 +802,24 @@ type issuesByIDResponse struct {
 
 // GetIssues returns issuesByIDResponse.Issues, and is useful for accessing the field via an interface.
 func (v *issuesByIDResponse) GetIssues() LinkedIssues { return v.Issues }
+
+// linkSessionAgentSessionUpdateAgentSessionPayload includes the requested fields of the GraphQL type AgentSessionPayload.
+type linkSessionAgentSessionUpdateAgentSessionPayload struct {
+	Success bool `json:"success"`
+}
+
+// GetSuccess returns linkSessionAgentSessionUpdateAgentSessionPayload.Success, and is useful for accessing the field via an interface.
+func (v *linkSessionAgentSessionUpdateAgentSessionPayload) GetSuccess() bool { return v.Success }
+
+// linkSessionResponse is returned by linkSession on success.
+type linkSessionResponse struct {
+	AgentSessionUpdate linkSessionAgentSessionUpdateAgentSessionPayload `json:"agentSessionUpdate"`
+}
+
+// GetAgentSessionUpdate returns linkSessionResponse.AgentSessionUpdate, and is useful for accessing the field via an interface.
+func (v *linkSessionResponse) GetAgentSessionUpdate() linkSessionAgentSessionUpdateAgentSessionPayload {
+	return v.AgentSessionUpdate
+}
 
 // newCommentsCommentsCommentConnection includes the requested fields of the GraphQL type CommentConnection.
 type newCommentsCommentsCommentConnection struct {
@@ -1374,6 +1408,44 @@ func issuesByID(
 	}
 
 	data_ = &issuesByIDResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by linkSession.
+const linkSession_Operation = `
+mutation linkSession ($id: String!, $label: String!, $url: String!) {
+	agentSessionUpdate(id: $id, input: {externalUrls:[{label:$label,url:$url}]}) {
+		success
+	}
+}
+`
+
+func linkSession(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	label string,
+	url string,
+) (data_ *linkSessionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "linkSession",
+		Query:  linkSession_Operation,
+		Variables: &__linkSessionInput{
+			Id:    id,
+			Label: label,
+			Url:   url,
+		},
+	}
+
+	data_ = &linkSessionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

@@ -107,6 +107,12 @@ func (c Client) CreateActivity(ctx context.Context, id, session string, content 
 	return once(outcome(answer.AgentActivityCreate.Success, err))
 }
 
+// LinkSession makes a URL an agent session's one link. Only an OAuth app may.
+func (c Client) LinkSession(ctx context.Context, session, label, url string) error {
+	answer, err := linkSession(ctx, c, session, label, url)
+	return outcome(answer.AgentSessionUpdate.Success, err)
+}
+
 // outcome catches a mutation that fails without an error.
 func outcome(success bool, err error) error {
 	if err == nil && !success {

@@ -76,7 +76,8 @@ func withStudio(do func(*cobra.Command, ship.Ship, []string) error) func(*cobra.
 			return err
 		}
 		defer opened.Close()
-		s := ship.Ship{Studio: opened, Login: github.Login}
+		opened.Logins = github.Login
+		s := ship.Ship{Studio: opened}
 		if err := s.Recover(command.Context()); err != nil {
 			return err
 		}

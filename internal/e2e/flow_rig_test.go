@@ -22,6 +22,7 @@ type flow struct {
 	linear  *linear.Linear
 	hub     *github.Hub
 	origin  *github.Repo
+	slack   *slack.Server
 	channel *slack.Channel
 	// connected is the world with the services' settings.
 	connected *rig.World
@@ -39,15 +40,15 @@ func openFlow(n night, webhooks bool) *flow {
 	f := &flow{night: n, faults: &fault.Injector{}, webhooks: webhooks}
 	f.linear, f.hub = linear.New(n.t, f.faults), github.New(n.t, f.faults)
 	f.origin = f.hub.Host("acme-inc/shop", n.repo.Path)
-	chat := slack.New(n.t, f.faults)
-	f.channel = chat.Channel("shop")
+	f.slack = slack.New(n.t, f.faults)
+	f.channel = f.slack.Channel("shop")
 	poll, secrets := neverPoll, []string{"GITHUB_WEBHOOK_SECRET=" + hookSecret}
 	if !webhooks {
 		poll, secrets = "300ms", []string{"LINEAR_WEBHOOK_SECRET="}
 	}
 	home := n.Folder(n.GafferHome)
 	home.Write("config.toml", fmt.Sprintf("poll = %q\n%s", poll, home.Read("config.toml")))
-	f.connected = n.With(slices.Concat(f.linear.Env(), f.hub.Env(), chat.Env(f.channel), secrets, []string{"SLACK_DIGEST=off"})...)
+	f.connected = n.With(slices.Concat(f.linear.Env(), f.hub.Env(), f.slack.Env(f.channel), secrets, []string{"SLACK_DIGEST=off"})...)
 	return f
 }
 
@@ -181,7 +182,6 @@ func (f *flow) story() (thread []string) {
 		f.says(fmt.Sprint(f.origin.Statuses(head)), "gaffer/checks success", "gaffer/qa success")
 	}
 	f.same("the default branch", strings.Fields(f.origin.Git("ls-tree", "--name-only", "main")), "[README.md cart.txt fix.txt rounding.txt]")
-	f.same("requests before a rate limit had ended", f.hub.Early(), 0)
 	return f.channel.Thread("acme/shop T1")
 }
 

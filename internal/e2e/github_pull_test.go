@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gaffer-mcp/gaffer/internal/fake/fault"
 	"github.com/gaffer-mcp/gaffer/internal/fake/github"
 )
 
@@ -167,4 +168,37 @@ func TestALongRecordFitsGitHub(t *testing.T) {
 	h.Call("run_gate", args{"gate": "qa", "task": task.id, "verdict": "approved", "criteria": answers})
 	h.Call("deliver", args{"claim": task.claim})
 	h.says(h.onlyPull().Body, "too long for GitHub")
+}
+
+func TestASprintThatGoesOnAfterASquashShowsOnlyItsNewWork(t *testing.T) {
+	h := openHosted(t)
+	h.planTwo()
+	h.finish(h.claim(nil), "cart.txt", "cart")
+	h.origin.Merge(1, "squash")
+	h.origin.Commit("main", "cart.txt", "edited since")
+	h.sync()
+	sha := h.finish(h.claim(nil), "checkout.txt", "checkout").Str("sha")
+
+	if pulls, shown := h.origin.Pulls(), h.origin.Git("diff", "--name-only", "main..."+sha); len(pulls) != 2 || shown != "checkout.txt" {
+		t.Fatalf("the pull requests are %+v, and the last shows %q", pulls, shown)
+	}
+}
+
+func TestCancellingATaskClosesItsPullRequestAndSaysWhy(t *testing.T) {
+	h := openHosted(t)
+	task := h.ship("Add the cart")
+	h.hub.Faults.Fail("PATCH", fault.LostAnswer, 1)
+	h.Call("update_task", args{"task": task.id, "action": "cancel"})
+	h.says(h.sync("--retry"), "Nothing is waiting")
+	if pull := h.onlyPull(); pull.State != "closed" || strings.Count(pull.Body, "T1 was cancelled") != 1 {
+		t.Fatalf("the pull request is %+v", pull)
+	}
+	h.wantBranches("main", task.branch)
+	h.omits(h.status(), "closed without a merge")
+
+	h.Call("update_task", args{"task": task.id, "action": "retry"})
+	h.finish(h.claim(nil), "more.txt", "more")
+	if pulls := h.origin.Pulls(); len(pulls) != 2 || pulls[1].State != "open" {
+		t.Fatalf("after a retry the pull requests are %+v", pulls)
+	}
 }

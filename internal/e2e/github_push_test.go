@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"crypto/sha256"
 	"encoding/base64"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -9,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/gaffer-mcp/gaffer/internal/fake/github"
+	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 func TestTheTokenReachesGitAndIsLeftNowhere(t *testing.T) {
@@ -143,4 +146,24 @@ func TestCommitsThatOthersPushedAreNeverOverwritten(t *testing.T) {
 	h.review(third)
 	h.Call("deliver", args{"claim": third.claim})
 	h.says(h.origin.Git("ls-tree", "--name-only", h.onlyPull().Head), "suggestion.txt", "more.txt")
+}
+
+func TestTheTokenClonesAPrivateRepositoryAndFetchesBeforeAClaim(t *testing.T) {
+	h := openHosted(t)
+	h.Onboard(h.Door, "acme/copy", rig.Folder{Path: h.origin.URL}, "true")
+	h.origin.Commit("main", "news.txt", "pushed since")
+	h.says(h.claim(args{"project": "acme/copy", "title": "Add the cart"}).Read("news.txt"), "pushed since")
+}
+
+func TestLargeFilesGoWithTheirCommit(t *testing.T) {
+	h := openHosted(t)
+	h.repo.Git("lfs", "install", "--skip-repo")
+	task := h.claim(args{"title": "Add the logo"})
+	task.Write(".gitattributes", "*.psd filter=lfs -text\n")
+	sha := h.finish(task, "logo.psd", "layers").Str("sha")
+
+	h.onlyPull()
+	oid := fmt.Sprintf("%x", sha256.Sum256([]byte("layers")))
+	h.says(h.origin.Git("show", sha+":logo.psd"), oid)
+	h.says(h.Folder(h.origin.Dir).Read(filepath.Join("lfs", "objects", oid[:2], oid[2:4], oid)), "layers")
 }

@@ -41,6 +41,15 @@ func TestLinearWrongSettingsAreNamedAndNoTokenIsShown(t *testing.T) {
 	}
 }
 
+func TestLinearsAddressMayBeTypedInAnyUsualWay(t *testing.T) {
+	t.Parallel()
+	s := newLinearShop(t, neverPoll)
+	host := strings.TrimSuffix(s.URL, "/graphql")
+	for _, typed := range []string{host, host + "/", s.URL + "/"} {
+		s.wantText("doctor with "+typed, s.With(append(s.Env(), "LINEAR_API_URL="+typed)...).Gaffer("doctor").Stdout, "connected as Person")
+	}
+}
+
 func TestLinearRateLimitIsWaitedOut(t *testing.T) {
 	t.Parallel()
 	s := newLinearShop(t, "20ms")

@@ -159,3 +159,17 @@ func TestLinearPollRepairsWhatWasMissed(t *testing.T) {
 	s.awaitTask(first, "state", "cancelled")
 	s.awaitTask(second, "priority", "critical").Want("state", "pending")
 }
+
+func TestLinearGoesOnInAnImportedProject(t *testing.T) {
+	t.Parallel()
+	for tracker, want := range map[string]string{"ENG-1": "[Timer 1]", "ENG-9": "[acme/shop 0]"} {
+		s := newLinearShop(t, neverPoll)
+		old := s.File(linear.Issue{Title: linearTracker, Project: "Timer"})
+		s.repo.Write(".linear_project.json", `{"team_id": "a guess", "project_id": "another", "meta_issue_id": "`+tracker+`"}`)
+		s.MustGaffer("import", s.repo.Path)
+		s.Call("write_document", args{"kind": "handoff", "body": "Next comes the export."})
+		s.Call("enqueue_task", args{"title": "Export"})
+		s.With(s.Env()...).MustGaffer("outbox")
+		s.wantSame("the new issue's project, and hand-offs on the old tracker", []any{s.Issue("Export").Project, len(s.Issue(old).Comments)}, want)
+	}
+}

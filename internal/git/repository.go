@@ -34,8 +34,9 @@ func IsBare(ctx context.Context, dir string) bool {
 }
 
 // Clone copies the repository at url into the empty folder dir.
-func Clone(ctx context.Context, url, dir string) error {
-	return Repo{Dir: dir}.run(ctx, "clone", "--quiet", "--", url, ".")
+func Clone(ctx context.Context, login Login, url, dir string) error {
+	_, err := Repo{Dir: dir}.do(ctx, login.offer(call{args: []string{"clone", "--quiet", "--", url, "."}}))
+	return err
 }
 
 // Init makes a repository in dir, with main as its branch.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
@@ -111,11 +110,6 @@ func (l login) credential() string {
 		return fmt.Sprint(id, l.holder)
 	}
 	return l.own(APIKey)
-}
-
-// isApp reports whether it may speak in agent sessions.
-func (l login) isApp() bool {
-	return l.own(ClientID) != "" || strings.HasPrefix(l.own(APIKey), "lin_oauth_")
 }
 
 func (s *Service) client(l login) linearql.Client {

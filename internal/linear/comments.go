@@ -43,14 +43,22 @@ func (r *round) progress(ctx context.Context, e *entry) error {
 		e.shown.Progress = e.want.Progress
 	}
 	if e.want.Said != "" && e.want.Said != e.shown.Said {
-		err = r.client.CreateActivity(ctx, derive(e.want.Said), e.row.Session, activity(e.task, standing, history))
+		err = r.speak(ctx, e, activity(e.task, standing, history))
 	}
-	// A session that is gone, or another app's, is no reason to hold up the issue.
-	if err != nil && !linearql.Is(err, linearql.NotFound) {
+	// A session that is gone, or that this token may not speak in, is no reason to hold up the issue.
+	if err != nil && !linearql.Is(err, linearql.NotFound) && !linearql.Is(err, linearql.Forbidden) {
 		return err
 	}
 	e.shown.Said = e.want.Said
 	return nil
+}
+
+// speak adds to an entry's session. A session shows its pull request as a link of its own.
+func (r *round) speak(ctx context.Context, e *entry, content linearql.Activity) error {
+	if err := r.client.CreateActivity(ctx, derive(e.want.Said), e.row.Session, content); err != nil || e.pull.URL == "" {
+		return err
+	}
+	return r.client.LinkSession(ctx, e.row.Session, "Pull request", e.pull.URL)
 }
 
 // activity picks the type from which Linear derives the session's own state.

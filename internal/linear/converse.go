@@ -148,7 +148,7 @@ func (h *hearing) reply(digest string) reply {
 func (s *Service) answer(ctx context.Context, replies []reply) {
 	for _, r := range replies {
 		settings, err := accounts.Load(s.box.Config.Home)
-		if err != nil || r.content.Type == "" || !loginOf(settings, r.scope).isApp() {
+		if err != nil || r.content.Type == "" || loginOf(settings, r.scope).credential() == "" {
 			continue
 		}
 		ctx, cancel := context.WithTimeout(ctx, sessionPatience)

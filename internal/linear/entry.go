@@ -29,6 +29,8 @@ type entry struct {
 	needs []state.TaskID
 	// story is the task's latest events, the newest first.
 	story []state.Event
+	// pull is the task's pull request, which is read only for a task with an agent session.
+	pull state.Pull
 	// row is the issue's record. It is not stored yet if it has no task.
 	row         state.LinearIssue
 	want, shown view
@@ -129,7 +131,8 @@ func (r *round) load(ctx context.Context, e *entry) (err error) {
 	if e.want.Phase == reviewing || e.want.Phase == done {
 		e.want.Closing = state.Digest(task.Landed, task.DeliveredAt.String())
 	}
-	if e.row.Session != "" && projectLogin(r.link.Project).isApp() {
+	if e.row.Session != "" && err == nil {
+		e.pull, err = db.PullOf(ctx, task)
 		e.want.Said = state.Digest(e.row.Session, e.want.Progress)
 	}
 	return err

@@ -61,6 +61,7 @@ func (s *Service) Poll(ctx context.Context, links []outbox.Link) error {
 
 // gather returns the news since the cursor, and of all issues that bear the marks, oldest first. It moves the cursor.
 func (s *Service) gather(ctx context.Context, client linearql.Client, from source, all []marks, cursor *state.LinearCursor) (found []news, err error) {
+	began, before := state.Now(), *cursor
 	// Comments are read first, so that none is newer than the list of issues that it is checked against.
 	comments, err := client.NewComments(ctx, cursor.CommentsAt.Local().Add(-overlap).UTC())
 	if err != nil {
@@ -68,7 +69,7 @@ func (s *Service) gather(ctx context.Context, client linearql.Client, from sourc
 	}
 	issues, err := client.ChangedIssues(ctx, cursor.IssuesAt.Local().Add(-overlap).UTC())
 	for _, i := range issues {
-		cursor.IssuesAt = max(cursor.IssuesAt, state.Time(i.UpdatedAt.UnixMilli()))
+		cursor.IssuesAt = max(cursor.IssuesAt, past(i.UpdatedAt, before.IssuesAt, began))
 	}
 	for i := 0; err == nil && i < len(all); i++ {
 		var marked []linearql.Issue
@@ -89,16 +90,25 @@ func (s *Service) gather(ctx context.Context, client linearql.Client, from sourc
 		n.digest = state.Digest(encode(n))
 		keep(n)
 	}
-	since := cursor.CommentsAt.Local()
 	for _, c := range slices.Backward(comments) {
-		if !c.CreatedAt.After(since) && time.Since(c.CreatedAt) > remembered/2 {
-			continue // a quiet workspace's last comment stays in the overlap after the inbox forgets it
+		cursor.CommentsAt = max(cursor.CommentsAt, past(c.CreatedAt, before.CommentsAt, began))
+		if !c.CreatedAt.After(before.CommentsAt.Local()) && time.Since(c.CreatedAt) > remembered/2 {
+			continue // after a long absence, the inbox may have forgotten what is in the overlap
 		}
-		cursor.CommentsAt = max(cursor.CommentsAt, state.Time(c.CreatedAt.UnixMilli()))
 		said := comment{id: c.Id, issue: c.Issue.Id, body: c.Body, user: c.User.Id, automatic: c.User.App || c.BotActor.Type != ""}
 		if n := from.tellComment(said); n.digest != "" {
 			keep(n)
 		}
 	}
 	return found, err
+}
+
+// past returns the cursor that follows a change. The overlap has each change read again, in case an earlier
+// one was slow to show. After that it is left behind, or a quiet workspace's last burst would be paid for at every poll.
+func past(change time.Time, cursor, now state.Time) state.Time {
+	at := state.Time(change.UnixMilli())
+	if beyond := at.Add(overlap + time.Millisecond); at <= cursor && beyond <= now {
+		return beyond
+	}
+	return at
 }

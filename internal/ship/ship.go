@@ -9,7 +9,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
@@ -21,8 +20,6 @@ import (
 // Ship moves a studio's work through git.
 type Ship struct {
 	*studio.Studio
-	// Login, if it is set, gives the token for a project's origin.
-	Login func(config.Home, state.Project) git.Login
 }
 
 func (s Ship) lockTask(ctx context.Context, id state.TaskID) (unlock func(), err error) {
@@ -66,11 +63,8 @@ func (s Ship) refresh(ctx context.Context, who state.Actor, h *held) (err error)
 // fetch updates a branch from the origin. Work goes on without it, so a
 // failure comes back as something to tell the caller.
 func (s Ship) fetch(ctx context.Context, policy *gate.Policy, branch string) (warnings []string) {
-	repo, login := policy.Repo(), git.Login{}
-	if s.Login != nil {
-		login = s.Login(s.Config.Home, policy.Project)
-	}
-	if err := repo.Fetch(ctx, login, branch); err != nil {
+	repo := policy.Repo()
+	if err := repo.Fetch(ctx, s.Login(policy.Project), branch); err != nil {
 		return []string{fmt.Sprintf("the origin could not be reached (offline?), so %s may be out of date: %s", branch, limit.Clip(err.Error(), limit.Title))}
 	}
 	if repo.Diverged(ctx, branch) {

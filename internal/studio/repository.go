@@ -20,7 +20,7 @@ import (
 func (s *Studio) takeRepository(ctx context.Context, project state.Project, typed string) (dir, branch string, err error) {
 	repo, origin, err := locate(ctx, typed)
 	if err == nil && repo.Dir == "" {
-		repo, err = s.makeRepository(ctx, s.Config.Source(project), origin)
+		repo, err = s.makeRepository(ctx, s.Login(project), s.Config.Source(project), origin)
 	}
 	if err != nil {
 		return "", "", err
@@ -81,7 +81,7 @@ func locate(ctx context.Context, typed string) (checkout git.Repo, origin string
 
 // makeRepository clones origin to dir, or with no origin starts a repository
 // there. One that an interrupted call left is used as it is.
-func (s *Studio) makeRepository(ctx context.Context, dir, origin string) (git.Repo, error) {
+func (s *Studio) makeRepository(ctx context.Context, login git.Login, dir, origin string) (git.Repo, error) {
 	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
 		repo, _, err := locate(ctx, dir)
 		if err == nil && repo.Dir != "" && (origin == "" || hasOrigin(ctx, repo, origin)) {
@@ -101,7 +101,7 @@ func (s *Studio) makeRepository(ctx context.Context, dir, origin string) (git.Re
 	defer os.RemoveAll(scratch) // gone already, unless making it failed
 	if origin == "" {
 		err = git.Init(ctx, scratch)
-	} else if err = git.Clone(ctx, origin, scratch); err != nil {
+	} else if err = git.Clone(ctx, login, origin, scratch); err != nil {
 		err = fmt.Errorf("%.200s could not be cloned (%w); check the URL, and that git can reach it without a prompt", withoutLogin(origin), err)
 	}
 	if err == nil {

@@ -19,6 +19,16 @@ import (
 // Studio is one gaffer home, open for work.
 type Studio struct {
 	*gate.Keeper
+	// Logins, if it is set, knows the projects' tokens for git.
+	Logins func(config.Home, state.Project) git.Login
+}
+
+// Login returns the token for a project's origin, or zero.
+func (s *Studio) Login(project state.Project) git.Login {
+	if s.Logins == nil {
+		return git.Login{}
+	}
+	return s.Logins(s.Config.Home, project)
 }
 
 // Open opens the home, creating it if need be.
@@ -31,7 +41,7 @@ func Open(ctx context.Context, home config.Home) (*Studio, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Studio{&gate.Keeper{DB: db, Config: settings, Library: Library(settings), Jobs: job.Runner{DB: db, Home: home}}}, nil
+	return &Studio{Keeper: &gate.Keeper{DB: db, Config: settings, Library: Library(settings), Jobs: job.Runner{DB: db, Home: home}}}, nil
 }
 
 // Library returns the prompts as a studio has adapted them.

@@ -21,6 +21,7 @@ func (l *Linear) mutations(user string) object {
 		"projectCreate": l.createProject, "issueBatchCreate": l.createIssues, "issueBatchUpdate": l.updateIssues,
 		"issueRelationCreate": l.createRelation, "issueRelationDelete": l.deleteRelation,
 		"commentCreate": l.createComment, "commentUpdate": l.updateComment, "agentActivityCreate": l.createActivity,
+		"agentSessionUpdate": l.updateSession,
 	} {
 		root[name] = resolver(func(arguments object) (any, *failure) {
 			if refusal := l.refusals[name]; refusal != nil {
@@ -57,6 +58,16 @@ func checkBatch(value any) ([]any, *failure) {
 
 func (l *Linear) project(id any) *project {
 	return find(l.projects, func(p *project) bool { return p.id == id })
+}
+
+// projectNamed returns an issue's project. One that a person names for the first time is made.
+func (l *Linear) projectNamed(i *Issue) *project {
+	p := find(l.projects, func(p *project) bool { return p.name == i.Project })
+	if p == nil {
+		p = &project{uuid.NewString(), i.Project, l.team(i.Team)}
+		l.projects = append(l.projects, p)
+	}
+	return p
 }
 
 func (l *Linear) createProject(_ string, _, input object) ([]object, *failure) {
@@ -201,24 +212,6 @@ func (l *Linear) updateComment(user string, arguments, input object) ([]object, 
 	c.Edits++
 	l.raiseComment("update", issue, *c)
 	return nil, nil
-}
-
-func (l *Linear) createActivity(user string, _, input object) ([]object, *failure) {
-	content, _ := input["content"].(object)
-	a, s := Activity{text(input["id"]), text(content["type"]), text(content["body"])}, l.sessions[text(input["agentSessionId"])]
-	switch {
-	case user != App:
-		return nil, forbidden()
-	case s == nil:
-		return nil, notFound("AgentSession")
-	case a.Body == "" || !slices.Contains([]string{"thought", "elicitation", "response", "error"}, a.Type):
-		return nil, badArgument("content is not an agent's activity")
-	}
-	failed := checkID("AgentActivity", a.ID, slices.ContainsFunc(s.activities, func(old Activity) bool { return old.ID == a.ID }))
-	if failed == nil {
-		s.activities = append(s.activities, a)
-	}
-	return nil, failed
 }
 
 func forbidden() *failure {

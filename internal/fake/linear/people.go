@@ -40,6 +40,7 @@ type Activity struct{ ID, Type, Body string }
 type session struct {
 	issue      *Issue
 	activities []Activity
+	links      []string
 }
 
 // File has Person create an issue, and returns its key.

@@ -77,7 +77,7 @@ func (l *Linear) issueObject(i *Issue) object {
 		"labels": labelObjects(i), "inverseRelations": blockers,
 	}
 	if i.Project != "" {
-		o["project"] = object{"id": "project " + i.Project, "name": i.Project}
+		o["project"] = object{"id": l.projectNamed(i).id, "name": i.Project}
 	}
 	if i.Trashed {
 		o["trashed"], o["archivedAt"] = true, stamp(i.updated)
