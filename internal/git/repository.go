@@ -33,9 +33,9 @@ func IsBare(ctx context.Context, dir string) bool {
 }
 
 // Clone copies the repository at url into the empty folder dir.
-func Clone(ctx context.Context, url, dir string) error {
+func Clone(ctx context.Context, login Login, url, dir string) error {
 	repo := Repo{Dir: dir}
-	if err := repo.run(ctx, "clone", "--quiet", "--", url, "."); err != nil {
+	if _, err := repo.do(ctx, login.offer(call{args: []string{"clone", "--quiet", "--", url, "."}})); err != nil {
 		return err
 	}
 	_ = repo.run(ctx, "submodule", "--quiet", "update", "--init", "--recursive") // a claim tells of any that is out of reach

@@ -132,6 +132,12 @@ func (a *arrival) admit(table string, row state.Row, paths []string) error {
 			return fmt.Errorf("%.200q cannot be the place of a repository or a worktree", path)
 		}
 	}
+	for _, column := range []string{"branch", "default_branch", "base", "baseline", "head", "landed", "tree", "seen_tip"} {
+		// git would take it for an option, and some of those name commands.
+		if strings.HasPrefix(row.Text(column), "-") {
+			return fmt.Errorf("%s is %.80q, which cannot be a branch or a commit", column, row.Text(column))
+		}
+	}
 	switch table {
 	case "projects":
 		if !isName(row.Text("name")) {
@@ -145,6 +151,8 @@ func (a *arrival) admit(table string, row state.Row, paths []string) error {
 		if row.Text("gate") == gate.Brief {
 			row["gate"] = importedBrief
 		}
+	case "remotes":
+		row["entity"] = a.renumber(row.Text("entity"))
 	case "sprints":
 		// A sprint that was taken over from another tool lists its tasks by that tool's ids.
 		i := slices.IndexFunc(a.Projects, func(p state.Project) bool { return int64(p.ID) == row.Int("project_id") })
@@ -159,7 +167,7 @@ func (a *arrival) admit(table string, row state.Row, paths []string) error {
 
 var taskID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bT\d+\b`) })
 
-// renumber gives the tasks in a sprint file their new ids.
+// renumber gives the tasks that a text names their new ids.
 func (a *arrival) renumber(text string) string {
 	return taskID().ReplaceAllStringFunc(text, func(typed string) string {
 		old, _ := state.ParseTaskID(typed)

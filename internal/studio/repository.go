@@ -21,7 +21,7 @@ func (s *Studio) takeRepository(ctx context.Context, project state.Project, type
 	at, err := locate(ctx, typed)
 	repo := at.checkout
 	if err == nil && repo.Dir == "" {
-		repo, err = s.makeRepository(ctx, s.Config.Source(project), at.origin)
+		repo, err = s.makeRepository(ctx, s.Login(project), s.Config.Source(project), at.origin)
 	}
 	if err != nil {
 		return project, err
@@ -93,7 +93,7 @@ func locate(ctx context.Context, typed string) (location, error) {
 
 // makeRepository clones origin to dir, or with no origin starts a repository
 // there. One that an interrupted call left is used as it is.
-func (s *Studio) makeRepository(ctx context.Context, dir, origin string) (git.Repo, error) {
+func (s *Studio) makeRepository(ctx context.Context, login git.Login, dir, origin string) (git.Repo, error) {
 	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
 		at, err := locate(ctx, dir)
 		repo := at.checkout
@@ -114,7 +114,7 @@ func (s *Studio) makeRepository(ctx context.Context, dir, origin string) (git.Re
 	defer os.RemoveAll(scratch) // gone already, unless making it failed
 	if origin == "" {
 		err = git.Init(ctx, scratch)
-	} else if err = git.Clone(ctx, origin, scratch); err != nil {
+	} else if err = git.Clone(ctx, login, origin, scratch); err != nil {
 		err = fmt.Errorf("%.200s could not be cloned (%w); check the URL, and that git can reach it without a prompt", withoutLogin(origin), err)
 	}
 	if err == nil {
