@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path"
 	"slices"
 	"strconv"
 
@@ -29,8 +30,8 @@ func (d dashboard) evidenceFolder(job state.Job) string {
 }
 
 func (d dashboard) evidence(job state.Job) evidence {
-	names, _ := fs.Glob(os.DirFS(d.evidenceFolder(job)), "*.png") // it fails only on a bad pattern
-	return evidence{job, names}
+	names, _ := fs.Glob(os.DirFS(d.evidenceFolder(job)), "*") // it fails only on a bad pattern
+	return evidence{job, slices.DeleteFunc(names, func(name string) bool { return path.Ext(name) != ".jpg" && path.Ext(name) != ".png" })}
 }
 
 func (d dashboard) jobOf(r *http.Request) (state.Job, error) {

@@ -3,7 +3,7 @@ package e2e
 import (
 	"bytes"
 	"image"
-	"image/png"
+	"image/jpeg"
 	"path"
 	"testing"
 
@@ -110,12 +110,12 @@ func TestALivePageKeepsTypingTextAndWhatIsBeingSigned(t *testing.T) {
 	}
 
 	var picture bytes.Buffer
-	if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, 320, 200))); err != nil {
+	if err := jpeg.Encode(&picture, image.NewGray(image.Rect(0, 0, 320, 200)), nil); err != nil {
 		t.Fatal(err)
 	}
 	tab.visit("/dashboard/tasks/" + task.id)
 	job := path.Base(path.Dir(tab.eval("document.querySelector('#log a').pathname")))
-	s.Folder(s.GafferHome).Write("evidence/job-"+job+"/01 the #cart.png", picture.String())
+	s.Folder(s.GafferHome).Write("evidence/job-"+job+"/01 the #cart.jpg", picture.String())
 	tab.press("priority", "high")
 	tab.shows("#priority [aria-pressed=true]", "high")
 	tab.want("(i => (i.loading = 'eager', i.decode().then(() => i.naturalWidth)))(document.querySelector('.shots img'))", "320")
