@@ -598,7 +598,7 @@ func (q *Queries) TasksKeyed(ctx context.Context, taskKey string) ([]Task, error
 }
 
 const tasksWaiting = `-- name: TasksWaiting :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE project_id = ?1 AND state IN ('pending', 'blocked') AND waits LIKE 'the %'
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks INDEXED BY tasks_at_gate WHERE project_id = ?1 AND state IN ('pending', 'blocked') AND waits LIKE 'the %'
 AND substr(waits, 1, instr(waits, ' gate ') + 5) = CAST(?2 AS TEXT) ORDER BY priority, place, id LIMIT ?3
 `
 

@@ -115,7 +115,7 @@ func reason(why string) string {
 			why = why[:advice]
 		}
 	}
-	return sentence(why)
+	return why
 }
 
 // when gives an instant briefly, leaving out the day if it is today.

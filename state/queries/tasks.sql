@@ -69,5 +69,5 @@ SELECT needs_id FROM dependencies WHERE task_id = ? ORDER BY needs_id;
 SELECT * FROM tasks WHERE project_id = ? AND state = 'active' ORDER BY priority, place, id;
 
 -- name: TasksWaiting :many
-SELECT * FROM tasks WHERE project_id = sqlc.arg(project_id) AND state IN ('pending', 'blocked') AND waits LIKE 'the %'
+SELECT * FROM tasks INDEXED BY tasks_at_gate WHERE project_id = sqlc.arg(project_id) AND state IN ('pending', 'blocked') AND waits LIKE 'the %'
 AND substr(waits, 1, instr(waits, ' gate ') + 5) = CAST(sqlc.arg(named) AS TEXT) ORDER BY priority, place, id LIMIT sqlc.arg(most);
