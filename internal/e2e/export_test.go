@@ -148,3 +148,24 @@ func TestImportBesideAClientWithTheSameIDs(t *testing.T) {
 	w.CLI().Call("list_tasks", args{"project": "acme/shop", "query": "pay"}).Want("tasks.0.id", "T3")
 	w.CLI().Call("enqueue_task", args{"project": "globex/site", "title": "More"}).Want("id", "T5")
 }
+
+func TestAnImportedClientKeepsItsLinearProject(t *testing.T) {
+	t.Parallel()
+	s := newLinearShop(t, neverPoll)
+	s.With(s.Env()...).CLI().Call("enqueue_task", args{"title": "Before"})
+	s.With(s.Env()...).MustGaffer("outbox")
+	s.Await("Before", "Todo")
+	path := filepath.Join(s.Home, "acme.tar.gz")
+	s.MustGaffer("export", "acme", path)
+
+	w := rig.New(t)
+	addGlobex(w)
+	w.MustGaffer("import", path)
+	w.MustGaffer("approve", "acme/shop", "brief", "--yes")
+	w.Folder(w.GafferHome).Write("secrets/clients/acme.env", strings.Join(s.Env(), "\n"))
+	w = w.With(s.Env()...)
+	w.CLI().Call("enqueue_task", args{"project": "acme/shop", "title": "After"})
+	w.MustGaffer("outbox")
+	s.Await("After", "Todo")
+	s.wantSame("projects", s.Projects(), "[acme/shop]")
+}

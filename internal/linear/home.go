@@ -21,9 +21,10 @@ type home struct{ Project, Tracker string }
 func (r *round) seed() string { return derive(r.team, r.link.ID, int64(r.link.CreatedAt)) }
 
 // prepare finds the round's home. The first time, it makes whatever was not imported.
+// The home is remembered by its team, since an import can change the id from which the seed is derived.
 func (r *round) prepare(ctx context.Context) error {
 	known, err := r.link.Remote(ctx, "project")
-	if r.home = decode[home](known.Memo); known.RemoteID == r.seed() || err != nil {
+	if r.home = decode[home](known.Memo); known.RemoteID == r.team || err != nil {
 		return err
 	}
 	if r.home, err = r.imported(ctx); err != nil {
@@ -46,7 +47,7 @@ func (r *round) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	return r.link.Remember(ctx, "project", r.seed(), encode(r.home))
+	return r.link.Remember(ctx, "project", r.team, encode(r.home))
 }
 
 // imported returns the project and the tracker that gaffer import kept the ids of.
