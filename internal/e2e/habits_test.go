@@ -183,3 +183,41 @@ func TestProjectsInOneRepositoryGetPullRequestsWithItsTemplate(t *testing.T) {
 		h.task(tasks[i].id).Want("state", "completed")
 	}
 }
+
+func TestThePreCommitToolRunsAsForAPerson(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.repo.Write(".pre-commit-config.yaml", `repos:
+- repo: local
+  hooks:
+  - {id: shout, name: shout, language: system, files: txt$, entry: "perl -pi -e 's/hat/HAT/'"}
+  - {id: fixme, name: no FIXME, language: pygrep, files: txt$, entry: FIXME}
+`)
+	s.repo.Commit("Use pre-commit")
+	if out := s.Run(s.In(s.repo.Path).Command("pre-commit", "install")); out.Code != 0 {
+		t.Fatal(out)
+	}
+	task := s.claim(args{"title": "Cart"})
+	task.Write("cart.txt", "FIXME\n")
+	s.cannotCommit(task, "cart.txt:1:FIXME")
+	task.Write("cart.txt", "hat\n")
+	s.cannotCommit(task, "files were modified by this hook")
+	s.commit(task)
+	if got := s.repo.Git("show", task.branch+":cart.txt"); got != "HAT" {
+		t.Errorf("the commit holds %q", got)
+	}
+}
+
+func TestAPullRequestsTitleIsConventionalWhereCommitsAre(t *testing.T) {
+	h := openHosted(t)
+	h.configure("[git]\nconventional = true")
+	task := h.claim(args{"title": "Fix the cart"})
+	task.Write("cart", "1\n")
+	h.Call("commit", args{"claim": task.claim, "message": "fix: the cart"})
+	h.review(task)
+	h.Call("deliver", args{"claim": task.claim})
+	h.sync()
+	if pulls := h.origin.Pulls(); len(pulls) != 1 || pulls[0].Title != "fix: fix the cart" {
+		t.Errorf("the pull requests are %+v", pulls)
+	}
+}

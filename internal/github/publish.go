@@ -13,6 +13,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/internal/report"
+	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -78,7 +79,7 @@ func (s *session) publish(ctx context.Context, task state.Task) error {
 	if pushed, err := s.push(ctx, p, &pull); !pushed || err != nil {
 		return err
 	}
-	if err := s.propose(ctx, p, &pull, title, body); err != nil {
+	if err := s.propose(ctx, p, &pull, ship.PullTitle(ctx, policy, title, p.tasks), body); err != nil {
 		return err
 	}
 	return s.seal(ctx, policy, p, pull)

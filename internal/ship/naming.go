@@ -26,6 +26,14 @@ func Message(ctx context.Context, policy *gate.Policy, task state.Task) string {
 	return worded(ctx, policy, kind(task), task.Title)
 }
 
+// PullTitle words a pull request's title like a commit's subject, which a squash makes it.
+func PullTitle(ctx context.Context, policy *gate.Policy, title string, tasks []state.Task) string {
+	if slices.ContainsFunc(tasks, func(t state.Task) bool { return kind(t) != kind(tasks[0]) }) {
+		return worded(ctx, policy, "feat", title)
+	}
+	return worded(ctx, policy, kind(tasks[0]), title)
+}
+
 // worded returns a subject of gaffer's own as the team would write it.
 func worded(ctx context.Context, policy *gate.Policy, kind, subject string) string {
 	if conventionalSubject().MatchString(subject) || !conventional(ctx, policy) {
