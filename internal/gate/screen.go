@@ -58,7 +58,7 @@ func (p *Policy) Screen(ctx context.Context, content Outgoing) error {
 		content.Patch = func(io.Writer) error { return nil }
 	}
 	var stdout, stderr bytes.Buffer
-	err = content.Patch.Read(func(patch io.Reader) error {
+	err = p.Repo().WithLargeFiles(ctx, content.Patch).Read(func(patch io.Reader) error {
 		exit, err := proc.Command{
 			Args: []string{self, ScanCommand}, Timeout: 10 * time.Minute,
 			Stdin: io.MultiReader(bytes.NewReader(order), patch), Stdout: &stdout, Stderr: &stderr,
