@@ -49,7 +49,7 @@ func Quick(checks []Check) []Check {
 // Setup is a shell command that prepares a checkout. Its paths start at the top of the repository.
 type Setup struct {
 	Run string `toml:"run"`
-	// Inputs are files. While they are unchanged, the command is skipped.
+	// Inputs are files, folders and patterns. While they are unchanged, the command is skipped.
 	Inputs []string `toml:"inputs,omitempty"`
 	// Creates are the ignored paths that it makes, written as in .gitignore. They are kept between runs.
 	Creates []string `toml:"creates,omitempty"`

@@ -10,10 +10,11 @@ func goPart(f folder) part {
 		return part{}
 	}
 	probe := "go list -f '{{if or .TestGoFiles .XTestGoFiles}}tests{{end}}' " + packages + " | grep -q tests"
+	// The probe comes first, since a known failure is excused only where nothing follows the runner.
 	checks := func(packages string) []check {
 		return []check{
 			{Check: Check{Name: "go vet", Run: "go vet " + packages}, tool: `\bgo vet\b`},
-			{Check: Check{Name: "go test", Run: requireTests("go test -json "+packages, probe)}, tool: `\b(go test|gotestsum)\b`},
+			{Check: Check{Name: "go test", Run: andThen(mustFind(probe), "go test -json "+packages)}, tool: `\b(go test|gotestsum)\b`},
 		}
 	}
 	members := goMembers(f)

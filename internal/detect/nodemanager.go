@@ -65,12 +65,13 @@ func (m packageManager) setup(f folder, pkg packageJSON, members []Member) Setup
 		run = andThen(run, hide(f, m.creates))
 	}
 	setup := Setup{Run: run, Creates: []string{m.creates}}
-	setup.Inputs = slices.Concat(lockfiles, f.existing("package.json", "pnpm-workspace.yaml", ".npmrc", ".yarnrc.yml"), f.glob("patches/*.patch"))
+	setup.Inputs = slices.Concat(lockfiles, f.existing("package.json", "pnpm-workspace.yaml", ".npmrc", ".yarnrc.yml"))
 	lines := []string{pkg.onInstall()}
 	for _, member := range members {
 		lines = append(lines, readPackage(f.sub(member.Dir)).onInstall())
 		setup.Inputs = append(setup.Inputs, path.Join(member.Dir, "package.json"))
 	}
+	setup.Inputs = append(setup.Inputs, installSources(f, members, lines[0])...)
 	if len(members) > 0 {
 		setup.Creates = append(setup.Creates, "**/node_modules")
 	}
@@ -84,6 +85,19 @@ func (m packageManager) setup(f folder, pkg packageJSON, members []Member) Setup
 		setup.Creates = append(setup.Creates, ".husky/_")
 	}
 	return setup
+}
+
+// installSources returns patterns for the files that an install works into node_modules: patches, and Prisma's schemas.
+func installSources(f folder, members []Member, scripts string) (patterns []string) {
+	if strings.Contains(scripts, "patch-package") || len(f.glob("patches/*.patch")) > 0 {
+		patterns = append(patterns, "patches/*.patch")
+	}
+	for _, member := range append([]Member{{Dir: "."}}, members...) {
+		if len(f.sub(member.Dir).glob("prisma/*.prisma", "prisma/*/*.prisma")) > 0 {
+			patterns = append(patterns, path.Join(member.Dir, "prisma/**/*.prisma"))
+		}
+	}
+	return patterns
 }
 
 // onInstall returns the scripts that an install runs, one to a line.

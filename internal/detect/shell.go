@@ -21,7 +21,11 @@ func andThen(commands ...string) string {
 
 // requireTests makes a test command fail unless probe finds a test.
 func requireTests(command, probe string) string {
-	return fmt.Sprintf("%s && { %s || { echo 'no tests found' >&2; exit 1; }; }", command, probe)
+	return andThen(command, mustFind(probe))
+}
+
+func mustFind(probe string) string {
+	return fmt.Sprintf("{ %s || { echo 'no tests found' >&2; exit 1; }; }", probe)
 }
 
 // hide returns a command that makes dir ignore itself, or nothing if the project ignores it.

@@ -94,10 +94,11 @@ func TestOnlyNamedTestsCanBeKnownFailures(t *testing.T) {
 func TestAKnownFailureExcusesNothingElse(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
-	s.configure("[[checks]]\nname = 'suite'\nrun = '. ./suite'\njunit = 'out/*.xml'\ntimeout = '2s'\n[known_failures]\nsuite = ['old']")
+	s.configure("[[checks]]\nname = 'suite'\nrun = 'exec ./pytest'\njunit = 'out/*.xml'\ntimeout = '2s'\n[known_failures]\nsuite = ['old']")
 	task := s.claim(args{"title": "Cart"})
 	task.Write(".gitignore", "out\n")
 	const report = `mkdir -p out; echo '<testsuite><testcase name="old"><failure/></testcase></testsuite>' >out/a.xml; `
+	task.Write("pytest", "#!/bin/sh\n. ./suite\n")
 	task.Write("suite", report+"exit 1")
 	s.commit(task)
 	for suite, want := range map[string]string{

@@ -86,6 +86,9 @@ func (p *Policy) judge(ctx context.Context, g Gate, work Work, check func(job.Sp
 	if work.Tree == "" {
 		return result.because(state.StatusWaiting, "has no change to check; claim_task first"), nil
 	}
+	if stray, err := p.unchecked(ctx, g, work); stray != "" || err != nil {
+		return result.because(state.StatusFailed, "%s", stray), err
+	}
 	spec, err := p.checksJob(ctx, g, work)
 	if err != nil {
 		return result, err

@@ -38,7 +38,7 @@ func (e *execution) inputs(ctx context.Context, reaches []reach) (digests []stri
 // only full checks take in counts for all the quick ones, which have a commit to guard.
 func (e *execution) files(ctx context.Context, reaches []reach) ([]string, error) {
 	sums := slices.Repeat([]string{e.Tree}, len(reaches))
-	own, index := map[int]hash.Hash{}, readers{named: map[string][]int{}, matched: map[string][]int{}}
+	own, index := map[int]hash.Hash{}, newReaders()
 	for i, r := range reaches {
 		if index.add(i, r); len(r) > 0 {
 			own[i] = sha256.New()
@@ -47,22 +47,20 @@ func (e *execution) files(ctx context.Context, reaches []reach) ([]string, error
 	if len(own) == 0 {
 		return sums, nil
 	}
-	setsUp := map[string]bool{}
-	for _, setup := range e.Setup {
-		for _, file := range setup.Inputs {
-			setsUp[file] = true
-		}
+	setups := newReaders()
+	for i, setup := range e.Setup {
+		setups.add(i, setup.Inputs)
 	}
 	forFull, forQuick := sha256.New(), sha256.New()
 	err := e.Checkout.Entries(ctx, e.Tree, func(file string, entry []byte) {
-		checks := index.of(file)
+		checks, setsUp := index.of(file), len(setups.of(file)) > 0
 		for _, i := range checks {
 			own[i].Write(entry)
 		}
-		if setsUp[file] || len(checks) == 0 {
+		if setsUp || len(checks) == 0 {
 			forFull.Write(entry)
 		}
-		if setsUp[file] || !slices.ContainsFunc(checks, func(i int) bool { return !e.Commands[i].Full }) {
+		if setsUp || !slices.ContainsFunc(checks, func(i int) bool { return !e.Commands[i].Full }) {
 			forQuick.Write(entry)
 		}
 	})
@@ -78,6 +76,15 @@ func (e *execution) files(ctx context.Context, reaches []reach) ([]string, error
 
 // readers finds the checks that read a file, in a time that does not grow with how many folders they name.
 type readers struct{ named, matched map[string][]int }
+
+func newReaders() readers { return readers{map[string][]int{}, map[string][]int{}} }
+
+// Unnamed returns those of the files that none of the paths, folders and patterns take in.
+func Unnamed(files, paths []string) []string {
+	index := newReaders()
+	index.add(0, paths)
+	return slices.DeleteFunc(files, func(file string) bool { return len(index.of(file)) > 0 })
+}
 
 func (r readers) add(check int, paths reach) {
 	for _, name := range paths {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,13 +26,13 @@ func (s Spec) NeedsSetup() bool {
 }
 
 // due reports whether a set-up command has to run. In gaffer's own checkout it also does once
-// cleaning has taken something that it made, and always if it says nothing of what it reads or makes.
+// cleaning has taken something that it made, and always if it says nothing of what it reads.
 func (s Spec) due(setup config.Setup) bool {
 	if s.Borrowed && s.Clean == nil {
 		return false
 	}
 	stamp, lost := s.lastRun(setup)
-	return stamp != s.stamp(setup) || len(lost) > 0 || s.Clean != nil && len(setup.Inputs)+len(setup.Creates) == 0
+	return stamp != s.stamp(setup) || len(lost) > 0 || s.Clean != nil && len(setup.Inputs) == 0
 }
 
 // lastRun returns the stamp of a set-up command's last success, and what it made that is gone and needed.
@@ -48,13 +49,26 @@ func (s Spec) lastRun(setup config.Setup) (stamp string, lost []string) {
 func (s Spec) stamp(setup config.Setup) string {
 	parts := slices.Clone(s.Env)
 	for _, name := range setup.Inputs {
-		parts = append(parts, Fingerprint(filepath.Join(s.Checkout.Dir, name)))
+		parts = append(parts, s.input(name)...)
 	}
 	for _, name := range setup.Creates {
 		_, err := os.Stat(filepath.Join(s.Checkout.Dir, name))
 		parts = append(parts, strconv.FormatBool(err == nil))
 	}
 	return state.Digest(parts...)
+}
+
+// input sums up the files that a name stands for: itself, those below it, or those that it matches.
+func (s Spec) input(name string) []string {
+	parts := []string{Fingerprint(filepath.Join(s.Checkout.Dir, name))}
+	files := matching(s.Checkout.Dir, name+"/**")
+	if isPattern(name) {
+		maps.Copy(files, matching(s.Checkout.Dir, name))
+	}
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		parts = append(parts, file, Fingerprint(filepath.Join(s.Checkout.Dir, file)))
+	}
+	return parts
 }
 
 // Fingerprint sums up a file that an agent may have made. It is empty for one

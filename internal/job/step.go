@@ -54,6 +54,9 @@ func (e *execution) step(ctx context.Context, check config.Check, lane int, env 
 			step.Failed = append(step.Failed, test)
 		}
 	}
+	if len(step.Known) > 0 || e.Thorough && len(step.Failed) > 0 {
+		report.Doubt(os.DirFS(e.Checkout.Dir), e.folderOf(check), check.Run, e.Env)
+	}
 	step.Problem, mishap = e.cause(ctx, exit, refused, err, out.tail.String())
 	step.Unnamed = step.Problem != "" || report.Broken != "" || len(report.Failures) == 0 || exit < 0 || exit >= cannotStart
 	if step.Unnamed || len(step.Failed) > 0 {

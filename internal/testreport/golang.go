@@ -31,6 +31,9 @@ func (r *Report) Line(line []byte) []byte {
 		if bytes.HasPrefix(line, []byte("FAIL\t")) && bytes.Contains(line, []byte(" failed]")) {
 			r.broke(string(line), "")
 		}
+		if r.alsoSaid == "" {
+			r.alsoSaid = otherFailure(line)
+		}
 		return line
 	}
 	event, err := parse.NewEvent(line)

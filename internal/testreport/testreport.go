@@ -26,6 +26,8 @@ type Report struct {
 	// failed counts the failures of each name.
 	failed map[string]int
 	golang goRun
+	// alsoSaid is a sign, in the output, of a failure that no report has.
+	alsoSaid string
 }
 
 // Names returns the failed tests' names, sorted.
