@@ -146,7 +146,8 @@ func (r *reading) script(words []string) (found bool, err error) {
 	own, _, _ := strings.Cut(strings.Join(words[1:], " ")+" ", " -- ")
 	args := strings.Fields(strings.TrimPrefix(own, "run "))
 	var manifest struct{ Scripts map[string]any }
-	if json.Unmarshal([]byte(r.read(path.Join(r.folder, "package.json"))), &manifest) != nil || len(args) == 0 {
+	_ = json.Unmarshal([]byte(r.read(path.Join(r.folder, "package.json"))), &manifest) // one that cannot be read has no scripts
+	if len(args) == 0 {
 		return false, nil
 	}
 	name := args[0]
