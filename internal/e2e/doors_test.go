@@ -30,7 +30,7 @@ func wantText(t *testing.T, text string, parts ...string) {
 
 func TestThreeDoorsGiveTheSameAnswers(t *testing.T) {
 	t.Parallel()
-	varying := regexp.MustCompile(`\b[0-9a-f]{40}\b`)
+	varying := regexp.MustCompile(`\b[0-9a-f]{40}\b|GAFFER_PORTS=\d+-\d+`)
 	story := func(open func(*rig.World) rig.Door) (answers []any) {
 		w := rig.New(t)
 		door, claim := open(w), "no claim yet"
@@ -40,7 +40,7 @@ func TestThreeDoorsGiveTheSameAnswers(t *testing.T) {
 			if result.Has("claim") {
 				claim = result.Str("claim")
 			}
-			text := varying.ReplaceAllString(strings.NewReplacer(w.Home, "~", claim, "CLAIM").Replace(result.Text), "SHA")
+			text := varying.ReplaceAllString(strings.NewReplacer(w.Home, "~", claim, "CLAIM").Replace(result.Text), "VARIES")
 			var answer any = strings.TrimSpace(strings.TrimPrefix(text, "gaffer: "))
 			if !result.Refused {
 				_ = json.Unmarshal([]byte(text), &answer) // each door has checked that it is JSON
