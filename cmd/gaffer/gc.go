@@ -41,8 +41,8 @@ func offboardCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "offboard CLIENT FILE",
 		Short: "Export a client, then remove its worktrees, transcripts and secrets",
-		Long: "Export a client to FILE. Then, once you confirm, remove its worktrees, caches, logs, transcripts and secrets,\n" +
-			"and pause its unattended work. Its repositories, branches, workspace and records stay.",
+		Long: "Export a client to FILE. Then, once you confirm, remove its worktrees, caches, logs, transcripts, evidence\n" +
+			"and secrets, and pause its unattended work. Its repositories, branches, workspace and records stay.",
 		Example: "  gaffer offboard acme ~/acme.tar.gz",
 		Args:    cobra.ExactArgs(2),
 		PreRunE: onlyForPeople,

@@ -73,6 +73,8 @@ func TestOffboardExportsThenRemoves(t *testing.T) {
 	home.Write("secrets/clients/acme.env", "A=b\n")
 	home.Write("secrets/clients/acme/shop.env", "A=b\n")
 	gone := []string{home.Path + "/secrets/clients/acme.env", home.Path + "/secrets/clients/acme", home.Path + "/runs/run-1.jsonl", home.Path + "/runs/job-1.log"}
+	gone = append(gone, home.Path+"/evidence/job-1")
+	home.Write("evidence/job-999/page.jpg", "not acme's")
 
 	wantFailure(t, s.Gaffer("offboard", "acme", path), "no terminal")
 	wantFailure(t, s.With("CLAUDECODE=1").Gaffer("offboard", "acme", path, "--yes"), "is for a person")
@@ -83,8 +85,9 @@ func TestOffboardExportsThenRemoves(t *testing.T) {
 
 	wantText(t, s.MustGaffer("offboard", "acme", path, "--yes"), "To keep", open.Path+" (T2 is active)")
 	wantText(t, unpacked(t, path)["runs/run-1.jsonl"], "hello")
+	wantText(t, unpacked(t, path)["evidence/job-1/page.png"], "PNG")
 	wantPresent(t, false, gone...)
-	wantPresent(t, true, open.Path+"/draft")
+	wantPresent(t, true, open.Path+"/draft", home.Path+"/evidence/job-999")
 
 	wantText(t, s.MustGaffer("offboard", "acme", path+"2", "--yes", "--discard-unmerged"), "To remove", open.Path+" (T2 is active)")
 	left, _ := filepath.Glob(filepath.Join(s.SourceRoot, "acme", "*", "*"))

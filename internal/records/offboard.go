@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -34,10 +35,11 @@ func PlanDeparture(ctx context.Context, s ship.Ship, typed string, discard bool)
 	for _, project := range d.Projects {
 		_ = s.Notice(ctx, state.Gaffer, project) // what cannot be shown to be merged counts as unmerged
 		remnants, err := s.Remnants(ctx, project)
-		if err != nil {
+		evidence, evidenceErr := evidenceOf(ctx, s, project)
+		if err := cmp.Or(err, evidenceErr); err != nil {
 			return d, err
 		}
-		for _, r := range remnants {
+		for _, r := range append(remnants, evidence...) {
 			if r.Kind == ship.Worktree && r.Needed != "" && !discard {
 				d.Staying = append(d.Staying, r)
 			} else {
@@ -47,6 +49,21 @@ func PlanDeparture(ctx context.Context, s ship.Ship, typed string, discard bool)
 	}
 	d.Secrets = slices.DeleteFunc(secretsOf(s.Config.Home, d.Client), func(path string) bool { return !exists(path) })
 	return d, nil
+}
+
+// evidenceOf returns the screenshots and other evidence of a project's jobs and runs.
+func evidenceOf(ctx context.Context, s ship.Ship, project state.Project) (found []ship.Remnant, err error) {
+	rows, err := s.DB.ProjectLogs(ctx, project.ID)
+	own := map[ship.LogName]bool{}
+	for _, row := range rows {
+		own[ship.LogName{Kind: row.Kind, ID: row.ID}] = true
+	}
+	for _, name := range evidenceNames(string(s.Config.Home)) {
+		if log := ship.ParseLogName(path.Base(name)); own[ship.LogName{Kind: log.Kind, ID: log.ID}] {
+			found = append(found, ship.Remnant{Kind: ship.Evidence, Path: s.Config.Home.Path(name)})
+		}
+	}
+	return found, err
 }
 
 // secretsOf returns the file of a client's own tokens, and the folder of its projects'.

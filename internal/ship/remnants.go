@@ -28,6 +28,7 @@ const (
 	Worktree RemnantKind = "worktree"
 	Cache    RemnantKind = "cache"
 	Log      RemnantKind = "log"
+	Evidence RemnantKind = "evidence"
 )
 
 // A Remnant is a file or folder that work on a project left behind.
@@ -187,7 +188,7 @@ func (r Remnant) Remove(ctx context.Context) error {
 	if r.Kind == Worktree && r.Needed == "" {
 		return r.repo.RemoveWorktree(ctx, r.Path) // git looks for changes once more
 	}
-	if r.Kind == Log {
+	if r.Kind == Log || r.Kind == Evidence {
 		return os.RemoveAll(r.Path)
 	}
 	root, err := os.OpenRoot(r.Path)
