@@ -26,6 +26,7 @@ func TestTheTokenReachesGitAndIsLeftNowhere(t *testing.T) {
 	home := h.Folder(h.Home)
 	home.Write("bin/git", "#!/bin/sh\necho \"$@\" >> \"$HOME/arguments\"\nexec "+realGit+" \"$@\"\n")
 	h = h.with("PATH="+h.Home+"/bin:"+os.Getenv("PATH"), "GIT_TRACE="+h.Home+"/trace")
+	h.MustGaffer("approve", "acme/shop", "brief", "--yes") // git is found on the PATH that was signed
 	h.finish(task, "cart.txt", "cart")
 
 	h.onlyPull()

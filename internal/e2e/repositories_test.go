@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
@@ -147,6 +148,7 @@ func TestAnInPlaceClaimNeverSweepsUpEarlierFiles(t *testing.T) {
 	task.Write("cart", "unfinished\n")
 	s.Call("update_task", args{"task": task.id, "action": "release"})
 	s.Call("status", nil)
+	time.Sleep(25 * time.Millisecond) // files are stamped by a coarser clock than claims
 	s.repo.Write("README.md", "edited between the claims\n")
 	task = s.claim(args{"task": task.id, "in_place": true})
 	s.commit(task)

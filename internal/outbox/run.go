@@ -61,7 +61,18 @@ func pause(ctx context.Context, changed <-chan struct{}, d time.Duration) bool {
 
 // Drain sends and polls what is due now, for as long as the context allows.
 // What the services refuse is kept for status to show, and is no error.
+// What one service does can be news for another, such as a pull request for Slack,
+// so a round that adds to the audit trail is followed by one more.
 func (o *Outbox) Drain(ctx context.Context) error {
+	before, _ := o.DB.Pulse(ctx) // the round reports a database that fails
+	err := o.roundOfAll(ctx)
+	if after, _ := o.DB.Pulse(ctx); err == nil && after != before {
+		err = o.roundOfAll(ctx)
+	}
+	return err
+}
+
+func (o *Outbox) roundOfAll(ctx context.Context) error {
 	failures := make([]error, len(o.services))
 	var running sync.WaitGroup
 	for i, service := range o.services {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -36,7 +37,9 @@ func TestAPullRequestsProofIsScreened(t *testing.T) {
 		}
 	}
 	must(s.DB.AddClient(ctx, "acme", "Acme", 1), s.DB.AddClient(ctx, "globex", "Globex", 1))
-	project, err := s.DB.AddProject(ctx, state.AddProjectParams{Client: "acme", Name: "shop", Repo: t.TempDir()})
+	repo := t.TempDir()
+	must(git.Init(ctx, repo))
+	project, err := s.DB.AddProject(ctx, state.AddProjectParams{Client: "acme", Name: "shop", Repo: repo})
 	must(err)
 	task, err := s.Enqueue(ctx, state.Gaffer, project, studio.Draft{Title: "Cart"}, "", false)
 	must(err)

@@ -36,7 +36,7 @@ func TestRealRunners(t *testing.T) {
 	const (
 		goOld = "package a\nimport (\"testing\"; \"os\")\nvar _ = os.Exit\n" +
 			"func TestOld(t *testing.T) { t.Run(\"sub\", func(t *testing.T) { t.Error(\"off by one\") }) }\nfunc TestFine(t *testing.T) {}\n"
-		goNames = "a.TestOld/sub a.TestOld"
+		goNames = "a.TestOld a.TestOld/sub"
 	)
 	goTest, pytest := []string{"go", "test", "-json", "-vet=off"}, []string{"pytest", "--junitxml=junit.xml"}
 	for name, c := range map[string]struct {
