@@ -23,6 +23,20 @@ need() {
   done
 }
 
+# system PROGRAM:PACKAGE... installs the Debian package of each program that the machine lacks.
+system() {
+  local pair missing=()
+  for pair; do
+    has "${pair%:*}" || missing+=("${pair#*:}")
+  done
+  ((${#missing[@]})) || return 0
+  has apt-get || die "install these packages, or your system's equivalents, and run this again: ${missing[*]}"
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get --yes --quiet)
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  "${apt[@]}" update >&2
+  "${apt[@]}" install --no-install-recommends "${missing[@]}" >&2
+}
+
 # provide NAME SOURCE PACKAGE PROGRAM links .tools/bin/NAME to the PROGRAM that
 # from_SOURCE installs from PACKAGE, unless it already came from that package.
 provide() {
