@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"path/filepath"
-	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
@@ -21,8 +20,8 @@ func (p *Policy) Sandbox(cache string) sandbox.Policy {
 	policy := sandbox.Policy{
 		Cache:  filepath.Join(studio.Worktrees(p.Project), cache+".cache"),
 		Hidden: []string{string(studio.Home), studio.SourceRoot},
-		Hosts:  slices.Concat(sandbox.DefaultHosts(), signed.Hosts),
-		Env:    p.Env,
+		Hosts:  signed.Hosts, Registries: true,
+		Env: p.Env,
 	}
 	for _, client := range studio.Clients {
 		if client.Profile != "" {

@@ -11,23 +11,6 @@ import (
 	"strings"
 )
 
-const (
-	goRegistry     = "golang.registry.example"
-	npmRegistry    = "npmjs.registry.example"
-	pythonRegistry = "pypi.registry.example"
-)
-
-// DefaultHosts returns the usual package registries.
-func DefaultHosts() []string {
-	return []string{
-		goRegistry, "golang.registry.example",
-		npmRegistry, "yarnpkg.registry.example",
-		pythonRegistry, "pythonhosted.registry.example",
-		"crates.registry.example", "crates.registry.example",
-		"rubygems.registry.example", "rubygems.registry.example",
-	}
-}
-
 // endpoint is a host and a port. In a list, no port means those of the web.
 type endpoint struct{ host, port string }
 
@@ -72,12 +55,14 @@ func isLocal(host string) bool {
 // hostList is where a confined command may connect.
 type hostList struct {
 	listed []endpoint
-	// mirrors stand in for listed registries, by this machine's own settings.
+	// mirrors stand in for registries, by this machine's own settings.
 	mirrors []endpoint
+	// isRegistry knows the registries themselves.
+	isRegistry func(endpoint) bool
 }
 
-func parseHosts(entries, settings []string) (hostList, error) {
-	var hosts hostList
+func parseHosts(entries []string) (hostList, error) {
+	hosts := hostList{isRegistry: func(endpoint) bool { return false }}
 	for _, entry := range entries {
 		e, ok := parseEntry(strings.TrimSpace(entry))
 		if !ok {
@@ -85,12 +70,17 @@ func parseHosts(entries, settings []string) (hostList, error) {
 		}
 		hosts.listed = append(hosts.listed, e)
 	}
+	return hosts, nil
+}
+
+// addRegistries lists the package registries, and the mirrors that the settings name.
+func (h *hostList) addRegistries(isRegistry func(endpoint) bool, settings []string) {
+	h.isRegistry = isRegistry
 	for _, s := range toolSettings {
-		if s.replaces != "" && hosts.lists(endpoint{s.replaces, "443"}) {
-			hosts.mirrors = append(hosts.mirrors, s.mirrors(settings)...)
+		if s.namesMirror {
+			h.mirrors = append(h.mirrors, s.mirrors(settings)...)
 		}
 	}
-	return hosts, nil
 }
 
 func parseEntry(entry string) (endpoint, bool) {
@@ -108,7 +98,10 @@ func parseEntry(entry string) (endpoint, bool) {
 	return e, name != "" && name[0] != '.' && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
 }
 
-func (h hostList) lists(e endpoint) bool {
+func (h hostList) lists(e endpoint) bool { return h.names(e) || h.isRegistry(e) }
+
+// names is lists without asking a package manager.
+func (h hostList) names(e endpoint) bool {
 	return slices.Contains(h.mirrors, e) || slices.ContainsFunc(h.listed, func(entry endpoint) bool { return entry.covers(e) })
 }
 
@@ -117,13 +110,13 @@ func (h hostList) lists(e endpoint) bool {
 // network, so such an address has to be listed itself.
 func (h hostList) admits(e endpoint, addr netip.Addr) bool {
 	switch addr = addr.Unmap(); {
-	case h.lists(endpoint{addr.String(), e.port}):
+	case h.names(endpoint{addr.String(), e.port}):
 		return true
 	case addr.IsLoopback():
-		return slices.Contains(h.mirrors, e) || h.lists(endpoint{"localhost", e.port})
+		return slices.Contains(h.mirrors, e) || h.names(endpoint{"localhost", e.port})
 	case addr.IsPrivate():
 		// Only the user's own resolver gives a registry a private address: it is a mirror.
-		return slices.Contains(h.mirrors, e) || e.onWebPort() && slices.Contains(DefaultHosts(), e.host)
+		return slices.Contains(h.mirrors, e) || h.isRegistry(e)
 	case netip.MustParsePrefix("100.64.0.0/10").Contains(addr): // overlay networks, and some clouds' own services
 		return slices.Contains(h.mirrors, e)
 	}

@@ -23,18 +23,18 @@ const (
 // files. Those hold tokens too, so the sandbox gets the setting and not the file.
 type toolSetting struct {
 	name, key, files string
-	// replaces is the registry for which the setting names a mirror.
-	replaces string
+	// namesMirror is set where the setting puts a server in a registry's place.
+	namesMirror bool
 }
 
 var toolSettings = []toolSetting{
-	{"GOPROXY", "GOPROXY", goFiles, goRegistry},
-	{"GOSUMDB", "GOSUMDB", goFiles, ""},
-	{"GONOSUMDB", "GONOSUMDB", goFiles, ""},
-	{"npm_config_registry", "registry", npmFiles, npmRegistry},
-	{"npm_config_cafile", "cafile", npmFiles, ""},
-	{"PIP_INDEX_URL", "index-url", pipFiles, pythonRegistry},
-	{"PIP_CERT", "cert", pipFiles, ""},
+	{"GOPROXY", "GOPROXY", goFiles, true},
+	{"GOSUMDB", "GOSUMDB", goFiles, false},
+	{"GONOSUMDB", "GONOSUMDB", goFiles, false},
+	{"npm_config_registry", "registry", npmFiles, true},
+	{"npm_config_cafile", "cafile", npmFiles, false},
+	{"PIP_INDEX_URL", "index-url", pipFiles, true},
+	{"PIP_CERT", "cert", pipFiles, false},
 }
 
 // machineSettings returns how this machine's tools reach their registries.

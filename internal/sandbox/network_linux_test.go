@@ -40,6 +40,6 @@ func TestTheMachinesMirrorStandsInForItsRegistry(t *testing.T) {
 	t.Setenv("GOPROXY", "")
 	s.write(s.home+"/.config/go/env", "GOPROXY=http://localhost:"+mirror+",direct\n")
 	s.expectFailure(`curl -sS "${GOPROXY%,*}"`)
-	s.Hosts = DefaultHosts()
+	s.Registries = true
 	s.expect("hello", `curl -sS "${GOPROXY%,*}"`)
 }

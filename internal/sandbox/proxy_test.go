@@ -10,6 +10,8 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -30,7 +32,8 @@ func newSite(t *testing.T) (port string, visits *atomic.Int32) {
 // testProxy resolves every name to addr, or none if that is empty.
 func testProxy(t *testing.T, entries, settings []string, addr string) *proxy {
 	t.Helper()
-	hosts, err := parseHosts(entries, settings)
+	hosts, err := parseHosts(entries)
+	hosts.addRegistries(func(e endpoint) bool { return e == endpoint{"registry.example", "443"} }, settings)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,11 +72,10 @@ func TestRoutes(t *testing.T) {
 		{"db.example:5432,10.1.2.3:5433", "db.example:5432", "10.1.2.3", "10.1.2.3:5432"},
 		{"[fd12::1]:5432", "[fd12:0::1]:5432", "fd12::1", ""},
 		{"localhost", "localhost:3456", "127.0.0.1", "localhost:3456"},
-		{goRegistry, goRegistry + ":443", "10.1.2.3", ""},
-		{goRegistry, goRegistry + ":443", "169.254.1.2", "169.254.1.2"},
-		{npmRegistry, "mirror.example:8443", "10.1.2.3", ""},
-		{npmRegistry, "mirror.example:443", "10.1.2.3", "mirror.example"},
-		{goRegistry, "mirror.example:8443", "10.1.2.3", "mirror.example:8443"},
+		{"example.com", "registry.example:443", "10.1.2.3", ""},
+		{"example.com", "registry.example:443", "169.254.1.2", "169.254.1.2"},
+		{"example.com", "mirror.example:8443", "10.1.2.3", ""},
+		{"example.com", "mirror.example:443", "10.1.2.3", "mirror.example"},
 	} {
 		p := testProxy(t, strings.Split(c.listed, ","), mirror, c.addr)
 		_, err := p.route(t.Context(), &url.URL{Scheme: "https", Host: c.asked})
@@ -83,9 +85,31 @@ func TestRoutes(t *testing.T) {
 	}
 }
 
+func TestPackageManagersSayWhereTheyDownloadFrom(t *testing.T) {
+	home := t.TempDir()
+	index := filepath.Join(home, ".cargo/registry/index/index.crates.example-1949cf8c6b5b557f")
+	err := errors.Join(os.MkdirAll(index, 0o700),
+		os.WriteFile(index+"/config.json", []byte(`{"dl": "https://static.crates.example/crates", "api": "https://api.crates.example"}`), 0o600))
+	if err != nil {
+		t.Fatal(err)
+	}
+	isRegistry := registries(t.Context(), []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + home,
+		"GOPROXY=https://go.example,direct", "GOSUMDB=sums.example", "npm_config_registry=https://npm.example/",
+	})
+	for host, want := range map[string]bool{
+		"go.example": true, "sums.example": true, "npm.example": true, "index.crates.example": true, "static.crates.example": true,
+		"api.crates.example": false, "direct": false, "example.com": false,
+	} {
+		if got := isRegistry(endpoint{host, "443"}); got != want {
+			t.Errorf("%s counts as a registry: %t, want %t", host, got, want)
+		}
+	}
+}
+
 func TestBadHostsAreRefused(t *testing.T) {
 	for _, entry := range []string{"", "*", "*.", ".example.com", "a.*.com", "a b", "example.com/path", "https://example.com", "host:", "host:0", "host:70000", ":80", "10.0.0.0/8"} {
-		if _, err := parseHosts([]string{entry}, nil); err == nil {
+		if _, err := parseHosts([]string{entry}); err == nil {
 			t.Errorf("%q was accepted", entry)
 		}
 	}

@@ -36,6 +36,8 @@ type Policy struct {
 	// a name, or *.name for all below it. A loopback port such as localhost:5432
 	// also answers as plain TCP. With none there is no network.
 	Hosts []string `json:"hosts,omitempty"`
+	// Registries adds the hosts that this machine's package managers download from.
+	Registries bool `json:"registries,omitempty"`
 	// Env is the project's recorded environment, as NAME=value.
 	Env []string `json:"env,omitempty"`
 }
@@ -97,9 +99,12 @@ func prepare(ctx context.Context, p Policy, commandEnv []string, scratch string)
 		return nil, fmt.Errorf("the sandbox cannot tell which home folder to hide: %w; set it", err)
 	}
 	settings := append(machineSettings(home), p.Env...)
-	hosts, err := parseHosts(p.Hosts, settings)
+	hosts, err := parseHosts(p.Hosts)
 	if err != nil {
 		return nil, err
+	}
+	if p.Registries {
+		hosts.addRegistries(registries(ctx, settings), settings)
 	}
 	c := &cell{scratch: scratch, worktree: p.Worktree, proxy: newProxy(hosts), env: environment(p, home, append(settings, commandEnv...))}
 	if err := c.view.showPolicy(p, home, scratch); err != nil {

@@ -70,7 +70,7 @@ func events(r io.Reader) iter.Seq2[event, error] {
 				yield(event{}, err)
 				return
 			}
-			wanted := p.kind != nothing && !(midLine && p.kind == hunkStart)
+			wanted := p.kind != nothing && (!midLine || p.kind != hunkStart)
 			if wanted && !yield(p.event, nil) {
 				return
 			}

@@ -84,9 +84,9 @@ func githubToken(seed uint64) string { return "ghp" + "_" + random(seed, alphanu
 
 func privateKey(seed uint64) string {
 	const label = " RSA PRIVATE" + " KEY-----\n"
-	key := "-----BEGIN" + label
+	var body strings.Builder
 	for line := range uint64(25) {
-		key += random(seed*100+line, base64Digits, 64) + "\n"
+		body.WriteString(random(seed*100+line, base64Digits, 64) + "\n")
 	}
-	return key + "-----END" + label
+	return "-----BEGIN" + label + body.String() + "-----END" + label
 }

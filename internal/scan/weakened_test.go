@@ -10,8 +10,8 @@ func goTest(name string) string {
 	return fmt.Sprintf("\nfunc Test%s(t *testing.T) {\n\tif !%[1]s() {\n\t\tt.Fatal(%[1]q)\n\t}\n}\n", name)
 }
 
-func numbered(format string, n int) (lines string) {
-	for i := range n {
+func numbered(format string) (lines string) {
+	for i := range 6 {
 		lines += fmt.Sprintf(format, i)
 	}
 	return lines
@@ -32,15 +32,15 @@ func flagsFor(t *testing.T, before, changes files) string {
 
 var (
 	goTests  = "package a\n" + goTest("Add") + goTest("Sub")
-	goMain   = "package a\n\nfunc TestMain(m *testing.M) {\n" + numbered("\tstep%d()\n", 6) + "\tos.Exit(m.Run())\n}\n" + goTest("Add")
+	goMain   = "package a\n\nfunc TestMain(m *testing.M) {\n" + numbered("\tstep%d()\n") + "\tos.Exit(m.Run())\n}\n" + goTest("Add")
 	jsTests  = "describe('a', () => {\n  it('adds', () => {\n    expect(add()).toBe(1)\n  })\n})\n"
 	pyTests  = "import pytest\n\ndef test_add():\n    assert add() == 1\n    assert add() != 2\n"
 	rsTests  = "fn add() {}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() { assert!(add()); }\n}\n"
 	oneLine  = `{"scripts":{"test":"jest"},"dependencies":{"a":"1.0.0"}}`
-	manifest = "{\n  \"name\": \"a\",\n  \"scripts\": {\n" + numbered("    \"s%d\": \"run\",\n", 6) + "    \"test\": \"jest\"\n  },\n" +
-		"  \"devDependencies\": {\n" + numbered("    \"d%d\": \"^1.0.0\",\n", 6) + "    \"jest\": \"^29.0.0\"\n  }\n}\n"
-	pyproject = "[project]\nname = \"a\"\ndependencies = [\n" + numbered("  \"d%d>=1\",\n", 6) + "  \"pytest>=8\",\n]\n\n" +
-		"[tool.pytest.ini_options]\n" + numbered("o%d = true\n", 6) + "addopts = \"-q\"\n"
+	manifest = "{\n  \"name\": \"a\",\n  \"scripts\": {\n" + numbered("    \"s%d\": \"run\",\n") + "    \"test\": \"jest\"\n  },\n" +
+		"  \"devDependencies\": {\n" + numbered("    \"d%d\": \"^1.0.0\",\n") + "    \"jest\": \"^29.0.0\"\n  }\n}\n"
+	pyproject = "[project]\nname = \"a\"\ndependencies = [\n" + numbered("  \"d%d>=1\",\n") + "  \"pytest>=8\",\n]\n\n" +
+		"[tool.pytest.ini_options]\n" + numbered("o%d = true\n") + "addopts = \"-q\"\n"
 )
 
 func TestWeakenedByEdit(t *testing.T) {
