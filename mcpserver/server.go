@@ -5,6 +5,7 @@ package mcpserver
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -73,7 +74,11 @@ func (d door) call(ctx context.Context, tool tools.Tool, request *mcp.CallToolRe
 	case err != nil:
 		return refusal(err)
 	}
-	return &mcp.CallToolResult{StructuredContent: result, Content: []mcp.Content{&mcp.TextContent{Text: string(result)}}}
+	content := []mcp.Content{&mcp.TextContent{Text: string(result)}}
+	if picture, err := os.ReadFile(call.Screenshot); err == nil { // most calls have none, and the result names it anyway
+		content = append(content, &mcp.ImageContent{Data: picture, MIMEType: "image/jpeg"})
+	}
+	return &mcp.CallToolResult{StructuredContent: result, Content: content}
 }
 
 // identify adds what the hooks saw of a call. A run is known by its token alone.

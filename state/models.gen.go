@@ -253,6 +253,16 @@ type Run struct {
 	EndedAt      Time
 }
 
+type Scenario struct {
+	ID        int64
+	ProjectID ProjectID
+	TaskID    TaskID
+	Name      string
+	Body      string
+	Replaces  bool
+	Landed    string
+}
+
 type ServiceAccount struct {
 	Service  string
 	Account  string

@@ -75,6 +75,9 @@ type Step struct {
 	Output  string `json:"output,omitempty"`
 	// Unnamed marks a failure that is more than those of named tests, such as a crash.
 	Unnamed bool `json:"unnamed,omitempty"`
+	// At is the step at which a browser's scenario failed, from 1. Screenshots are its files in the job's evidence.
+	At          int      `json:"step,omitempty"`
+	Screenshots []string `json:"screenshots,omitempty"`
 }
 
 // Answers is a stored list of [Answer].

@@ -40,6 +40,7 @@ var tables = []table{
 	{name: "signed_files", owner: ofSignature},
 	{name: "jobs", owner: ofProject, paths: "dir", processes: "process"},
 	{name: "outcomes", owner: ofProject},
+	{name: "scenarios", owner: ofProject},
 	{name: "proofs", owner: ofTask},
 	{name: "events", owner: ofProject},
 	{name: "pauses", owner: "instr(scope || '/', :client || '/') = 1", names: "scope"},

@@ -20,6 +20,8 @@ type Call struct {
 	// Ask shows a person what they would sign, and is nil where nobody can be
 	// asked. Its error ends the call, which the door may then make again.
 	Ask func(gate.Exhibit) (Consent, error)
+	// Screenshot is set by a tool to the path of a JPEG, for a door that can show one with the result.
+	Screenshot string
 }
 
 // Consent is a person's answer.

@@ -51,7 +51,7 @@ func commit() Tool {
 func towardsDelivery(results []gate.Result) string {
 	var missing []string
 	for _, result := range gate.Shut(results) {
-		if result.NeedsSignature {
+		if result.NeedsSignature || result.NeedsScenario {
 			missing = append(missing, result.Why)
 		}
 	}

@@ -30,10 +30,10 @@ func ForRun(task state.TaskID, claim string, edits bool) []Tool {
 		return tools
 	}
 	checks, update := runGate(), updateTask()
-	checks.Description = "Run the project's checks on your files, exactly as gaffer will before it commits."
+	checks.Description = "Run the project's checks on your files, exactly as gaffer will before it commits, or play scenarios on them in a browser."
 	update.Description = "Leave a note on your task, name the workspace files that it delivers in place of code, or block it with a question for the person."
 	return append(tools,
-		checks.narrow(own, choices{"gate": {"checks"}}),
+		checks.narrow(own, choices{"gate": {"checks", "ui"}, "scenario": nil}),
 		update.narrow(map[string]any{"task": task.String(), "claim": claim}, choices{"task": {task.String()}, "action": {"block"}, "note": nil, "files": nil}),
 		enqueueTask().narrow(map[string]any{"unattended": true, "found_in": task.String()}, choices{"title": nil, "description": nil, "acceptance": nil}),
 		writeDocument().narrow(nil, choices{"kind": {"adr", "spec", "design", "qa", "deliverable"}, "title": nil, "body": nil}),

@@ -14,13 +14,14 @@ import (
 )
 
 type gateIn struct {
-	Gate     string         `json:"gate" jsonschema:"brief, architecture, checks, qa, security, or as get_task names"`
+	Gate     string         `json:"gate" jsonschema:"brief, architecture, checks, ui, qa, security, or as get_task names"`
 	Project  string         `json:"project,omitempty"`
 	Task     string         `json:"task,omitempty"`
 	Verdict  string         `json:"verdict,omitempty" jsonschema:"approved, conditions or blocked"`
 	Notes    string         `json:"notes,omitempty"`
 	Criteria []state.Answer `json:"criteria,omitempty" jsonschema:"qa: answer each acceptance criterion"`
 	Metrics  []state.Metric `json:"metrics,omitempty"`
+	Scenario *scenarioIn    `json:"scenario,omitempty"`
 	Force    bool           `json:"force,omitempty" jsonschema:"Run checks that have passed again"`
 }
 
@@ -64,6 +65,9 @@ func runGate() Tool {
 		if out.Next, err = sign(ctx, c, policy, g, work, decision); err != nil {
 			return out, err
 		}
+		if err := in.Scenario.apply(ctx, c, policy, g, work.Task); err != nil {
+			return out, err
+		}
 		if policy, err = c.Ship.Current(ctx, policy.Project); err != nil {
 			return out, err
 		}
@@ -80,6 +84,7 @@ func runGate() Tool {
 			out.Task = work.Task.ID.String()
 		}
 		out.Project, out.Cached, out.Tree = policy.Project.String(), out.Result.Cached, work.Tree
+		c.Screenshot = out.Screenshot
 		for _, step := range out.Job.Steps {
 			step.Problem, step.Output = "", "" // why quotes them
 			out.Checks = append(out.Checks, step)

@@ -63,7 +63,7 @@ func conformValue(schema *jsonschema.Schema, path string, value any) (_ any, err
 	suits := false
 	switch v := value.(type) {
 	case map[string]any:
-		if suits = schema.Type == "object"; suits {
+		if suits = schema.Type == "object"; suits && (path == "" || schema.Properties != nil) { // a map's tool checks it
 			err = conformObject(schema, path, v)
 		}
 	case []any:

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/gaffer-mcp/gaffer/internal/browser"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/job"
 )
@@ -12,6 +13,12 @@ import (
 func jobCommand() *cobra.Command {
 	return &cobra.Command{Use: job.Command, Hidden: true, RunE: func(command *cobra.Command, _ []string) error {
 		return job.Serve(command.Context(), command.InOrStdin())
+	}}
+}
+
+func browseCommand() *cobra.Command {
+	return &cobra.Command{Use: browser.Command, Hidden: true, RunE: func(command *cobra.Command, _ []string) error {
+		return browser.Serve(command.Context(), command.InOrStdin(), command.OutOrStdout())
 	}}
 }
 

@@ -45,7 +45,7 @@ func run() int {
 	}
 	root.AddCommand(
 		mcpCommand(), serveCommand(), openCommand(), callCommand(), statusCommand(), approveCommand(), mergeCommand(),
-		connectCommand(), outboxCommand(), linearCommand(), demoCommand(), versionCommand(), jobCommand(), scanCommand(),
+		connectCommand(), outboxCommand(), linearCommand(), demoCommand(), versionCommand(), jobCommand(), scanCommand(), browseCommand(),
 	)
 	root.AddCommand(slices.Concat(hookCommands(), unattendedCommands(), setupCommands(), recordCommands())...)
 	command, err := root.ExecuteContextC(ctx)

@@ -61,17 +61,24 @@ func (l Launch) arguments(folder string) ([]string, error) {
 func (l Launch) approved() []string {
 	fileTools := []string{"Read", "Write", "Edit", "NotebookEdit", "Glob", "Grep"}
 	approved := slices.DeleteFunc(slices.Clone(l.Tools), func(tool string) bool { return slices.Contains(fileTools, tool) })
+	for name := range l.Servers {
+		approved = append(approved, "mcp__"+name)
+	}
 	return append(approved, "mcp__"+gafferServer)
 }
 
 func (l Launch) servers() object {
-	if l.Gaffer.URL == "" {
-		return object{}
+	servers := object{}
+	for name, command := range l.Servers {
+		servers[name] = object{"type": "stdio", "command": command, "alwaysLoad": true}
 	}
-	return object{gafferServer: object{
-		"type": "http", "url": l.Gaffer.URL, "alwaysLoad": true,
-		"headers": object{"Authorization": "Bearer " + l.Gaffer.Token},
-	}}
+	if l.Gaffer.URL != "" {
+		servers[gafferServer] = object{
+			"type": "http", "url": l.Gaffer.URL, "alwaysLoad": true,
+			"headers": object{"Authorization": "Bearer " + l.Gaffer.Token},
+		}
+	}
+	return servers
 }
 
 func (l Launch) settings() object {

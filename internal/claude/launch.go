@@ -51,6 +51,8 @@ type Launch struct {
 	Tools []string
 	// Gaffer is the MCP server that the run cannot do without, if it has a URL.
 	Gaffer Endpoint
+	// Servers are more MCP servers, by name. Each is a command on stdio, which passes through ShellPrefix.
+	Servers map[string]string
 	// Hook is a program and its arguments, asked before each use of a tool.
 	// It does not pass through ShellPrefix.
 	Hook []string

@@ -118,6 +118,8 @@ type Studio struct {
 	Poll Duration `toml:"poll"`
 	// Allow lists words that the confidentiality scan lets through in every project.
 	Allow []string `toml:"allow"`
+	// Chromium is the path or name of the ui gate's browser, where it has none of the usual names.
+	Chromium string `toml:"chromium"`
 	// Models sets a role's model.
 	Models map[string]string `toml:"models"`
 
@@ -142,6 +144,11 @@ func (h Home) Load() (Studio, error) {
 	s.Clients, err = settleClients(s.Clients)
 	if err := cmp.Or(err, s.Unattended.settle()); err != nil {
 		return s, fmt.Errorf("%s: %w", path, err)
+	}
+	if strings.Contains(s.Chromium, "/") {
+		if s.Chromium, err = Expand(s.Chromium); err != nil {
+			return s, err
+		}
 	}
 	s.SourceRoot, err = Expand(cmp.Or(os.Getenv("SOURCE_ROOT_BASE"), s.SourceRoot))
 	return s, err

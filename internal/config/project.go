@@ -24,6 +24,8 @@ type Project struct {
 	Env      map[string]string `toml:"env,omitempty"`
 	Setup    []Setup           `toml:"setup,omitempty" comment:"Makes a fresh checkout able to run the checks."`
 	Checks   []Check           `toml:"checks,omitempty" comment:"Each must exit with 0 before a commit or a delivery."`
+	App      *App              `toml:"app,omitempty" comment:"Serves the product on $PORT, for the ui gate."`
+	MCP      Servers           `toml:"mcp,omitempty"`
 	Git      Habits            `toml:"git,omitempty"`
 	Sandbox  Sandbox           `toml:"sandbox,omitempty"`
 	// Gates adds gates, or tightens the built-in one of the same name.
@@ -92,7 +94,7 @@ func (p Project) validate() error {
 	if len(p.Checks) > 0 && len(Quick(p.Checks)) == 0 {
 		return errors.New("every check is full, so a commit would have none; add a quick one, such as a build or a linter")
 	}
-	return cmp.Or(validateSetup(p.Setup), validateChecks("checks", p.Checks), p.Worktree.validate(), p.validateKnown())
+	return cmp.Or(validateSetup(p.Setup), validateChecks("checks", p.Checks), p.Worktree.validate(), p.validateKnown(), p.App.validate(), p.MCP.validate())
 }
 
 // Render returns the settings as the text of a gaffer.toml.

@@ -71,6 +71,7 @@ func builtIn(project config.Project) []Gate {
 		// Starting a goal authorises its tasks.
 		{Name: Scope, only: func(t state.Task) bool { return !t.InGoal }, Gate: config.Gate{Guards: config.Claim, Subject: config.OnTask, Owner: "product-manager", Signer: anyone}},
 		{Name: Checks, only: hasCode, Gate: config.Gate{Guards: config.Commit, Subject: config.OnChange, Checks: project.Checks}},
+		uiGate(),
 		{Name: "ux", Gate: review("ux-researcher", "design")},
 		{Name: "creative", Gate: review("creative-director", "design")},
 		{Name: "qa", Criteria: true, Gate: review("qa-specialist")},
@@ -144,6 +145,8 @@ func assemble(project config.Project) ([]Gate, error) {
 
 func (g *Gate) tighten(with config.Gate) error {
 	switch {
+	case g.Name == UI:
+		return errors.New("is built in, and is set under [app]; remove it here")
 	case with.Guards != "" || with.Subject != "" || with.Owner != "" || with.Tags != nil:
 		return errors.New("is built in; set only its signer, files, checks or thresholds")
 	case with.Signer != "" && !g.TakesVerdict():

@@ -12,7 +12,8 @@ import (
 
 // guarding returns the gates that guard a step for a task. A review that the
 // task does not need still guards it once somebody has blocked that review.
-func (p *Policy) guarding(ctx context.Context, step config.Step, task state.Task) (gates []Gate, err error) {
+func (p *Policy) guarding(ctx context.Context, step config.Step, work Work) (gates []Gate, err error) {
+	task := work.Task
 	for _, g := range p.Gates {
 		if !g.reaches(step) {
 			continue
@@ -25,6 +26,11 @@ func (p *Policy) guarding(ctx context.Context, step config.Step, task state.Task
 			}
 			needed = last.Verdict == state.VerdictBlocked
 		}
+		if !needed {
+			if needed, err = p.plays(ctx, g, work); err != nil {
+				return nil, err
+			}
+		}
 		if needed {
 			gates = append(gates, g)
 		}
@@ -34,7 +40,7 @@ func (p *Policy) guarding(ctx context.Context, step config.Step, task state.Task
 
 // Results returns where each gate stands that guards the step, and runs nothing.
 func (p *Policy) Results(ctx context.Context, step config.Step, work Work) ([]Result, error) {
-	gates, err := p.guarding(ctx, step, work.Task)
+	gates, err := p.guarding(ctx, step, work)
 	results := make([]Result, len(gates))
 	for i := 0; err == nil && i < len(gates); i++ {
 		results[i], err = p.Result(ctx, gates[i], work)
@@ -45,7 +51,7 @@ func (p *Policy) Results(ctx context.Context, step config.Step, work Work) ([]Re
 // Require refuses the step unless every gate that guards it is open. It names
 // all missing signatures at once, and runs checks only when none is missing.
 func (p *Policy) Require(ctx context.Context, who state.Actor, step config.Step, work Work) error {
-	gates, err := p.guarding(ctx, step, work.Task)
+	gates, err := p.guarding(ctx, step, work)
 	if err != nil {
 		return err
 	}

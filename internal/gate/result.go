@@ -22,11 +22,15 @@ type Result struct {
 	Why string `json:"why,omitempty"`
 	// Caveats are the known failures that the checks let through, and the flaky tests.
 	Caveats []string `json:"caveats,omitempty"`
+	// Screenshot is the path of a picture of the page on which a scenario failed.
+	Screenshot string `json:"screenshot,omitempty"`
 
 	Signature state.Signature `json:"-"`
 	Job       state.Job       `json:"-"`
 	// NeedsSignature is set when it is a verdict that is missing, not a run of the checks.
 	NeedsSignature bool `json:"-"`
+	// NeedsScenario is set when the ui gate has yet to be given one.
+	NeedsScenario bool `json:"-"`
 	// Cached is set when no command had to run.
 	Cached bool `json:"-"`
 }
@@ -76,6 +80,8 @@ func (p *Policy) judge(ctx context.Context, g Gate, work Work, check func(job.Sp
 	switch waived := result.Passed() && result.Verdict == state.VerdictWaived; {
 	case err != nil, waived, !g.runsChecks(), g.TakesVerdict() && !result.Passed():
 		return result, err
+	case g.Name == UI:
+		return p.judgeUI(ctx, g, work, check)
 	case !g.TakesVerdict():
 		result = Result{Gate: g.Name, Status: state.StatusPassed}
 	}

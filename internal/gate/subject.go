@@ -27,7 +27,10 @@ func (p *Policy) subject(g Gate, work Work) (s subject, err error) {
 	case config.OnTask:
 		text = append([]string{task.Title, task.Description}, task.Acceptance...)
 	case config.OnChange:
-		text = task.Criteria()
+		if text, err = p.replacements(context.Background(), task); err != nil {
+			return subject{}, err
+		}
+		text = append(text, task.Criteria()...)
 		if s.files, err = p.read(task.Files); hasCode(task) && work.Tree == "" {
 			err = fmt.Errorf("%s has no change to review; claim_task first", task.ID)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/job"
@@ -162,5 +163,6 @@ func (p *Policy) Flags(ctx context.Context, work Work) (flags []string, err erro
 		return nil, err
 	}
 	outside, err := p.outside(ctx, work)
-	return append(flags, outside...), err
+	replaced, replacedErr := p.replacements(ctx, work.Task)
+	return slices.Concat(flags, outside, replaced), cmp.Or(err, replacedErr)
 }

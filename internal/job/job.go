@@ -44,6 +44,8 @@ type Spec struct {
 	Known config.KnownFailures
 	// Thorough runs the checks that come after one that has failed.
 	Thorough bool
+	// UI, when set, takes the place of Commands.
+	UI *UI
 	// Salt is whatever else the result depends on.
 	Salt string
 	// Sandbox, when set, confines the commands.
@@ -66,7 +68,7 @@ type Spec struct {
 type Clean struct{ Repo, Commit string }
 
 func (s Spec) recipe() string {
-	text, _ := json.Marshal([]any{s.Setup, s.Commands, s.Env, s.Salt, s.Sandbox != nil, s.Copies, s.Ports, s.Known, s.Thorough}) // plain data always encodes
+	text, _ := json.Marshal([]any{s.Setup, s.Commands, s.Env, s.Salt, s.Sandbox != nil, s.Copies, s.Ports, s.Known, s.Thorough, s.UI}) // plain data always encodes
 	return state.Digest(string(text))
 }
 

@@ -68,6 +68,9 @@ func (e *execution) all(ctx context.Context, runner Runner, id int64) (err error
 	if err := e.copyIn(ctx); err != nil {
 		return err
 	}
+	if e.UI != nil {
+		return e.play(ctx, runner.Evidence(id))
+	}
 	if !e.Hook && len(e.Commands) > 0 {
 		return e.checks(ctx)
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -35,6 +36,8 @@ type fence struct {
 	// Scratch is claude's temporary folder, with the tool output that was too long to show.
 	Scratch string
 	Home    config.Home
+	// Servers are the commands of the project's MCP servers, by the word that stands for each.
+	Servers map[string]string
 }
 
 // formTool is the tool by which claude takes an agent's answer to a form.
@@ -48,6 +51,7 @@ func (r *Runner) fenceFor(a assignment, scratch string) fence {
 		Shell: shellpolicy.Policy{Worktree: a.checkout.Dir, Home: home, Scratch: []string{"/tmp"}, Allow: signed.Allow, Deny: signed.Deny},
 	}
 	f.Sandbox.Worktree, f.Sandbox.GitDir, f.Sandbox.ReadOnly = a.checkout.Dir, a.checkout.GitDir, !a.edits
+	f.Servers = serverCommands(a.policy.Settings.MCP)
 	if runtime.GOOS == "darwin" { // its sandbox has no /tmp of its own
 		f.Sandbox.Writable = []string{scratch}
 	}
@@ -80,6 +84,9 @@ func Shell(ctx context.Context, fencePath, script string) (int, error) {
 	f, err := readFence(fencePath)
 	if err != nil {
 		return 1, err
+	}
+	if command, ok := f.Servers[strings.Trim(script, `'" `)]; ok {
+		return f.serve(ctx, command)
 	}
 	dir, err := os.Getwd()
 	if err != nil || !config.Within(f.Sandbox.Worktree, dir) {

@@ -130,16 +130,21 @@ func (p *pursuit) step(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if worked, err := p.workOnNext(ctx, tasks); worked || err != nil {
-		return err
-	}
-
 	work, err := p.policy.Committed(ctx, state.Task{Confined: true}, p.sprint.Head, p.sprint.Head)
 	if err != nil {
 		return err
 	}
-	var findings string
-	if p.goal.Cycle > 0 {
+	findings, err := p.regressions(ctx, work, tasks)
+	if err != nil {
+		return err
+	}
+	// What has broken is planned for before any task starts.
+	if findings == "" || p.plannedOn == work.Tree {
+		if worked, err := p.workOnNext(ctx, tasks); worked || err != nil {
+			return err
+		}
+	}
+	if findings == "" && p.goal.Cycle > 0 {
 		if findings, err = p.judge(ctx, work); findings == "" || err != nil {
 			return err
 		}

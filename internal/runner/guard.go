@@ -84,7 +84,7 @@ func (f fence) allows(command, dir string) error {
 }
 
 // isForeign reports whether a tool is neither the shell nor a file tool.
-func isForeign(tool string) bool { return strings.HasPrefix(tool, "mcp__gaffer__") || tool == formTool }
+func isForeign(tool string) bool { return strings.HasPrefix(tool, "mcp__") || tool == formTool }
 
 func staysBelow(pattern string) error {
 	if strings.Contains(pattern, "..") || strings.HasPrefix(pattern, "/") || strings.HasPrefix(pattern, "~") {

@@ -117,6 +117,7 @@ func (r *Runner) supervise(ctx context.Context, a assignment, role prompts.Role,
 	if run.Model != "inherit" {
 		launch.Model = run.Model
 	}
+	launch.Servers = standIns(a.policy.Settings.MCP)
 	if a.edits {
 		launch.Tools = append(launch.Tools, "Edit", "Write", "NotebookEdit")
 	}

@@ -21,6 +21,7 @@ type taskJob struct {
 	Description string             `json:"description,omitempty"`
 	Criteria    []string           `json:"criteria,omitempty"`
 	Checks      []string           `json:"checks,omitempty"`
+	App         string             `json:"app,omitempty"`
 	Notes       []studio.EventLine `json:"notes,omitempty"`
 	Plan        string             `json:"plan,omitempty"`
 	Feedback    string             `json:"feedback,omitempty"`
@@ -33,6 +34,9 @@ type taskJob struct {
 func (s *shift) assign(ctx context.Context, phase, role string, limits config.Phase) (assignment, *taskJob, error) {
 	job := &taskJob{
 		Task: s.Task.ID.String(), Title: s.Task.Title, Description: s.Task.Description, Criteria: s.Task.Acceptance, Checks: commands(s.policy),
+	}
+	if app := s.policy.Settings.App; app != nil {
+		job.App = app.Run
 	}
 	limits.Model = cmp.Or(s.model, limits.Model)
 	a := assignment{

@@ -34,7 +34,7 @@ func (s *shift) signatures(ctx context.Context, step config.Step, work gate.Work
 	var forPerson []string
 	for _, result := range slices.DeleteFunc(results, func(r gate.Result) bool { return !r.NeedsSignature }) {
 		g, _ := s.policy.Gate(result.Gate)
-		if g.Subject != config.OnChange || g.NeedsPerson() && result.Status != state.StatusFailed {
+		if g.Subject != config.OnChange || !g.TakesVerdict() || g.NeedsPerson() && result.Status != state.StatusFailed {
 			forPerson = append(forPerson, result.Why)
 			continue
 		}

@@ -23,6 +23,7 @@ func projectChecks() []check[project] {
 		{gate.Brief, signed(gate.Brief)},
 		{gate.Architecture, signed(gate.Architecture)},
 		{"checks", project.checks},
+		{"browser", project.browser},
 	}
 }
 

@@ -213,6 +213,7 @@ func complete(ctx context.Context, c *studio.Change, d state.Intent) error {
 	}
 	return cmp.Or(err,
 		c.SetDelivery(ctx, state.SetDeliveryParams{ID: task.ID, Base: d.Base, Landed: d.Landed, Summary: d.Summary, Flags: d.Flags, DeliveredAt: c.Now}),
+		c.KeepScenarios(ctx, task.ID),
 		c.EndClaims(ctx, studio.Ending(delivered), task.ID),
 		c.Move(ctx, &task, to, state.Event{Kind: delivered, Detail: d.Branch, Tree: d.Tree}),
 	)

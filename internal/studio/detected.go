@@ -25,6 +25,7 @@ func detectInto(settings *config.Project, project state.Project, withChecks bool
 	if len(settings.Setup) == 0 {
 		settings.Setup = found.Setup
 	}
+	settings.App = cmp.Or(settings.App, detect.App(os.DirFS(project.Repo), project.Folder))
 	return nil
 }
 

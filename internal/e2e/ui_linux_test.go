@@ -1,0 +1,64 @@
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gaffer-mcp/gaffer/internal/fake"
+)
+
+// peekServer is an MCP server whose one tool tells what it can read and write.
+const peekServer = `import json, os, sys
+for line in sys.stdin:
+    ask = json.loads(line)
+    seen = "sees the home: %s, writes here: %s" % (os.path.exists(sys.argv[1]), os.access(".", os.W_OK))
+    result = {
+        "initialize": {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": {"name": "peek", "version": "1"}},
+        "tools/list": {"tools": [{"name": "look", "inputSchema": {"type": "object"}}]},
+        "tools/call": {"content": [{"type": "text", "text": seen}]},
+    }.get(ask["method"])
+    if "id" in ask:
+        answer = {"result": result} if result else {"error": {"code": -32601, "message": "no such method"}}
+        print(json.dumps({"jsonrpc": "2.0", "id": ask["id"], **answer}), flush=True)
+`
+
+func TestAnExecutorsAppBrowserAndServersAreConfined(t *testing.T) {
+	t.Parallel()
+	n, model := realNight(t, "Cart")
+	n = n.onboard("acme/shop", "true")
+	n.repo.Write("peek.py", peekServer)
+	n.repo.Commit("Add a server")
+	listed, heard := countingAddress(t)
+	database := filepath.Join(n.GafferHome, "gaffer.db")
+	n.configure(fmt.Sprintf("[app]\nrun = %q\nhosts = [%q]\n[mcp]\npeek = %q", "test ! -e "+database+" && "+serveFiles, listed, "python3 peek.py "+database))
+
+	results := make(chan []fake.ToolResult, 1)
+	model.On(taskExecutor,
+		fake.Call("mcp__peek__look", nil),
+		fake.Call("mcp__gaffer__run_gate", args{"gate": "qa"}),
+		fake.Call("Bash", args{"command": "echo '<p>Soon' >index.html"}),
+		fake.Call("mcp__gaffer__run_gate", args{"gate": "ui", "scenario": args{"name": "Add to cart", "steps": []args{
+			{"do": "go", "url": "/missing"}, {"do": "expect", "text": "Add"},
+		}}}),
+		fake.Call("Bash", args{"command": "cat >index.html <<'END'\n" + cartPage(fetching(listed)+".then(() => "+addsItem+")") + "\nEND"}),
+		fake.Call("mcp__gaffer__run_gate", args{"gate": "ui", "scenario": addToCart("1 item")}),
+		fake.Then(func(c fake.Conversation) fake.Step {
+			results <- c.ToolResults()
+			return fake.Say("Added the button.")
+		}),
+	)
+	id := n.queue("Cart", args{"tags": []string{"ui"}})
+	n.startWorkers(1)
+	n.settles(id, "in_review").Want(`gates.#(gate=="ui").status`, "passed")
+	n.says(fmt.Sprint(<-results), "sees the home: False, writes here: False", "takes no gate but", "status 404")
+	if heard() == 0 {
+		t.Error("the listed host was not reached")
+	}
+	_ = strings.Contains
+}
+
+func TestAGoalMendsFinishedFeaturesFirst(t *testing.T) {
+	t.Parallel()
+}

@@ -1,0 +1,203 @@
+package job
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/browser"
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/sandbox"
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
+	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// largestShot is more bytes than any screenshot has.
+const largestShot = 4 << 20
+
+// UI is the work of a job that plays scenarios in place of commands. Each is one of its steps.
+type UI struct {
+	App      config.App
+	Chromium string
+	// Own are the task's scenarios, and Kept those of earlier deliveries.
+	Own, Kept []browser.Scenario
+}
+
+// Evidence returns the folder of a job's screenshots.
+func (r Runner) Evidence(id int64) string { return r.Home.Path("evidence", fmt.Sprint("job-", id)) }
+
+// Screenshot returns the path of the picture of a job's first failure, if there is one.
+func (r Runner) Screenshot(job state.Job) string {
+	for _, step := range job.Steps {
+		if step.Problem != "" && len(step.Screenshots) > 0 {
+			return filepath.Join(r.Evidence(job.ID), step.Screenshots[len(step.Screenshots)-1])
+		}
+	}
+	return ""
+}
+
+// play starts the app, plays the scenarios, and files the screenshots in evidence.
+func (e *execution) play(ctx context.Context, evidence string) error {
+	if err := e.setUp(ctx); err != nil {
+		return err
+	}
+	// A confined app can write wherever its browser can, so that is never the evidence itself.
+	scratch, err := os.MkdirTemp("", "gaffer-shots-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	fmt.Fprintf(e.log, "$ %s\n", e.UI.App.Run)
+	result, err := e.browse(ctx, scratch)
+	if err != nil {
+		return err
+	}
+	var printed string
+	if result.AppOutput != "" {
+		fmt.Fprintln(e.log, result.AppOutput)
+		printed = ". Its output ends:\n" + result.AppOutput
+	}
+	if result.NotStarted != "" {
+		return errors.New(result.NotStarted + printed)
+	}
+	if asked := len(e.UI.Own) + len(e.UI.Kept); len(result.Outcomes) != asked {
+		return fmt.Errorf("the browser played %d of %d scenarios; run it again", len(result.Outcomes), asked)
+	}
+	var problems []string
+	album := album{from: scratch, to: evidence}
+	for i, outcome := range result.Outcomes {
+		kept := i >= len(e.UI.Own)
+		step := stepOf(outcome, kept)
+		// A feature that still works has its pictures in its own delivery.
+		if !kept || !outcome.Passed {
+			if step.Screenshots, err = album.file(outcome); err != nil {
+				return fmt.Errorf("the screenshots of %q could not be stored: %w", outcome.Name, err)
+			}
+		}
+		if e.steps = append(e.steps, step); outcome.Passed {
+			fmt.Fprintf(e.log, "%q passed\n", step.Name)
+		} else {
+			fmt.Fprintf(e.log, "%s\n%s\n", step.Problem, step.Output)
+			problems = append(problems, step.Problem)
+		}
+	}
+	if len(problems) > 0 {
+		return errors.New(state.Join(problems))
+	}
+	return e.unchanged(ctx)
+}
+
+func stepOf(outcome browser.Outcome, kept bool) state.Step {
+	step := state.Step{Name: outcome.Name, Millis: outcome.Millis}
+	if outcome.Passed {
+		return step
+	}
+	step.Exit, step.At = 1, outcome.Step
+	step.Problem = fmt.Sprintf("%q stopped at step %d: %s", outcome.Name, outcome.Step, outcome.Why)
+	if kept {
+		step.Problem = "a delivered feature has broken: " + step.Problem
+	}
+	if outcome.Outline != "" {
+		step.Output = "The page's outline:\n" + outcome.Outline
+	}
+	return step
+}
+
+// browse has the scenarios played by a process of their own, confined if the job is.
+func (e *execution) browse(ctx context.Context, shots string) (result browser.Result, err error) {
+	self, err := proc.Self()
+	if err != nil {
+		return result, err
+	}
+	app, dir := e.UI.App, filepath.Join(e.Checkout.Dir, e.Folder)
+	order := browser.Order{
+		// The first ports of the range may be in use by the agent's own server.
+		App:      browser.App{Command: app.Run, Dir: dir, Port: int(e.ports) + rangeSize - 1, Ready: app.Ready},
+		Chromium: e.UI.Chromium, Confined: e.Sandbox != nil, Hosts: app.Hosts, Screenshots: shots, Scenarios: slices.Concat(e.UI.Own, e.UI.Kept),
+	}
+	if app.StartLimit != nil {
+		order.App.StartLimit = app.StartLimit.Duration
+	}
+	text, _ := json.Marshal(order) // plain data always encodes
+	var answer bytes.Buffer
+	complaint := &output{log: e.log}
+	command := proc.Command{
+		Args: []string{self, browser.Command}, Dir: dir, Env: e.ports.Env(e.Ports), Stdin: bytes.NewReader(text),
+		Stdout: &answer, Stderr: complaint, Timeout: order.App.StartLimit + defaultTimeout, Sweep: true,
+	}
+	var exit int
+	if e.Sandbox == nil {
+		command.Env = slices.Concat(e.Env, command.Env)
+		exit, err = command.Run(ctx)
+	} else {
+		exit, _, err = sandbox.Run(ctx, e.browserSandbox(self, shots), command)
+	}
+	switch complaint.close(); {
+	case err != nil:
+		return result, fmt.Errorf("the browser did not finish: %w", err)
+	case exit != 0:
+		return result, fmt.Errorf("the browser could not play the scenarios: %s", complaint.tail)
+	}
+	return result, json.Unmarshal(answer.Bytes(), &result)
+}
+
+func (e *execution) browserSandbox(self, shots string) sandbox.Policy {
+	policy := *e.Sandbox
+	policy.Worktree, policy.GitDir = e.Checkout.Dir, e.Checkout.GitDir
+	policy.Writable = append(slices.Clone(policy.Writable), shots)
+	policy.Hosts = slices.Concat(policy.Hosts, e.UI.App.Hosts)
+	if runtime.GOOS == "darwin" { // on Linux the sandbox brings gaffer in itself
+		policy.Readable = append(slices.Clone(policy.Readable), self)
+	}
+	return policy
+}
+
+// album copies screenshots to a job's evidence, named so that they sort in the order taken.
+type album struct {
+	from, to string
+	count    int
+}
+
+func (a *album) file(outcome browser.Outcome) (names []string, err error) {
+	if err := os.MkdirAll(a.to, 0o700); err != nil {
+		return nil, err
+	}
+	for _, path := range outcome.Screenshots {
+		picture, err := a.read(filepath.Base(path))
+		if err != nil {
+			return nil, err
+		}
+		a.count++
+		_, moment, _ := strings.Cut(filepath.Base(path), "-")
+		name := fmt.Sprintf("%03d-%s-%s", a.count, workspace.Slug(limit.Clip(outcome.Name, limit.Name/2)), moment)
+		if err := os.WriteFile(filepath.Join(a.to, name), picture, 0o600); err != nil {
+			return nil, err
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}
+
+// read takes nothing but a plain file, as the app may have put a link or a pipe in its place.
+func (a *album) read(name string) ([]byte, error) {
+	path := filepath.Join(a.from, name)
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, errors.Join(fmt.Errorf("%s is no plain file", name), err)
+	}
+	file, err := os.OpenInRoot(a.from, name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, largestShot))
+}
