@@ -54,6 +54,10 @@ func (t *tab) locate(ctx context.Context, step Step) (spot, error) {
 
 // script calls a function of the page script, in a world of its own that the page's scripts cannot alter.
 func (t *tab) script(ctx context.Context, function string, argument any, nodes []cdp.BackendNodeID, result any) error {
+	// A pop-up takes the front, and a page behind it is not drawn.
+	if err := send(ctx, t, page.BringToFront, cdp.Empty{}); err != nil {
+		return err
+	}
 	world, err := cdp.Call(ctx, t, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: cdp.FrameID(t.TargetID), WorldName: worldName})
 	if err != nil {
 		return err

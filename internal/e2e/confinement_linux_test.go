@@ -2,12 +2,9 @@ package e2e
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/gaffer-mcp/gaffer/internal/fake"
@@ -21,14 +18,6 @@ func realNight(t *testing.T, title string) (night, *fake.Model) {
 	model.On(taskPlanner, answerWith(args{"plan": "do it"}))
 	model.On(taskReviewer, approving(title))
 	return nightIn(t, withModel(rig.New(t), model), "attempts = 1\nrounds = 1"), model
-}
-
-// countingServer returns the address of a server, and how often it has been reached.
-func countingServer(t *testing.T) (string, *atomic.Int32) {
-	reached := new(atomic.Int32)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { reached.Add(1); fmt.Fprint(w, "hello") }))
-	t.Cleanup(server.Close)
-	return server.Listener.Addr().String(), reached
 }
 
 func wantNoFile(t *testing.T, pattern string) {

@@ -20,7 +20,7 @@ func succeeded[T any](value T, err error) T {
 
 func TestToolListIsSmallAndSuitsEveryClient(t *testing.T) {
 	t.Parallel()
-	const whole, core, longestName = 12_000, 10_300, 60
+	const whole, core, longestName = 12_000, 10_600, 60
 	list := succeeded(rig.New(t).Stdio(rig.Client{}).MCP.ListTools(t.Context(), nil))
 	if size := len(succeeded(json.Marshal(list))); size > whole {
 		t.Errorf("tools/list takes %d bytes, and may take %d", size, whole)

@@ -3,7 +3,7 @@ package e2e
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/gaffer-mcp/gaffer/internal/fake"
@@ -30,11 +30,11 @@ func TestAnExecutorsAppBrowserAndServersAreConfined(t *testing.T) {
 	n = n.onboard("acme/shop", "true")
 	n.repo.Write("peek.py", peekServer)
 	n.repo.Commit("Add a server")
-	listed, heard := countingAddress(t)
+	listed, heard := countingServer(t)
 	database := filepath.Join(n.GafferHome, "gaffer.db")
-	n.configure(fmt.Sprintf("[app]\nrun = %q\nhosts = [%q]\n[mcp]\npeek = %q", "test ! -e "+database+" && "+serveFiles, listed, "python3 peek.py "+database))
+	n.configure(fmt.Sprintf("[app]\nrun = %q\nhosts = [%q]\n[mcp]\npeek = %q", "test ! -e "+database+" && "+serveFiles, listed, python+" peek.py "+database))
 
-	results := make(chan []fake.ToolResult, 1)
+	var results atomic.Value
 	model.On(taskExecutor,
 		fake.Call("mcp__peek__look", nil),
 		fake.Call("mcp__gaffer__run_gate", args{"gate": "qa"}),
@@ -45,20 +45,36 @@ func TestAnExecutorsAppBrowserAndServersAreConfined(t *testing.T) {
 		fake.Call("Bash", args{"command": "cat >index.html <<'END'\n" + cartPage(fetching(listed)+".then(() => "+addsItem+")") + "\nEND"}),
 		fake.Call("mcp__gaffer__run_gate", args{"gate": "ui", "scenario": addToCart("1 item")}),
 		fake.Then(func(c fake.Conversation) fake.Step {
-			results <- c.ToolResults()
+			results.Store(fmt.Sprint(c.Results()))
 			return fake.Say("Added the button.")
 		}),
 	)
 	id := n.queue("Cart", args{"tags": []string{"ui"}})
 	n.startWorkers(1)
 	n.settles(id, "in_review").Want(`gates.#(gate=="ui").status`, "passed")
-	n.says(fmt.Sprint(<-results), "sees the home: False, writes here: False", "takes no gate but", "status 404")
-	if heard() == 0 {
+	n.says(results.Load().(string), "sees the home: False, writes here: False", "takes no gate but", "status 404")
+	if heard.Load() == 0 {
 		t.Error("the listed host was not reached")
 	}
-	_ = strings.Contains
 }
 
-func TestAGoalMendsFinishedFeaturesFirst(t *testing.T) {
+func TestAGoalReplaysFinishedFeaturesBeforeItPlans(t *testing.T) {
 	t.Parallel()
+	n := openNight(t, "goal_reviews = 1", parts{taskExecutor: func(r *fake.Run) {
+		r.Write("index.html", cartPage(addsItem))
+		r.Finish("Mended the button.", nil)
+	}})
+	n.Door = n.CLI()
+	n.configure(fmt.Sprintf("[app]\nrun = %q", serveFiles))
+	cart := n.claimUI("Cart")
+	cart.Write("index.html", cartPage(addsItem))
+	n.Call("run_gate", playing(cart, addToCart("1 item"))).Want("status", "passed")
+	n.finish(cart, "notes", "1\n")
+	n.MustGaffer("merge", cart.id)
+	n.repo.Write("index.html", cartPage(throws))
+	n.repo.Commit("Break the button by hand")
+
+	n.MustGaffer("run", "--project-dir", n.repo.Path, "--prompt", "Sell things")
+	n.says(n.Runs(goalPlanner)[0].Job("findings").Str, "Add to cart, from "+cart.id, "basket is not defined")
+	n.wantLaunches(taskExecutor, 1)
 }

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"image/jpeg"
-	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -16,7 +18,11 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
-const serveFiles = `python3 -m http.server --bind 127.0.0.1 "$PORT"`
+// The system's Python works in the sandbox too, where a version manager's may not.
+const (
+	python     = `env PATH="/usr/bin:$PATH" python3`
+	serveFiles = python + ` -m http.server --bind 127.0.0.1 "$PORT"`
+)
 
 // openWebShop is [openShop] with an app that serves the repository's files, and a door that waits for the browser.
 func openWebShop(t *testing.T, run string, settings ...string) shop {
@@ -72,8 +78,7 @@ func TestABrokenButtonIsNotDeliveredNorIsBreakingItAgain(t *testing.T) {
 	s.cannotDeliver(cart, "Add to cart", "basket is not defined")
 
 	unaware := s.claim(args{"title": "Notes"})
-	proof := s.finish(cart, "index.html", cartPage(addsItem))
-	wantField(t, proof, `gates.#(gate=="ui").notes`, "")
+	s.finish(cart, "index.html", cartPage(addsItem)).Want(`gates.#(gate=="ui").status`, "passed")
 	if shots, _ := filepath.Glob(filepath.Join(s.GafferHome, "evidence", "job-*", "001-add-to-cart-end.jpg")); len(shots) != 1 {
 		t.Errorf("the delivery's screenshots are %q", shots)
 	}
@@ -89,7 +94,7 @@ func TestABrokenButtonIsNotDeliveredNorIsBreakingItAgain(t *testing.T) {
 	s.cannotDeliver(tidy, "a delivered feature has broken", "Add to cart, from "+cart.id, "step 3")
 
 	changed := addToCart("Added")
-	s.Refuse("run_gate", playing(tidy, changed), "replace: true")
+	s.Refused("run_gate", playing(tidy, changed), "replace: true")
 	changed["replace"] = true
 	wantField(t, s.Call("run_gate", playing(tidy, changed)).Want("status", "passed"), "flags.0", "replaces the kept one")
 	s.Call("run_gate", playing(tidy, changed)).Want("cached", "true")
@@ -103,10 +108,10 @@ func TestAScenarioThatCannotProveAnythingIsRefused(t *testing.T) {
 	s := openWebShop(t, "exit 3")
 	task := s.claimUI("Cart")
 	with := func(steps ...args) args { return playing(task, args{"name": "Cart", "steps": steps}) }
-	s.Refuse("run_gate", with(args{"do": "go", "url": "/"}), "expects nothing")
-	s.Refuse("run_gate", with(args{"do": "click", "selector": "#add"}), "steps[0].selector", "A scenario looks like")
-	s.Refuse("run_gate", args{"gate": "checks", "task": task.id, "scenario": addToCart("1 item")}, "plays no scenario")
-	s.Refuse("run_gate", args{"gate": "ui", "task": task.id, "verdict": "approved"}, "no verdict")
+	s.Refused("run_gate", with(args{"do": "go", "url": "/"}), "expects nothing")
+	s.Refused("run_gate", with(args{"do": "click", "selector": "#add"}), "steps[0].selector", "A scenario looks like")
+	s.Refused("run_gate", args{"gate": "checks", "task": task.id, "scenario": addToCart("1 item")}, "plays no scenario")
+	s.Refused("run_gate", args{"gate": "ui", "task": task.id, "verdict": "approved"}, "no verdict")
 	wantField(t, s.Call("run_gate", playing(task, addToCart("1 item"))), "why", "exited with code 3")
 	wantField(t, s.Call("run_gate", playing(task, args{"name": "Add to cart", "drop": true})), "why", "needs a scenario")
 }
@@ -140,18 +145,26 @@ func wantAppGone(t *testing.T, s shop) {
 
 func TestPagesReachOnlyTheAppAndListedHosts(t *testing.T) {
 	t.Parallel()
-	listed, heard := countingAddress(t)
-	unlisted, reached := countingAddress(t)
+	listed, heard := countingServer(t)
+	unlisted, reached := countingServer(t)
 	s := openWebShop(t, `echo $$ >"$HOME/pid"; exec `+serveFiles, fmt.Sprintf("hosts = [%q]", listed))
 	task := s.claimUI("Cart")
 	task.Write("index.html", cartPage(fetching(listed)+".then(() => "+fetching(unlisted)+")"))
 	result := s.Call("run_gate", playing(task, addToCart("1 item"))).Want("status", "failed")
 	wantField(t, result, "why", "does not list "+unlisted)
-	if heard() == 0 || reached() != 0 {
-		t.Errorf("the listed host was reached %d times, and the other %d", heard(), reached())
+	if heard.Load() == 0 || reached.Load() != 0 {
+		t.Errorf("the listed host was reached %d times, and the other %d", heard.Load(), reached.Load())
 	}
 	succeeded(os.Stat(result.Str("screenshot")))
 	wantAppGone(t, s)
 }
 
 func fetching(address string) string { return "fetch('http://" + address + "/', {mode: 'no-cors'})" }
+
+// countingServer returns the address of a server, and how often it has been reached.
+func countingServer(t *testing.T) (string, *atomic.Int32) {
+	reached := new(atomic.Int32)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { reached.Add(1); fmt.Fprint(w, "hello") }))
+	t.Cleanup(server.Close)
+	return server.Listener.Addr().String(), reached
+}
