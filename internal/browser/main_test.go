@@ -94,7 +94,7 @@ func start(t *testing.T, order browser.Order, env ...string) (_ *os.Process, fin
 	t.Cleanup(func() { os.RemoveAll(temp) })
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command(must(os.Executable()), "run")
-	cmd.Env = append(env, "PATH="+os.Getenv("PATH"), "TMPDIR="+temp)
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + temp}, env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(must(json.Marshal(order))), &stdout, &stderr
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)

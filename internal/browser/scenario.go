@@ -181,14 +181,14 @@ func (s Step) acts() bool { return s.Do != "expect" && s.Do != "wait" && s.Do !=
 
 // subject describes the element that the step looks for.
 func (s Step) subject() string {
-	subject := cmp.Or(s.Role, "element")
+	subject := []string{cmp.Or(s.Role, "element")}
 	for _, part := range [][2]string{{"named", s.Name}, {"with the text", s.Text}, {"in", s.In}} {
 		if part[1] != "" {
-			subject += fmt.Sprintf(" %s %q", part[0], part[1])
+			subject = append(subject, fmt.Sprintf("%s %q", part[0], part[1]))
 		}
 	}
 	if s.Value != "" && !s.acts() {
-		subject += fmt.Sprintf(" with the value %q", s.Value)
+		subject = append(subject, fmt.Sprintf("with the value %q", s.Value))
 	}
-	return subject
+	return strings.Join(subject, " ")
 }

@@ -114,18 +114,18 @@ func (tr tree) outline() string {
 }
 
 func describeNode(n *accessibility.Node, role, name string) string {
-	line := role
+	line := []string{role}
 	if name != "" {
-		line += fmt.Sprintf(" %q", limit.Clip(name, longestLabel))
+		line = append(line, fmt.Sprintf("%q", limit.Clip(name, longestLabel)))
 	}
 	if value := textOf(n.Value); value != "" {
-		line += fmt.Sprintf(" = %q", limit.Clip(value, longestLabel))
+		line = append(line, fmt.Sprintf("= %q", limit.Clip(value, longestLabel)))
 	}
 	for _, p := range n.Properties {
 		state := string(p.Name)
 		if textOf(p.Value) == "true" && slices.Contains([]string{"disabled", "checked", "selected", "expanded", "pressed", "invalid"}, state) {
-			line += " " + state
+			line = append(line, state)
 		}
 	}
-	return line
+	return strings.Join(line, " ")
 }

@@ -53,6 +53,7 @@ func TestAnExecutorsAppBrowserAndServersAreConfined(t *testing.T) {
 	n.startWorkers(1)
 	n.settles(id, "in_review").Want(`gates.#(gate=="ui").status`, "passed")
 	n.says(results.Load().(string), "sees the home: False, writes here: False", "takes no gate but", "status 404")
+	n.says(n.Folder(n.GafferHome).Read("runs/run-2.jsonl"), `"media_type":"image/jpeg"`)
 	if heard.Load() == 0 {
 		t.Error("the listed host was not reached")
 	}
@@ -66,7 +67,7 @@ func TestAGoalReplaysFinishedFeaturesBeforeItPlans(t *testing.T) {
 	}})
 	n.Door = n.CLI()
 	n.configure(fmt.Sprintf("[app]\nrun = %q", serveFiles))
-	cart := n.claimUI("Cart")
+	cart := n.claimUI()
 	cart.Write("index.html", cartPage(addsItem))
 	n.Call("run_gate", playing(cart, addToCart("1 item"))).Want("status", "passed")
 	n.finish(cart, "notes", "1\n")

@@ -33,8 +33,8 @@ func openWebShop(t *testing.T, run string, settings ...string) shop {
 	return s
 }
 
-func (s shop) claimUI(title string) claimed {
-	return s.claim(args{"task": s.Call("enqueue_task", args{"title": title, "tags": []string{"ui"}}).Str("id")})
+func (s shop) claimUI() claimed {
+	return s.claim(args{"task": s.Call("enqueue_task", args{"title": "Cart", "tags": []string{"ui"}}).Str("id")})
 }
 
 func cartPage(onClick string) string {
@@ -59,7 +59,7 @@ func playing(task claimed, scenario args) args {
 func TestABrokenButtonIsNotDeliveredNorIsBreakingItAgain(t *testing.T) {
 	t.Parallel()
 	s := openWebShop(t, serveFiles)
-	cart := s.claimUI("Cart")
+	cart := s.claimUI()
 	cart.Write("index.html", cartPage(throws))
 	wantField(t, s.commit(cart), "next", "needs a scenario")
 	s.review(cart)
@@ -75,7 +75,7 @@ func TestABrokenButtonIsNotDeliveredNorIsBreakingItAgain(t *testing.T) {
 	if shot := succeeded(jpeg.DecodeConfig(bytes.NewReader(answer.Content[1].(*mcp.ImageContent).Data))); shot.Width != 1280 {
 		t.Errorf("the screenshot is %d wide", shot.Width)
 	}
-	s.cannotDeliver(cart, "Add to cart", "basket is not defined")
+	s.cannotDeliver(cart, "Add to cart", "basket is not defined", "001-add-to-cart-failure.jpg")
 
 	unaware := s.claim(args{"title": "Notes"})
 	s.finish(cart, "index.html", cartPage(addsItem)).Want(`gates.#(gate=="ui").status`, "passed")
@@ -106,7 +106,7 @@ func TestABrokenButtonIsNotDeliveredNorIsBreakingItAgain(t *testing.T) {
 func TestAScenarioThatCannotProveAnythingIsRefused(t *testing.T) {
 	t.Parallel()
 	s := openWebShop(t, "exit 3")
-	task := s.claimUI("Cart")
+	task := s.claimUI()
 	with := func(steps ...args) args { return playing(task, args{"name": "Cart", "steps": steps}) }
 	s.Refused("run_gate", with(args{"do": "go", "url": "/"}), "expects nothing")
 	s.Refused("run_gate", with(args{"do": "click", "selector": "#add"}), "steps[0].selector", "A scenario looks like")
@@ -119,17 +119,38 @@ func TestAScenarioThatCannotProveAnythingIsRefused(t *testing.T) {
 func TestWithNoAppOnlyAPersonOpensTheUIGate(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
-	task := s.claimUI("Cart")
+	task := s.claimUI()
 	s.prove(task, "index.html")
 	s.cannotDeliver(task, "no app to start")
 	s.MustGaffer("approve", "acme/shop", "ui", "--task", task.id, "--waive", "it is a native app", "--yes")
 	s.Call("deliver", args{"claim": task.claim}).Want(`gates.#(gate=="ui").verdict`, "waived")
 }
 
+func TestDoctorLooksForTheBrowserOfAProjectWithAnApp(t *testing.T) {
+	t.Parallel()
+	s := openWebShop(t, serveFiles)
+	if report := s.Gaffer("doctor").String(); !strings.Contains(report, "Chrom") || strings.Contains(report, "finds no Chromium") {
+		t.Errorf("doctor names no browser:\n%s", report)
+	}
+	s.Folder(s.GafferHome).Write("config.toml", "chromium = '~/no-browser'\n")
+	if report := s.Gaffer("doctor").String(); !strings.Contains(report, "finds no Chromium") {
+		t.Errorf("doctor accepts a missing browser:\n%s", report)
+	}
+}
+
+func TestAPageThatHangsFailsAndLeavesNoProcess(t *testing.T) {
+	t.Parallel()
+	s := openWebShop(t, `echo $$ >"$HOME/pid"; exec `+serveFiles)
+	task := s.claimUI()
+	task.Write("index.html", cartPage("for (;;);"))
+	wantField(t, s.Call("run_gate", playing(task, addToCart("1 item"))), "why", "step 2", "stopped responding")
+	wantAppGone(t, s)
+}
+
 func TestAnAppThatNeverStartsLeavesNoProcess(t *testing.T) {
 	t.Parallel()
 	s := openWebShop(t, `echo warming up; echo $$ >"$HOME/pid"; exec sleep 600`, "start_limit = '3s'")
-	result := s.Call("run_gate", playing(s.claimUI("Cart"), addToCart("1 item"))).Want("status", "failed")
+	result := s.Call("run_gate", playing(s.claimUI(), addToCart("1 item"))).Want("status", "failed")
 	wantField(t, result, "why", "not ready within 3s")
 	wantField(t, result, "why", "warming up")
 	wantAppGone(t, s)
@@ -148,7 +169,7 @@ func TestPagesReachOnlyTheAppAndListedHosts(t *testing.T) {
 	listed, heard := countingServer(t)
 	unlisted, reached := countingServer(t)
 	s := openWebShop(t, `echo $$ >"$HOME/pid"; exec `+serveFiles, fmt.Sprintf("hosts = [%q]", listed))
-	task := s.claimUI("Cart")
+	task := s.claimUI()
 	task.Write("index.html", cartPage(fetching(listed)+".then(() => "+fetching(unlisted)+")"))
 	result := s.Call("run_gate", playing(task, addToCart("1 item"))).Want("status", "failed")
 	wantField(t, result, "why", "does not list "+unlisted)

@@ -125,6 +125,9 @@ func (p *Policy) afterFailure(job state.Job) string {
 	if job.Clean {
 		next = "\nThese checks ran in a fresh checkout of what would be committed or delivered, with no ignored files but those of [worktree] and [[setup]]." + next
 	}
+	if shot := p.keeper.Jobs.Screenshot(job); shot != "" {
+		next = "\nA screenshot: " + shot + next
+	}
 	if job.TaskID == 0 {
 		return next + " The whole log: " + p.keeper.Jobs.Log(job.ID)
 	}

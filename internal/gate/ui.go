@@ -72,7 +72,7 @@ func afterRegression(result Result, ui job.UI) string {
 	for _, step := range steps[max(0, len(steps)-len(ui.Kept)):] {
 		if step.At != 0 {
 			return "\nrun_gate {gate: \"ui\", task} shows the screenshot. If the feature is meant to change, " +
-				"give a scenario of the same name with replace: true; the reviewers are told."
+				"give a scenario of the same name, less the task that it is from, with replace: true; the reviewers are told."
 		}
 	}
 	return ""
