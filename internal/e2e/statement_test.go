@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"html"
 	"image"
-	"image/png"
+	"image/jpeg"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -81,7 +81,7 @@ func TestAStatementHoldsTheProofAndKeepsTextAsText(t *testing.T) {
 	s.Call("enqueue_task", args{"title": "Pay by <b>card</b>"})
 	s.MustGaffer("time", "add", "1:30", note, "--task", task.id)
 	var shot bytes.Buffer
-	if err := png.Encode(&shot, image.NewGray(image.Rect(0, 0, 8, 6))); err != nil {
+	if err := jpeg.Encode(&shot, image.NewGray(image.Rect(0, 0, 8, 6)), nil); err != nil {
 		t.Fatal(err)
 	}
 	var job int
@@ -89,15 +89,15 @@ func TestAStatementHoldsTheProofAndKeepsTextAsText(t *testing.T) {
 		t.Fatal(err)
 	}
 	evidence := s.Folder(filepath.Join(s.GafferHome, "evidence", fmt.Sprint("job-", job)))
-	evidence.Write("01-basket.png", shot.String())
-	evidence.Write("02-torn.png", "")
+	evidence.Write("01-basket.jpg", shot.String())
+	evidence.Write("02-torn.jpg", "")
 
 	r := s.Call("report", nil)
-	mustSay(t, r.Str("warnings"), "02-torn.png")
+	mustSay(t, r.Str("warnings"), "02-torn.jpg")
 	got := readStatement(r.Str("statement"), r.Str("csv"))
 	mustSay(t, got.words, "Tasks delivered 1", title+" Met tried it", "test ! -e broken Passed", "QA Approved An AI agent (self-reported)",
 		"Brief Approved A person", "Still to do T2: Pay by <b>card</b>", "T1: "+note+" Manual 1:30", "01-basket")
-	mustSay(t, got.source, `src="data:image/png;base64,`)
+	mustSay(t, got.source, `src="data:image/jpeg;base64,`)
 	mustSay(t, html.UnescapeString(got.source), base64.StdEncoding.EncodeToString(shot.Bytes()))
 	mustNotSay(t, got.source, "<script", "<b>", "://", s.Home)
 	mustSay(t, got.csv, `,shop,T1,"'@SUM(A1), ""so"";'-2",manual,90,1.5000`)

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"html/template"
-	"image/png"
+	"image/jpeg"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -34,12 +34,12 @@ func (d *sheet) illustrate(e *exhibit, q *quoter, home config.Home, of delivery)
 			return err
 		}
 		for _, file := range files {
-			name, isPNG := strings.CutSuffix(file.Name(), ".png")
+			name, isJPEG := strings.CutSuffix(file.Name(), ".jpg")
 			info, err := file.Info()
 			switch {
 			case err != nil:
 				return err
-			case !isPNG || !info.Mode().IsRegular():
+			case !isJPEG || !info.Mode().IsRegular():
 				continue
 			case info.Size() > d.room:
 				e.LeftOut++
@@ -49,7 +49,7 @@ func (d *sheet) illustrate(e *exhibit, q *quoter, home config.Home, of delivery)
 			if err != nil {
 				return err
 			}
-			size, err := png.DecodeConfig(bytes.NewReader(raw))
+			size, err := jpeg.DecodeConfig(bytes.NewReader(raw))
 			if err != nil {
 				d.warn("the screenshot %s of %s is left out, because it cannot be read: %v", file.Name(), of.ID, err)
 				continue
@@ -57,7 +57,7 @@ func (d *sheet) illustrate(e *exhibit, q *quoter, home config.Home, of delivery)
 			d.room -= info.Size()
 			e.Pictures = append(e.Pictures, picture{
 				Caption: q.note("a screenshot's name in "+of.ID.String(), name), Tall: size.Height > size.Width,
-				Source: template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(raw)),
+				Source: template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(raw)),
 			})
 		}
 	}
