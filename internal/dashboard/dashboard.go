@@ -72,7 +72,7 @@ func (d dashboard) routes() *http.ServeMux {
 		"POST /dashboard/tasks/{id}/answer": act(d.answer),
 		"POST /dashboard/pause":             act(d.pause),
 		"POST /dashboard/resume":            act(d.resume),
-		"POST /dashboard/logout":            act(d.logOut),
+		"POST " + logOutPath:                act(d.logOut),
 
 		"/": show(func(*http.Request) (page, error) {
 			return page{}, missing{errors.New("there is no such page; the links above lead to all that there are")}
@@ -95,16 +95,18 @@ func guard(next http.Handler) http.Handler {
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cache-Control", "no-store")
-		switch reads := r.Method == http.MethodGet || r.Method == http.MethodHead; {
+		switch {
 		case !web.ForThisMachine(r):
 			http.Error(w, "the Host header does not name this machine; use 127.0.0.1 or localhost", http.StatusForbidden)
-		case !reads && r.Header.Get("Origin") != "http://"+r.Host:
+		case !reads(r) && r.Header.Get("Origin") != "http://"+r.Host:
 			http.Error(w, "the request does not come from the dashboard, so nothing was changed; use the dashboard's own buttons", http.StatusForbidden)
 		default:
 			next.ServeHTTP(w, r)
 		}
 	})
 }
+
+func reads(r *http.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead }
 
 // missing is an error in what an address names.
 type missing struct{ error }

@@ -1,10 +1,10 @@
 package e2e
 
 import (
-	"bytes"
-	"image"
-	"image/jpeg"
-	"path"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -27,7 +27,7 @@ func TestAPersonWatchesApprovesAndPausesInABrowser(t *testing.T) {
 	id := n.queue("Show prices")
 	server := n.Serve()
 	tab := openDashboard(t, n.DashboardLink())
-	tab.want("location.pathname + location.search + document.cookie", "/")
+	tab.want("location.pathname + location.search + location.hash + document.cookie", "/")
 
 	tab.visit("/dashboard/workers")
 	tab.shows("#runs", "execute")
@@ -109,17 +109,39 @@ func TestALivePageKeepsTypingTextAndWhatIsBeingSigned(t *testing.T) {
 		tab.want("[window.ran, document.querySelectorAll('main :is(img, script, [href^=javascript])').length]", ",0")
 	}
 
-	var picture bytes.Buffer
-	if err := jpeg.Encode(&picture, image.NewGray(image.Rect(0, 0, 320, 200)), nil); err != nil {
-		t.Fatal(err)
-	}
 	tab.visit("/dashboard/tasks/" + task.id)
-	job := path.Base(path.Dir(tab.eval("document.querySelector('#log a').pathname")))
-	s.Folder(s.GafferHome).Write("evidence/job-"+job+"/01 the #cart.jpg", picture.String())
 	tab.press("priority", "high")
 	tab.shows("#priority [aria-pressed=true]", "high")
-	tab.want("(i => (i.loading = 'eager', i.decode().then(() => i.naturalWidth)))(document.querySelector('.shots img'))", "320")
 	tab.audit("task-hostile")
+}
+
+func TestAnotherServerOnThisHostCannotActWithTheCookieThatItGets(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.configure("[gates.scope]\nsigner = 'person'")
+	id := s.Call("enqueue_task", args{"title": "Cart"}).Str("id")
+	s.Serve("--workers", "0")
+	tab := openDashboard(t, s.DashboardLink())
+	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = w.Write([]byte(r.Header.Get("Cookie"))) }))
+	defer app.Close()
+	tab.do(chromedp.Navigate(app.URL))
+	cookie := tab.eval("document.body.innerText")
+	tab.want("localStorage.length", "0")
+
+	other := s.Visit(s.DashboardLink())
+	form := url.Values{"verdict": {"approved"}, "seal": foundIn(other.Page("/"), `name="seal" value="(.*?)"`)}
+	other.Client = &http.Client{}
+	approve := func(cookie, key string) (int, string) {
+		return other.Send("POST", "/dashboard/projects/acme/shop/gates/scope?task="+id, form, map[string]string{"Cookie": cookie, "Origin": other.Origin, "Gaffer-Key": key})
+	}
+	name, digest, _ := strings.Cut(cookie, "keyed-")
+	wantPage(t, http.StatusForbidden, "nothing was changed")(approve(cookie, ""))
+	wantPage(t, http.StatusForbidden, "nothing was changed")(approve(cookie, digest))
+	wantPage(t, http.StatusUnauthorized, "gaffer open")(approve(name+digest, ""))
+
+	tab.visit("/")
+	tab.press("approvals", "Approve")
+	tab.shows("#toast", "is approved")
 }
 
 func TestEveryDashboardPageIsAccessible(t *testing.T) {

@@ -1,5 +1,5 @@
 // @ts-check
-// Keeps the page current, and sends its forms without leaving it. The pages work without this.
+// Keeps the page current, and sends its forms without leaving it.
 
 import { morph } from "./morph.js";
 
@@ -96,7 +96,8 @@ async function submit(event) {
   const body = new URLSearchParams();
   new FormData(form, event.submitter).forEach((value, name) => body.append(name, String(value)));
   try {
-    const response = await fetch(form.getAttribute("action") ?? "", { method: "POST", body });
+    const headers = { "Gaffer-Key": localStorage.getItem("key") ?? "" };
+    const response = await fetch(form.getAttribute("action") ?? "", { method: "POST", body, headers });
     toast((await parse(response)).getElementById("message")?.textContent ?? response.statusText, !response.ok);
     if (response.ok) form.reset();
     redraw(signing && response.ok);
@@ -104,6 +105,13 @@ async function submit(event) {
     toast("gaffer did not answer. Check that it is running, then try again.", true);
   }
   form.ariaBusy = null;
+}
+
+// Logging in hands over the key that changes need. Unlike the cookie, it stays with this port.
+const key = new URLSearchParams(location.hash.slice(1)).get("key");
+if (key) {
+  localStorage.setItem("key", key);
+  history.replaceState(null, "", location.pathname);
 }
 
 document.addEventListener("submit", submit);
