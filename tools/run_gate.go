@@ -65,7 +65,7 @@ func runGate() Tool {
 		if out.Next, err = sign(ctx, c, policy, g, work, decision); err != nil {
 			return out, err
 		}
-		if err := in.Scenario.apply(ctx, c, policy, g, work.Task); err != nil {
+		if err := in.Scenario.apply(ctx, c, policy, g, work); err != nil {
 			return out, err
 		}
 		if policy, err = c.Ship.Current(ctx, policy.Project); err != nil {

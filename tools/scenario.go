@@ -9,7 +9,6 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/browser"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
-	"github.com/gaffer-mcp/gaffer/state"
 )
 
 // scenarioIn leaves its steps untyped, to keep the list of tools short. Refusals teach their form.
@@ -22,7 +21,7 @@ type scenarioIn struct {
 }
 
 // apply stages or drops the scenario, if there is one.
-func (in *scenarioIn) apply(ctx context.Context, c *Call, policy *gate.Policy, g gate.Gate, task state.Task) error {
+func (in *scenarioIn) apply(ctx context.Context, c *Call, policy *gate.Policy, g gate.Gate, work gate.Work) error {
 	switch {
 	case in == nil:
 		return nil
@@ -31,13 +30,13 @@ func (in *scenarioIn) apply(ctx context.Context, c *Call, policy *gate.Policy, g
 	case in.Drop && len(in.Steps) > 0:
 		return errors.New("the scenario has both steps and drop; give one or the other")
 	case in.Drop:
-		return policy.Unstage(ctx, c.Who, task, in.Name)
+		return policy.Unstage(ctx, c.Who, work.Task, in.Name)
 	}
 	scenario, err := in.read()
 	if err != nil {
 		return fmt.Errorf("%w. A scenario looks like %s", err, gate.ScenarioExample)
 	}
-	return policy.Stage(ctx, c.Who, task, scenario, in.Replace)
+	return policy.Stage(ctx, c.Who, work, scenario, in.Replace)
 }
 
 func (in *scenarioIn) read() (scenario browser.Scenario, err error) {

@@ -178,17 +178,3 @@ func (s Step) finds() bool { return !blank(s.Role + s.Name + s.Text) }
 func (s Step) pauses() bool { return s.Seconds > 0 && s == Step{Do: "wait", Seconds: s.Seconds} }
 
 func (s Step) acts() bool { return s.Do != "expect" && s.Do != "wait" && s.Do != "screenshot" }
-
-// subject describes the element that the step looks for.
-func (s Step) subject() string {
-	subject := []string{cmp.Or(s.Role, "element")}
-	for _, part := range [][2]string{{"named", s.Name}, {"with the text", s.Text}, {"in", s.In}} {
-		if part[1] != "" {
-			subject = append(subject, fmt.Sprintf("%s %q", part[0], part[1]))
-		}
-	}
-	if s.Value != "" && !s.acts() {
-		subject = append(subject, fmt.Sprintf("with the value %q", s.Value))
-	}
-	return strings.Join(subject, " ")
-}

@@ -95,9 +95,14 @@ func (p *Policy) Unsigned(ctx context.Context, task state.Task) (shut []Result, 
 }
 
 // RequireChecks refuses an action on a commit that is no one task's change,
-// such as a merge, unless the checks pass on it.
+// such as a merge, unless the checks and the kept scenarios pass on it.
 func (p *Policy) RequireChecks(ctx context.Context, who state.Actor, action string, work Work) error {
 	gates := slices.DeleteFunc(slices.Clone(p.Gates), func(g Gate) bool { return g.TakesVerdict() || !g.appliesTo(work.Task) })
+	if plays, err := p.plays(ctx, uiGate(), work); err != nil {
+		return err
+	} else if plays {
+		gates = append(gates, uiGate())
+	}
 	return p.pass(ctx, who, action, gates, work)
 }
 

@@ -20,16 +20,16 @@ const longestFeature = 200
 
 // Stage makes a scenario the task's own, in place of any of that name. Only
 // with replace may it have the name of a kept one that it differs from.
-func (p *Policy) Stage(ctx context.Context, who state.Actor, task state.Task, s browser.Scenario, replace bool) error {
+func (p *Policy) Stage(ctx context.Context, who state.Actor, work Work, s browser.Scenario, replace bool) (err error) {
+	task := work.Task
 	s.Name = strings.TrimSpace(s.Name)
 	if err := cmp.Or(mayStage(task), limit.Length("a scenario's name", s.Name, longestFeature), browser.Validate([]browser.Scenario{s})); err != nil {
 		return err
 	}
-	_, tip, err := p.Target(ctx, task)
-	if err != nil {
+	if _, work.Base, err = p.Target(ctx, task); err != nil {
 		return err
 	}
-	kept, err := p.kept(ctx, task, tip)
+	kept, err := p.kept(ctx, work)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func mayStage(task state.Task) error {
 func (p *Policy) programme(ctx context.Context, work Work) (job.UI, error) {
 	ui := job.UI{App: *p.Settings.App, Chromium: p.keeper.Config.Chromium}
 	own, ownErr := p.q.OwnScenarios(ctx, work.Task.ID)
-	all, err := p.kept(ctx, work.Task, work.Base)
+	all, err := p.kept(ctx, work)
 	if err := cmp.Or(ownErr, err); err != nil {
 		return ui, err
 	}
@@ -98,6 +98,18 @@ func (p *Policy) programme(ctx context.Context, work Work) (job.UI, error) {
 	return ui, nil
 }
 
+// scenarios puts the task's own scenarios in words, for a reviewer to hold against its criteria.
+func (p *Policy) scenarios(ctx context.Context, work Work) (words []string, err error) {
+	if p.Settings.App == nil || work.Tree == "" {
+		return nil, nil
+	}
+	ui, err := p.programme(ctx, work)
+	for _, s := range ui.Own {
+		words = append(words, s.String())
+	}
+	return words, err
+}
+
 // supersede adds a scenario to earlier ones. Two tasks that chose one name unawares both keep theirs.
 func supersede(earlier []state.Scenario, next state.Scenario) []state.Scenario {
 	return append(slices.DeleteFunc(earlier, func(old state.Scenario) bool {
@@ -105,8 +117,9 @@ func supersede(earlier []state.Scenario, next state.Scenario) []state.Scenario {
 	}), next)
 }
 
-// kept returns the scenarios of the deliveries that base has, and of the task's own earlier ones.
-func (p *Policy) kept(ctx context.Context, task state.Task, base string) (kept []state.Scenario, err error) {
+// kept returns the scenarios of the deliveries that the work's base has or that
+// its commits bring in, and of the task's own earlier ones.
+func (p *Policy) kept(ctx context.Context, work Work) (kept []state.Scenario, err error) {
 	rows, err := p.q.KeptScenarios(ctx, p.Project.ID)
 	if len(rows) == 0 {
 		return nil, err
@@ -115,14 +128,16 @@ func (p *Policy) kept(ctx context.Context, task state.Task, base string) (kept [
 	for i, row := range rows {
 		commits[i] = row.Scenario.Landed
 	}
-	outside, err := p.Repo().Outside(ctx, base, commits)
-	if err != nil {
+	base := work.Base
+	outsideBase, baseErr := p.Repo().Outside(ctx, base, commits)
+	outsideWork, err := p.Repo().Outside(ctx, cmp.Or(work.Commit, work.Head.Commit, base), commits)
+	if err := cmp.Or(baseErr, err); err != nil {
 		return nil, err
 	}
 	current, err := p.hasDefaultBranch(ctx, base)
 	for i := 0; err == nil && i < len(rows); i++ {
 		s := rows[i].Scenario
-		has := !outside[s.Landed] || s.TaskID == task.ID
+		has := !outsideBase[s.Landed] || !outsideWork[s.Landed] || s.TaskID == work.Task.ID
 		// A squash or a rebase brings a change in without its commit.
 		if !has && rows[i].MergedAt != 0 {
 			if has = current; !has && p.Repo().Has(ctx, s.Landed) {

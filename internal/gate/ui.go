@@ -66,11 +66,11 @@ func (p *Policy) judgeUI(ctx context.Context, g Gate, work Work, check func(job.
 	return result.because(state.StatusWaiting, "has not run on this tree; deliver runs it"), err
 }
 
-// afterRegression says what to do if any kept scenario has failed.
+// afterRegression says what to do if any kept scenario has failed on a task's change.
 func afterRegression(result Result, ui job.UI) string {
 	steps := result.Job.Steps
 	for _, step := range steps[max(0, len(steps)-len(ui.Kept)):] {
-		if step.At != 0 {
+		if step.At != 0 && result.Job.TaskID != 0 {
 			return "\nrun_gate {gate: \"ui\", task} shows the screenshot. If the feature is meant to change, " +
 				"give a scenario of the same name, less the task that it is from, with replace: true; the reviewers are told."
 		}

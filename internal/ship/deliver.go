@@ -101,6 +101,10 @@ func (s Ship) candidate(ctx context.Context, h held, head string) (work gate.Wor
 	if err != nil {
 		return work, "", nil, err
 	}
+	// A squash that has gone unnoticed would leave its feature out of the replay.
+	if err := s.Notice(ctx, state.Gaffer, h.Project); err != nil {
+		return work, "", nil, err
+	}
 	commit, conflicts, err := combine(ctx, h.policy, tip, head, fmt.Sprintf("Merge %s with %s", task.Branch, base))
 	if commit == "" {
 		return work, "", nil, cmp.Or(err, fmt.Errorf(`cannot deliver %s: it conflicts with %s in %s; use update_task {action: "sync"}, `+

@@ -1,0 +1,42 @@
+package e2e
+
+import "testing"
+
+// deliverCart delivers a button, with a scenario, that style.css can hide.
+func (s shop) deliverCart() claimed {
+	cart := s.claimUI()
+	cart.Write("index.html", cartPage(addsItem)+`<link rel=stylesheet href=style.css>`)
+	scenario := addToCart("1 item")
+	scenario["steps"].([]args)[1]["seconds"] = 1
+	s.Call("run_gate", playing(cart, scenario)).Want("status", "passed")
+	s.finish(cart, "notes", "1\n")
+	return cart
+}
+
+func TestAFeatureIsReplayedHoweverItMeetsAChange(t *testing.T) {
+	t.Parallel()
+	const hidden, broken = "button { display: none }\n", "a delivered feature has broken"
+	s := openWebShop(t, serveFiles)
+	s.repo.Write("style.css", "\n")
+	s.repo.Commit("Add a style sheet")
+	cart := s.deliverCart()
+	merged, stacked, late := s.claim(args{"title": "Merged"}), s.claim(args{"title": "Stacked"}), s.claim(args{"title": "Late"})
+	s.finish(merged, "style.css", hidden)
+
+	stacked.Git("merge", cart.branch)
+	stacked.Write("style.css", hidden)
+	s.prove(stacked, "stacked")
+	s.cannotDeliver(stacked, broken)
+
+	late.Write("style.css", hidden)
+	s.prove(late, "late")
+	s.repo.Git("merge", "--squash", cart.branch)
+	s.repo.Commit("Cart")
+	s.cannotDeliver(late, broken)
+
+	before := s.repo.Git("rev-parse", "HEAD")
+	mustSay(t, s.Gaffer("merge", merged.id).Stderr, broken, "Add to cart, from "+cart.id)
+	if s.repo.Git("rev-parse", "HEAD") != before {
+		t.Error("the default branch took a change that breaks the button")
+	}
+}
