@@ -68,7 +68,7 @@ func (d dashboard) addGates(ctx context.Context, policy *gate.Policy, t *dossier
 		return err
 	}
 	for _, result := range t.View.Gates {
-		t.Gates = append(t.Gates, proof{result, d.evidence(result.Job)})
+		t.Gates = append(t.Gates, proof{result, evidenceOf(result.Job)})
 	}
 	due, err := d.ApprovalsOn(ctx, policy, t.Task)
 	return cmp.Or(err, t.Approvals.add(ctx, policy, due))
@@ -101,7 +101,7 @@ func (d dashboard) addOutput(ctx context.Context, policy *gate.Policy, t *dossie
 		return err
 	}
 	log, _ := d.Log(ctx, t.Task)
-	t.LastJob, t.Log = d.evidence(last), log[max(0, len(log)-mostLogged):]
+	t.LastJob, t.Log = evidenceOf(last), log[max(0, len(log)-mostLogged):]
 	for _, shown := range t.Gates {
 		if shown.Job.ID == last.ID {
 			t.LastJob.Screenshots = nil

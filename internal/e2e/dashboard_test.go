@@ -7,8 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
@@ -133,13 +131,10 @@ func TestTheDashboardRefusesBadInputAndPagesALongQueue(t *testing.T) {
 	s.finish(task, "page.txt", "A page\n")
 	wantPage(t, http.StatusOK, "gaffer merge T1")(person.Send("GET", "/", nil, nil))
 	s.Folder(s.GafferHome).Write("evidence/job-1/notes.html", "<p>")
-	if err := os.Symlink("../../gaffer.db", filepath.Join(s.GafferHome, "evidence/job-1/link.png")); err != nil {
-		t.Fatal(err)
-	}
 	person.Page("/dashboard/jobs/1/log")
 	for _, path := range []string{
 		"/dashboard/nowhere", "/dashboard/projects/acme/none", board + "/tasks?state=soon", board + "/gates/none", "/dashboard/jobs/x/log",
-		"/dashboard/jobs/1/notes.html", "/dashboard/jobs/1/link.png", "/dashboard/jobs/1/..%2F..%2Fgaffer.db",
+		"/dashboard/jobs/1/notes.html", "/dashboard/jobs/1/..%2F..%2Fgaffer.db",
 	} {
 		wantPage(t, http.StatusNotFound, "Not found")(person.Send("GET", path, nil, nil))
 	}

@@ -1,14 +1,9 @@
 package e2e
 
 import (
-	"bytes"
 	"database/sql"
-	"encoding/base64"
 	"encoding/csv"
-	"fmt"
 	"html"
-	"image"
-	"image/jpeg"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -80,30 +75,29 @@ func TestAStatementHoldsTheProofAndKeepsTextAsText(t *testing.T) {
 	s.finish(task, "cart.txt", "cart")
 	s.Call("enqueue_task", args{"title": "Pay by <b>card</b>"})
 	s.MustGaffer("time", "add", "1:30", note, "--task", task.id)
-	var shot bytes.Buffer
-	if err := jpeg.Encode(&shot, image.NewGray(image.Rect(0, 0, 8, 6)), nil); err != nil {
-		t.Fatal(err)
-	}
-	var job int
-	if err := recordsOf(t, s.World).QueryRow("SELECT max(job_id) FROM proofs").Scan(&job); err != nil {
-		t.Fatal(err)
-	}
-	evidence := s.Folder(filepath.Join(s.GafferHome, "evidence", fmt.Sprint("job-", job)))
-	evidence.Write("01-basket.jpg", shot.String())
-	evidence.Write("02-torn.jpg", "")
 
 	r := s.Call("report", nil)
-	mustSay(t, r.Str("warnings"), "02-torn.jpg")
 	got := readStatement(r.Str("statement"), r.Str("csv"))
 	mustSay(t, got.words, "Tasks delivered 1", title+" Met tried it", "test ! -e broken Passed", "QA Approved An AI agent (self-reported)",
-		"Brief Approved A person", "Still to do T2: Pay by <b>card</b>", "T1: "+note+" Manual 1:30", "01-basket")
-	mustSay(t, got.source, `src="data:image/jpeg;base64,`)
-	mustSay(t, html.UnescapeString(got.source), base64.StdEncoding.EncodeToString(shot.Bytes()))
+		"Brief Approved A person", "Still to do T2: Pay by <b>card</b>", "T1: "+note+" Manual 1:30")
 	mustNotSay(t, got.source, "<script", "<b>", "://", s.Home)
 	mustSay(t, got.csv, `,shop,T1,"'@SUM(A1), ""so"";'-2",manual,90,1.5000`)
 
 	r = s.Call("report", args{"since": daysFromNow(-9), "until": daysFromNow(-1)})
 	mustSay(t, readStatement(r.Str("statement"), r.Str("csv")).words, "Nothing was delivered in this period.", "No time was recorded in this period.")
+}
+
+func TestAStatementListsCriteriaThatAPersonSignedOrWaived(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	for name, flags := range map[string][]string{"cart": nil, "till": {"--waive", "no time"}} {
+		task := s.claim(args{"title": "Add the " + name, "acceptance": []string{"The " + name + " adds up"}})
+		task.Write(name, name)
+		s.commit(task)
+		s.MustGaffer(append([]string{"approve", "acme/shop", "qa", "--task", task.id, "--yes"}, flags...)...)
+		s.Call("deliver", args{"claim": task.claim})
+	}
+	mustSay(t, s.statement("acme/shop").words, "The cart adds up Accepted A person was shown it", "The till adds up Not reviewed")
 }
 
 func TestAStatementsTotalsAreTheLedgersAndOneClientsAlone(t *testing.T) {

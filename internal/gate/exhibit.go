@@ -20,6 +20,7 @@ type Briefing struct {
 	Files      []string `json:"files,omitempty" jsonschema:"What the change touches, or the gate covers"`
 	Flags      []string `json:"flags,omitempty" jsonschema:"Ways in which the change weakens the tests"`
 	Unproven   []string `json:"unproven,omitempty" jsonschema:"Known failures and flaky tests"`
+	Scenarios  []string `json:"scenarios,omitempty"`
 	Thresholds []string `json:"thresholds,omitempty"`
 	Proposal   string   `json:"proposal,omitempty" jsonschema:"Edits since the signed copy"`
 }
@@ -35,6 +36,11 @@ func (p *Policy) Briefing(ctx context.Context, g Gate, work Work) (b Briefing, e
 	}
 	if g.Name != Checks { // its own result has them
 		if b.Unproven, err = p.Caveats(ctx, work); err != nil {
+			return b, err
+		}
+	}
+	if g.Name == UI || g.Criteria {
+		if b.Scenarios, err = p.scenarios(ctx, work); err != nil {
 			return b, err
 		}
 	}
@@ -126,6 +132,12 @@ func grants(settings config.Project) (all []string) {
 		if known := settings.KnownFailures[check.Label()]; len(known) > 0 {
 			all = append(all, "pass over the failures of "+state.Join(known))
 		}
+	}
+	if settings.App != nil {
+		all = append(all, "run "+settings.App.Run)
+	}
+	for _, name := range slices.Sorted(maps.Keys(settings.MCP)) {
+		all = append(all, "run "+settings.MCP[name])
 	}
 	for _, file := range settings.Worktree.Copy {
 		all = append(all, "copy "+file+" into worktrees")

@@ -6,24 +6,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/browser"
 	"github.com/gaffer-mcp/gaffer/internal/config"
-	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
-	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
-
-// largestShot is more bytes than any screenshot has.
-const largestShot = 4 << 20
 
 // UI is the work of a job that plays scenarios in place of commands. Each is one of its steps.
 type UI struct {
@@ -31,19 +24,6 @@ type UI struct {
 	Chromium string
 	// Own are the task's scenarios, and Kept those of earlier deliveries.
 	Own, Kept []browser.Scenario
-}
-
-// Evidence returns the folder of a job's screenshots.
-func (r Runner) Evidence(id int64) string { return r.Home.Path("evidence", fmt.Sprint("job-", id)) }
-
-// Screenshot returns the path of the picture of a job's first failure, if there is one.
-func (r Runner) Screenshot(job state.Job) string {
-	for _, step := range job.Steps {
-		if step.Problem != "" && len(step.Screenshots) > 0 {
-			return filepath.Join(r.Evidence(job.ID), step.Screenshots[len(step.Screenshots)-1])
-		}
-	}
-	return ""
 }
 
 // play starts the app, plays the scenarios, and files the screenshots in evidence.
@@ -75,7 +55,8 @@ func (e *execution) play(ctx context.Context, evidence string) error {
 	}
 	var problems []string
 	album := album{from: scratch, to: evidence}
-	for i, outcome := range result.Outcomes {
+	for i, scenario := range slices.Concat(e.UI.Own, e.UI.Kept) {
+		outcome := result.Outcomes[i]
 		kept := i >= len(e.UI.Own)
 		step := stepOf(outcome, kept)
 		// A feature that still works has its pictures in its own delivery.
@@ -85,7 +66,7 @@ func (e *execution) play(ctx context.Context, evidence string) error {
 			}
 		}
 		if e.steps = append(e.steps, step); outcome.Passed {
-			fmt.Fprintf(e.log, "%q passed\n", step.Name)
+			fmt.Fprintf(e.log, "Passed %s\n", scenario)
 		} else {
 			fmt.Fprintf(e.log, "%s\n%s\n", step.Problem, step.Output)
 			problems = append(problems, step.Problem)
@@ -160,44 +141,4 @@ func (e *execution) browserSandbox(self, shots string) sandbox.Policy {
 		policy.Readable = append(slices.Clone(policy.Readable), self)
 	}
 	return policy
-}
-
-// album copies screenshots to a job's evidence, named so that they sort in the order taken.
-type album struct {
-	from, to string
-	count    int
-}
-
-func (a *album) file(outcome browser.Outcome) (names []string, err error) {
-	if err := os.MkdirAll(a.to, 0o700); err != nil {
-		return nil, err
-	}
-	for _, path := range outcome.Screenshots {
-		picture, err := a.read(filepath.Base(path))
-		if err != nil {
-			return nil, err
-		}
-		a.count++
-		_, moment, _ := strings.Cut(filepath.Base(path), "-")
-		name := fmt.Sprintf("%03d-%s-%s", a.count, workspace.Slug(limit.Clip(outcome.Name, limit.Name/2)), moment)
-		if err := os.WriteFile(filepath.Join(a.to, name), picture, 0o600); err != nil {
-			return nil, err
-		}
-		names = append(names, name)
-	}
-	return names, nil
-}
-
-// read takes nothing but a plain file, as the app may have put a link or a pipe in its place.
-func (a *album) read(name string) ([]byte, error) {
-	path := filepath.Join(a.from, name)
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return nil, errors.Join(fmt.Errorf("%s is no plain file", name), err)
-	}
-	file, err := os.OpenInRoot(a.from, name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, largestShot))
 }

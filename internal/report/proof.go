@@ -85,11 +85,27 @@ func (q *quoter) record(d delivery) record {
 				q.note("a criterion in "+sourceOf(result), answer.Criterion), q.note("the evidence in "+sourceOf(result), answer.Evidence), met,
 			})
 		}
+		if result.Gate == "qa" && len(result.Signature.Answers) == 0 {
+			r.Criteria = append(r.Criteria, q.unanswered(d, result.Verdict)...)
+		}
 		if len(result.Job.Steps) > 0 {
 			r.Runs = append(r.Runs, q.checkRun(result.Job, result.Caveats))
 		}
 	}
 	return r
+}
+
+// unanswered lists the criteria of a delivery whose QA a person signed or waived, as they answer none singly.
+func (q *quoter) unanswered(d delivery, verdict state.Verdict) (all []criterion) {
+	c := criterion{Result: finding{Words: "Accepted"}, Evidence: "A person was shown it with the change, and signed."}
+	if verdict == state.VerdictWaived {
+		c = criterion{Result: finding{"Not reviewed", true}, Evidence: "A person waived QA."}
+	}
+	for _, text := range d.Criteria() {
+		c.Text = q.note("a criterion of "+d.ID.String(), text)
+		all = append(all, c)
+	}
+	return all
 }
 
 func (q *quoter) checkRun(job state.Job, caveats []string) checkRun {
@@ -100,6 +116,9 @@ func (q *quoter) checkRun(job state.Job, caveats []string) checkRun {
 		name := step.Name
 		if len(home) > 1 {
 			name = strings.ReplaceAll(name, home+"/", "~/")
+		}
+		if job.Name == gate.UI {
+			name = "In a browser: " + name
 		}
 		result := finding{Words: "Passed"}
 		if len(step.Known) > 0 {

@@ -33,7 +33,7 @@ type sheet struct {
 	Allowances          []allowance
 
 	// room is how many more bytes of screenshots fit.
-	room     int64
+	room     int
 	warnings []string
 }
 
@@ -93,7 +93,7 @@ func (d *sheet) fill(ctx context.Context, s ship.Ship, projects []state.Project,
 		if err != nil {
 			return err
 		}
-		ch, err := d.chapter(s.Config, f)
+		ch := d.chapter(s, f)
 		for i, l := range b.lines {
 			if err == nil && l.project == project.ID {
 				d.Rows[i], err = ch.row(ctx, s.DB, l, c)
@@ -112,8 +112,8 @@ func (d *sheet) fill(ctx context.Context, s ship.Ship, projects []state.Project,
 	return nil
 }
 
-func (d *sheet) chapter(c config.Studio, f *facts) (*chapter, error) {
-	q := newQuoter(c, f.policy.Project)
+func (d *sheet) chapter(s ship.Ship, f *facts) *chapter {
+	q := newQuoter(s.Config, f.policy.Project)
 	ch := &chapter{quoter: q, Name: q.note("the project's name", f.policy.Project.Name), SignOffs: q.signOffs(f.gates)}
 	if f.sprint.Open() {
 		ch.Goal, ch.Targets = q.note("the goal in "+f.sprint.Name(), cmp.Or(f.plan.Goal, f.sprint.Goal)), q.targets(f)
@@ -128,12 +128,10 @@ func (d *sheet) chapter(c config.Studio, f *facts) (*chapter, error) {
 			record: q.record(one), Title: q.label(one.ID, one.Title), Day: day(one.DeliveredAt.Local()),
 			Status: one.status(), Reservations: strings.Join(q.reservations(one), "; "),
 		}
-		if err := d.illustrate(&e, q, c.Home, one); err != nil {
-			return nil, err
-		}
+		d.illustrate(&e, q, s.Jobs, one)
 		ch.Delivered = append(ch.Delivered, e)
 	}
-	return ch, nil
+	return ch
 }
 
 func (ch *chapter) row(ctx context.Context, db *state.DB, l line, c currency) (row, error) {
