@@ -9,6 +9,17 @@ import (
 	"context"
 )
 
+const countScenarioRevisions = `-- name: CountScenarioRevisions :one
+SELECT count(*) FROM events WHERE project_id = ? AND task_id = ? AND kind IN ('changed scenario', 'dropped scenario')
+`
+
+func (q *Queries) CountScenarioRevisions(ctx context.Context, projectID ProjectID, taskID TaskID) (int64, error) {
+	row := q.db.QueryRowContext(ctx, countScenarioRevisions, projectID, taskID)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const dropScenario = `-- name: DropScenario :execrows
 DELETE FROM scenarios WHERE task_id = ? AND landed = '' AND name = ?
 `

@@ -13,6 +13,22 @@ func (s shop) deliverCart() claimed {
 	return cart
 }
 
+func TestAReviewDoesNotOutlastAScenarioThatIsChangedOrDropped(t *testing.T) {
+	t.Parallel()
+	s := openWebShop(t, "exit 1")
+	cart := s.claimUI()
+	s.prove(cart, "index.html")
+	qaAfter := func(scenario args, status string) {
+		s.review(cart)
+		s.Call("run_gate", playing(cart, scenario))
+		s.Call("get_task", args{"task": cart.id}).Want(`gates.#(gate=="qa").status`, status)
+	}
+	qaAfter(addToCart("1 item"), "passed")
+	qaAfter(addToCart("1 item"), "passed")
+	qaAfter(addToCart("Add"), "stale")
+	qaAfter(args{"name": "Add to cart", "drop": true}, "stale")
+}
+
 func TestAFeatureIsReplayedHoweverItMeetsAChange(t *testing.T) {
 	t.Parallel()
 	const hidden, broken = "button { display: none }\n", "a delivered feature has broken"

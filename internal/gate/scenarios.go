@@ -40,11 +40,15 @@ func (p *Policy) Stage(ctx context.Context, who state.Actor, work Work, s browse
 			kept[rival].TaskID, s.Name, kept[rival].Body)
 	}
 	return p.keeper.DB.Write(ctx, who, func(tx *state.Tx) error {
-		err := tx.PutScenario(ctx, state.PutScenarioParams{ProjectID: p.Project.ID, TaskID: task.ID, Name: s.Name, Body: string(body), Replaces: rival >= 0})
-		if err != nil {
+		own, err := tx.OwnScenarios(ctx, task.ID)
+		if slices.ContainsFunc(own, func(old state.Scenario) bool { return old.Name == s.Name && old.Body != string(body) }) {
+			err = tx.Record(ctx, state.Event{ProjectID: p.Project.ID, TaskID: task.ID, Kind: "changed scenario", Detail: s.Name})
+		}
+		row := state.PutScenarioParams{ProjectID: p.Project.ID, TaskID: task.ID, Name: s.Name, Body: string(body), Replaces: rival >= 0}
+		if err := cmp.Or(err, tx.PutScenario(ctx, row)); err != nil {
 			return err
 		}
-		own, err := tx.OwnScenarios(ctx, task.ID)
+		own, err = tx.OwnScenarios(ctx, task.ID)
 		return cmp.Or(err, limit.Count("a task's scenarios", own, limit.Items))
 	})
 }
@@ -160,7 +164,18 @@ func (p *Policy) hasDefaultBranch(ctx context.Context, commit string) (bool, err
 	return p.Repo().IsAncestor(ctx, tip, commit)
 }
 
-// replacements flags each kept scenario that a task replaces. Its reviews cover these as they do its files.
+// revisions stands, in what a task's reviews cover, for each way in which its scenarios
+// may have come to prove less. Adding a scenario is no such way.
+func (p *Policy) revisions(ctx context.Context, task state.Task) ([]string, error) {
+	marks, err := p.replacements(ctx, task)
+	count, countErr := p.q.CountScenarioRevisions(ctx, p.Project.ID, task.ID)
+	if count > 0 {
+		marks = append(marks, fmt.Sprint(count, " scenarios changed or dropped"))
+	}
+	return marks, cmp.Or(err, countErr)
+}
+
+// replacements flags each kept scenario that a task replaces.
 func (p *Policy) replacements(ctx context.Context, task state.Task) (flags []string, err error) {
 	own, err := p.q.OwnScenarios(ctx, task.ID)
 	for _, row := range own {

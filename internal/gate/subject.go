@@ -27,7 +27,7 @@ func (p *Policy) subject(g Gate, work Work) (s subject, err error) {
 	case config.OnTask:
 		text = append([]string{task.Title, task.Description}, task.Acceptance...)
 	case config.OnChange:
-		if text, err = p.replacements(context.Background(), task); err != nil {
+		if text, err = p.revisions(context.Background(), task); err != nil {
 			return subject{}, err
 		}
 		text = append(text, task.Criteria()...)

@@ -20,3 +20,6 @@ FROM scenarios AS own
 JOIN tasks ON tasks.id = own.task_id
 JOIN proofs ON proofs.task_id = own.task_id AND proofs.gate = 'ui' AND proofs.job_id <> 0
 WHERE own.task_id = ? AND own.landed = '' ORDER BY own.id;
+
+-- name: CountScenarioRevisions :one
+SELECT count(*) FROM events WHERE project_id = ? AND task_id = ? AND kind IN ('changed scenario', 'dropped scenario');
