@@ -26,6 +26,7 @@ type taskOut struct {
 	Next    string          `json:"next,omitempty"`
 }
 
+// standing never fails over a hint, since the call has had its effect.
 func (c *Call) standing(ctx context.Context, project state.Project, task state.Task) taskOut {
 	out := taskOut{Project: project.String(), ID: task.ID.String(), State: task.State, Waits: task.Waits, Next: "status"}
 	switch {
@@ -35,8 +36,11 @@ func (c *Call) standing(ctx context.Context, project state.Project, task state.T
 		out.Next = "run_gate, then deliver"
 	case task.State == state.Active:
 		out.Next = "commit, then run_gate and deliver"
+	case task.State == state.Completed:
+		if ready, _ := c.Ship.DB.Count(ctx, state.Filter{Project: project.ID, Ready: new(true)}); ready > 0 {
+			out.Next = "claim_task"
+		}
 	case task.State == state.InReview:
-		// The call has had its effect, so it must not fail over a hint.
 		if how, err := c.Ship.HowToMerge(ctx, task, out.ID); err == nil {
 			out.Next = "the person merges it with: " + how
 		}

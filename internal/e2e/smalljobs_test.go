@@ -117,3 +117,13 @@ func TestWorkFoundAlongTheWayIsLinked(t *testing.T) {
 	s.Call("get_task", args{"task": found}).Want("found_in", task.id)
 	s.Call("get_task", args{"task": task.id}).Want("found.0", found)
 }
+
+func TestADeliveryPointsToTheTaskThatItFreed(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.Call("plan_sprint", args{"goal": "Sell", "tasks": []args{
+		{"key": "cart", "title": "Cart"}, {"key": "pay", "title": "Pay", "depends_on": []string{"cart"}},
+	}})
+	s.finish(s.claim(nil), "cart", "cart").Want("next", "claim_task")
+	s.finish(s.claim(nil), "pay", "pay").Want("next", "status")
+}
