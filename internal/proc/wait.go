@@ -43,6 +43,14 @@ func Await(ctx context.Context, wake <-chan struct{}, done func() (bool, error))
 	}
 }
 
+// Sleep returns once d has passed or ctx has ended.
+func Sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
+
 // Lock waits for the lock at path, which the system frees if this process dies.
 func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
