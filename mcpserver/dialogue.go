@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/state"
 	"github.com/gaffer-mcp/gaffer/tools"
 )
 
@@ -76,7 +77,12 @@ func (d *dialogue) root(ctx context.Context, fallback string) (string, error) {
 }
 
 // asker returns the way to ask the person, or nil if the client has no forms.
-func (d *dialogue) asker() func(gate.Exhibit) (tools.Consent, error) {
+// Any script with the bearer token could answer one, so over HTTP a client is
+// asked only when the hooks saw Claude Code make this call.
+func (d *dialogue) asker(who state.Actor) func(gate.Exhibit) (tools.Consent, error) {
+	if who.Door == httpDoor && who.Conversation == "" {
+		return nil
+	}
 	abilities := d.request.ClientCapabilities()
 	if abilities == nil || abilities.Elicitation == nil || abilities.Elicitation.Form == nil && abilities.Elicitation.URL != nil {
 		return nil

@@ -10,12 +10,14 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
+const httpDoor = "http"
+
 // idleSession is how long the session of a client that has gone quiet is kept.
 const idleSession = 24 * time.Hour
 
 // Handler serves streamable HTTP to callers that have been let in already.
 func (s Server) Handler() http.Handler {
-	return streamable(door{Server: s, who: state.Actor{Door: "http"}}.build())
+	return streamable(door{Server: s, who: state.Actor{Door: httpDoor}}.build())
 }
 
 // streamable gives older clients a session, without which they could not be asked to sign.

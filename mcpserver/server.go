@@ -63,7 +63,7 @@ func (d door) call(ctx context.Context, tool tools.Tool, request *mcp.CallToolRe
 	}
 	dialogue := resume(request)
 	call := &tools.Call{
-		Ship: d.Ship, Who: who, Ask: dialogue.asker(),
+		Ship: d.Ship, Who: who, Ask: dialogue.asker(who),
 		Folder: func() (string, error) { return dialogue.root(ctx, d.folder) },
 	}
 	result, err := tool.Run(proc.WithPatience(ctx, d.Ship.Config.Patience.Duration), call, request.Params.Arguments)
