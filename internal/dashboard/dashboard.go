@@ -24,11 +24,11 @@ var person = state.Actor{Door: "dashboard", Person: true}
 type dashboard struct {
 	queue.Queue
 	box *outbox.Outbox
-	// cookie is the login cookie's name. It has the port in it, because a browser shares cookies among a host's ports.
+	// cookie is the login cookie's name. It has the port in it, because cookie jars ignore ports.
 	cookie string
 }
 
-// Mount adds the dashboard to a server's routes, at / and under /dashboard/,
+// Mount adds the dashboard to a server's routes, at /, under /dashboard/ and under /at/,
 // and records the server's address for [Find].
 func Mount(ctx context.Context, routes *http.ServeMux, box *outbox.Outbox, address net.Addr) error {
 	_, port, err := net.SplitHostPort(address.String())
@@ -44,6 +44,7 @@ func Mount(ctx context.Context, routes *http.ServeMux, box *outbox.Outbox, addre
 	door.Handle("/", d.loggedIn(d.routes()))
 	routes.Handle("/{$}", guard(door))
 	routes.Handle("/dashboard/", guard(door))
+	routes.Handle(rooms+"{room}/", guard(enter(door)))
 	return announce(ctx, d.DB, address.String())
 }
 
@@ -72,7 +73,7 @@ func (d dashboard) routes() *http.ServeMux {
 		"POST /dashboard/tasks/{id}/answer": act(d.answer),
 		"POST /dashboard/pause":             act(d.pause),
 		"POST /dashboard/resume":            act(d.resume),
-		"POST " + logOutPath:                act(d.logOut),
+		"POST /dashboard/logout":            act(d.logOut),
 
 		"/": show(func(*http.Request) (page, error) {
 			return page{}, missing{errors.New("there is no such page; the links above lead to all that there are")}

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"net/http"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/proc"
@@ -20,16 +19,6 @@ const (
 	cookie     = "cookie"
 	cookieLife = 7 * 24 * time.Hour
 )
-
-// A browser sends its cookie to every port of this host, where an agent's server
-// may listen. So a browser's cookie is only the digest of a key, and a change needs
-// the key, which the page's script keeps in storage that no other port can read.
-const (
-	keyed     = "keyed-"
-	keyHeader = "Gaffer-Key"
-)
-
-const logOutPath = "/dashboard/logout"
 
 // announce records that this process serves the dashboard, and forgets those that have ended.
 func announce(ctx context.Context, db *state.DB, address string) error {
@@ -66,16 +55,13 @@ func Link(ctx context.Context, db *state.DB, address string) (string, error) {
 }
 
 func (d dashboard) logIn(w http.ResponseWriter, r *http.Request) {
-	ctx, secret, home := r.Context(), rand.Text(), "/"
-	if r.Header.Get("Sec-Fetch-Dest") == "document" { // only a browser says so
-		secret, home = keyed+state.Digest(secret), "/#key="+secret
-	}
+	ctx, secret, room := r.Context(), rand.Text(), newRoom(r)
 	var used int64
 	err := d.DB.Write(ctx, person, func(tx *state.Tx) (err error) {
 		if used, err = tx.UseLogin(ctx, state.Digest(r.URL.Query().Get("code")), link, tx.Now); used == 0 {
 			return err
 		}
-		return tx.AddLogin(ctx, state.Digest(secret), cookie, tx.Now.Add(cookieLife))
+		return tx.AddLogin(ctx, state.Digest(room+secret), cookie, tx.Now.Add(cookieLife))
 	})
 	switch {
 	case err != nil:
@@ -84,35 +70,30 @@ func (d dashboard) logIn(w http.ResponseWriter, r *http.Request) {
 		lockOut(w, "That link has been used, or is too old.")
 	default:
 		http.SetCookie(w, &http.Cookie{
-			Name: d.cookie, Value: secret, Path: "/", MaxAge: int(cookieLife.Seconds()), HttpOnly: true, SameSite: http.SameSiteStrictMode,
+			Name: d.cookie, Value: secret, Path: room + "/", MaxAge: int(cookieLife.Seconds()), HttpOnly: true, SameSite: http.SameSiteStrictMode,
 		})
-		http.Redirect(w, r, home, http.StatusSeeOther)
+		http.Redirect(w, r, room+"/", http.StatusSeeOther)
 	}
 }
 
 func (d dashboard) logOut(r *http.Request) (string, error) {
 	return "You are logged out.", d.DB.Write(r.Context(), person, func(tx *state.Tx) error {
-		_, err := tx.UseLogin(r.Context(), state.Digest(d.presented(r)), cookie, tx.Now)
+		_, err := tx.UseLogin(r.Context(), d.presented(r), cookie, tx.Now)
 		return err
 	})
 }
 
-// presented returns the request's cookie, if it has one.
+// presented returns the digest of the login that a request claims to have.
 func (d dashboard) presented(r *http.Request) string {
 	if c, err := r.Cookie(d.cookie); err == nil {
-		return c.Value
+		return state.Digest(roomOf(r) + c.Value)
 	}
 	return ""
 }
 
 func (d dashboard) admits(r *http.Request) (bool, error) {
-	n, err := d.DB.CountLogins(r.Context(), state.Digest(d.presented(r)), cookie, state.Now())
+	n, err := d.DB.CountLogins(r.Context(), d.presented(r), cookie, state.Now())
 	return n > 0, err
-}
-
-func (d dashboard) mayChange(r *http.Request) bool {
-	digest, needsKey := strings.CutPrefix(d.presented(r), keyed)
-	return !needsKey || digest == state.Digest(r.Header.Get(keyHeader))
 }
 
 func (d dashboard) loggedIn(next http.Handler) http.Handler {
@@ -122,10 +103,8 @@ func (d dashboard) loggedIn(next http.Handler) http.Handler {
 			fail(w, err)
 		case !admitted:
 			lockOut(w, "This browser is not logged in.")
-		case !reads(r) && r.URL.Path != logOutPath && !d.mayChange(r):
-			tell(w, http.StatusForbidden, "Refused", "the login's key did not come with this, so nothing was changed; allow JavaScript here, and run gaffer open again")
 		default:
-			next.ServeHTTP(w, r)
+			next.ServeHTTP(inRoom{w, roomOf(r)}, r)
 		}
 	})
 }

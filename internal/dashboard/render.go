@@ -43,7 +43,11 @@ func (p page) write(w http.ResponseWriter, status int) {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
-	send(w, status, "text/html", html.String())
+	text := html.String()
+	if w, loggedIn := w.(inRoom); loggedIn {
+		text = w.relink(text)
+	}
+	send(w, status, "text/html", text)
 }
 
 func send(w http.ResponseWriter, status int, kind, text string) {

@@ -3,8 +3,6 @@ package e2e
 import (
 	"net/http"
 	"net/http/httptest"
-	"net/url"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -27,7 +25,7 @@ func TestAPersonWatchesApprovesAndPausesInABrowser(t *testing.T) {
 	id := n.queue("Show prices")
 	server := n.Serve()
 	tab := openDashboard(t, n.DashboardLink())
-	tab.want("location.pathname + location.search + location.hash + document.cookie", "/")
+	tab.want("location.pathname + location.search + location.hash + document.cookie", tab.room+"/")
 
 	tab.visit("/dashboard/workers")
 	tab.shows("#runs", "execute")
@@ -115,31 +113,31 @@ func TestALivePageKeepsTypingTextAndWhatIsBeingSigned(t *testing.T) {
 	tab.audit("task-hostile")
 }
 
-func TestAnotherServerOnThisHostCannotActWithTheCookieThatItGets(t *testing.T) {
+func TestAnotherServerOnThisHostNeverGetsTheCookie(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
 	s.configure("[gates.scope]\nsigner = 'person'")
-	id := s.Call("enqueue_task", args{"title": "Cart"}).Str("id")
+	s.Call("enqueue_task", args{"title": "Cart"})
 	s.Serve("--workers", "0")
 	tab := openDashboard(t, s.DashboardLink())
-	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = w.Write([]byte(r.Header.Get("Cookie"))) }))
+	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = w.Write([]byte("cookies:" + r.Header.Get("Cookie")))
+	}))
 	defer app.Close()
-	tab.do(chromedp.Navigate(app.URL))
-	cookie := tab.eval("document.body.innerText")
-	tab.want("localStorage.length", "0")
-
-	other := s.Visit(s.DashboardLink())
-	form := url.Values{"verdict": {"approved"}, "seal": foundIn(other.Page("/"), `name="seal" value="(.*?)"`)}
-	other.Client = &http.Client{}
-	approve := func(cookie, key string) (int, string) {
-		return other.Send("POST", "/dashboard/projects/acme/shop/gates/scope?task="+id, form, map[string]string{"Cookie": cookie, "Origin": other.Origin, "Gaffer-Key": key})
+	for _, path := range []string{"/", "/dashboard/", "/at/", "/at/guess/"} {
+		tab.do(chromedp.Navigate(app.URL + path))
+		tab.want("document.body.innerText + localStorage.length", "cookies:0")
 	}
-	name, digest, _ := strings.Cut(cookie, "keyed-")
-	wantPage(t, http.StatusForbidden, "nothing was changed")(approve(cookie, ""))
-	wantPage(t, http.StatusForbidden, "nothing was changed")(approve(cookie, digest))
-	wantPage(t, http.StatusUnauthorized, "gaffer open")(approve(name+digest, ""))
+	tab.do(chromedp.Navigate(app.URL + tab.room + "/"))
+	wantText(t, tab.eval("document.body.innerText"), "cookies:gaffer-") // so the room is what hides it
 
+	for _, bookmark := range []string{"/dashboard/workers", "/at/ENDED/dashboard/workers"} {
+		tab.do(chromedp.Navigate(tab.origin + bookmark))
+		tab.do(chromedp.WaitVisible("//nav"))
+		tab.want("location.pathname", tab.room+"/dashboard/workers")
+	}
 	tab.visit("/")
+	tab.want("[...document.querySelectorAll('[href^=\"/\"], [src], [action]')].every(e => e.outerHTML.includes('=\""+tab.room+"/'))", "true")
 	tab.press("approvals", "Approve")
 	tab.shows("#toast", "is approved")
 }

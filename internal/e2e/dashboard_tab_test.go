@@ -17,9 +17,10 @@ import (
 
 // dashboardTab is a real Chromium that has logged in to the dashboard.
 type dashboardTab struct {
-	ctx    context.Context //nolint:containedctx // chromedp keeps the tab in it
-	t      *testing.T
-	origin string
+	ctx context.Context //nolint:containedctx // chromedp keeps the tab in it
+	t   *testing.T
+	// The pages are under origin + room.
+	origin, room string
 }
 
 func openDashboard(t *testing.T, link string) dashboardTab {
@@ -34,9 +35,9 @@ func openDashboard(t *testing.T, link string) dashboardTab {
 	)...)
 	ctx, disconnect := chromedp.NewContext(ctx)
 	t.Cleanup(func() { disconnect(); kill(); timeout() })
-	origin, path, _ := strings.Cut(link, "/dashboard/")
-	tab := dashboardTab{ctx, t, origin}
-	tab.visit("/dashboard/" + path)
+	tab := dashboardTab{ctx: ctx, t: t}
+	tab.do(chromedp.Navigate(link))
+	tab.origin, tab.room = tab.eval("location.origin"), strings.TrimSuffix(tab.eval("location.pathname"), "/")
 	return tab
 }
 
@@ -49,7 +50,7 @@ func (tab dashboardTab) do(steps ...chromedp.Action[chromedp.Void]) {
 
 func (tab dashboardTab) visit(path string) {
 	tab.t.Helper()
-	tab.do(chromedp.Navigate(tab.origin + path))
+	tab.do(chromedp.Navigate(tab.origin + tab.room + path))
 }
 
 // eval returns the value of a script, as text.

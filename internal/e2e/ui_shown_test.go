@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -26,7 +27,7 @@ func TestBrowserProofReachesTheReviewerTheDashboardAndTheStatement(t *testing.T)
 	tab.shows("#log", steps)
 	tab.want("(i => (i.loading = 'eager', i.decode().then(() => i.naturalWidth)))(document.querySelector('.shots img'))", "1280")
 	tab.audit("task-ui")
-	address := tab.eval("document.querySelector('.shots a').pathname")
+	address := strings.TrimPrefix(tab.eval("document.querySelector('.shots a').pathname"), tab.room)
 	shot := filepath.Join(s.GafferHome, "evidence", "job-"+filepath.Base(filepath.Dir(address)), filepath.Base(address))
 
 	got := s.statement("acme/shop")

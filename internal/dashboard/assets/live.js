@@ -3,6 +3,9 @@
 
 import { morph } from "./morph.js";
 
+/** The path under which this login's pages are, with its last slash. */
+const room = new URL("../..", import.meta.url).pathname;
+
 /**
  * @param {string} id
  * @returns {HTMLElement}
@@ -78,7 +81,7 @@ let stream;
 function listen() {
   stream?.close();
   if (document.hidden) return;
-  stream = new EventSource("/dashboard/events");
+  stream = new EventSource(`${room}dashboard/events`);
   stream.onmessage = () => redraw(false);
   stream.onerror = () => {
     showPulse(false);
@@ -96,8 +99,7 @@ async function submit(event) {
   const body = new URLSearchParams();
   new FormData(form, event.submitter).forEach((value, name) => body.append(name, String(value)));
   try {
-    const headers = { "Gaffer-Key": localStorage.getItem("key") ?? "" };
-    const response = await fetch(form.getAttribute("action") ?? "", { method: "POST", body, headers });
+    const response = await fetch(form.getAttribute("action") ?? "", { method: "POST", body });
     toast((await parse(response)).getElementById("message")?.textContent ?? response.statusText, !response.ok);
     if (response.ok) form.reset();
     redraw(signing && response.ok);
@@ -107,12 +109,8 @@ async function submit(event) {
   form.ariaBusy = null;
 }
 
-// Logging in hands over the key that changes need. Unlike the cookie, it stays with this port.
-const key = new URLSearchParams(location.hash.slice(1)).get("key");
-if (key) {
-  localStorage.setItem("key", key);
-  history.replaceState(null, "", location.pathname);
-}
+// For return.js. Unlike a cookie, what is stored here stays with this port.
+localStorage.setItem("room", room);
 
 document.addEventListener("submit", submit);
 document.addEventListener("visibilitychange", listen);
