@@ -2,10 +2,10 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/rig"
@@ -19,12 +19,14 @@ type settings struct {
 	files  []int
 }
 
-// A bench is one section's run. It is the rig's [rig.T], so sections drive
-// gaffer as the end-to-end tests do, and a refused call ends the run.
+// A bench is one run. It is the rig's [rig.T], so sections drive gaffer as the
+// end-to-end tests do, and a refused call ends the section.
 type bench struct {
 	settings
-	cleanups []func()
-	err      error
+	shared map[int]gafferTracker // by length of queue
+	// What to undo at the end of the section, and of the run.
+	cleanups, lastCleanups []func()
+	err                    error
 }
 
 func (b *bench) Helper()          {}
@@ -35,22 +37,35 @@ func (b *bench) Fatalf(format string, args ...any) {
 	runtime.Goexit()
 }
 
-// run measures the section in a goroutine of its own, which Fatalf can end.
-func (s section) run(settings settings) (table, error) {
-	b := &bench{settings: settings}
-	var result table
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		defer func() {
-			for _, cleanup := range slices.Backward(b.cleanups) {
-				cleanup()
-			}
-		}()
+func (b *bench) must(err error) {
+	if err != nil {
+		b.Fatalf("%v", err)
+	}
+}
+
+// forTheRun keeps what build makes past the end of the section.
+func (b *bench) forTheRun(build func()) {
+	before := len(b.cleanups)
+	build()
+	b.cleanups, b.lastCleanups = b.cleanups[:before], append(b.lastCleanups, b.cleanups[before:]...)
+}
+
+// run measures a section in a goroutine of its own, which Fatalf can end.
+func (b *bench) run(s section) (result table, err error) {
+	b.cleanups, b.err = nil, nil
+	var measuring sync.WaitGroup
+	measuring.Go(func() {
+		defer func() { undo(b.cleanups) }()
 		result = s.measure(b)
-	}()
-	<-done
+	})
+	measuring.Wait()
 	return result, b.err
+}
+
+func undo(cleanups []func()) {
+	for _, cleanup := range slices.Backward(cleanups) {
+		cleanup()
+	}
 }
 
 // studio makes a world whose one project is ready for work.
@@ -58,16 +73,6 @@ func (b *bench) studio() *rig.World {
 	w := rig.New(b)
 	w.Onboard(w.CLI(), project, w.Repo("shop"), "true")
 	return w
-}
-
-func (b *bench) startFloor(w *rig.World) *rig.Session {
-	return w.Connect(rig.Client{}, w.Command(rig.Build(b, "./internal/bench/floor")))
-}
-
-func (b *bench) listTools(s *rig.Session) {
-	if _, err := s.MCP.ListTools(context.Background(), nil); err != nil {
-		b.Fatalf("tools/list: %v", err)
-	}
 }
 
 // A probe takes one sample.
@@ -91,9 +96,12 @@ func (b *bench) interleave(probes ...probe) []time.Duration {
 			samples[i] = append(samples[i], probe(round))
 		}
 	}
-	medians := make([]time.Duration, len(probes))
-	for i := range probes {
-		medians[i] = median(samples[i][1:])
+	return warmMedians(samples)
+}
+
+func warmMedians(samples [][]time.Duration) (medians []time.Duration) {
+	for _, ofOne := range samples {
+		medians = append(medians, median(ofOne[1:]))
 	}
 	return medians
 }

@@ -12,14 +12,14 @@ func measureDashboard(b *bench) table {
 	var tasks []string
 	header := []string{"Page"}
 	for _, size := range b.sizes {
-		q := b.seed(size)
+		w := b.sharedGaffer(size).world
 		// A gate that a person signs on each task makes pages look through the queue for those that wait at it.
-		workspace := q.world.Folder(q.Call("status", nil).Str("workspace"))
+		workspace := w.Folder(w.CLI().Call("status", nil).Str("workspace"))
 		workspace.Write("gaffer.toml", workspace.Read("gaffer.toml")+"\n[gates.qa]\nsigner = 'person'\n")
-		q.world.MustGaffer("approve", project, "brief", "--yes")
-		q.Call("plan_sprint", rig.Args{"goal": "More pages", "tasks": []rig.Args{{"key": "index", "title": "Write the index"}}})
-		q.world.Serve("--workers", "0")
-		visitors, tasks = append(visitors, q.world.Visit(q.world.DashboardLink())), append(tasks, q.open[len(q.open)/2])
+		w.MustGaffer("approve", project, "brief", "--yes")
+		w.CLI().Call("plan_sprint", rig.Args{"goal": "More pages", "tasks": []rig.Args{{"key": "index", "title": "Write the index"}}})
+		w.Serve("--workers", "0")
+		visitors, tasks = append(visitors, w.Visit(w.DashboardLink())), append(tasks, taskID(b.openTask(size, b.rounds/2)))
 		header = append(header, fmt.Sprintf("%d tasks", size))
 	}
 	last := len(visitors) - 1

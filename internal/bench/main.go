@@ -1,10 +1,7 @@
-// Bench measures gaffer beside the floor, an empty MCP server that makes one
-// synced SQLite insert, and prints the results as Markdown:
+// Bench measures gaffer beside two other task servers and the floor, and prints
+// the results as Markdown. docs/benchmark.md has the method. Run it with
 //
-//	go run ./internal/bench [-sections start,queue] [-sizes 100,1000] [-rounds 21]
-//
-// One client drives both programs over stdio, taking turns, and each figure is
-// a median. Scratch homes go under TMPDIR, so that disk sets the cost of a sync.
+//	scripts/bench [-sections start,queue] [-rounds 21] [-page docs/benchmark.md]
 package main
 
 import (
@@ -15,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
@@ -29,7 +27,10 @@ func sections() []section {
 	return []section{
 		{"start", measureStart},
 		{"memory", measureMemory},
+		{"calls", measureCalls},
 		{"queue", measureQueue},
+		{"writers", measureWriters},
+		{"bytes", measureBytes},
 		{"dashboard", measureDashboard},
 		{"ship", measureShip},
 		{"scale", measureScale},
@@ -55,6 +56,7 @@ func main() {
 		chosen, err = parseSections(list)
 		return err
 	})
+	page := flag.String("page", "", "a Markdown `file` in which to replace the tables, if every section succeeds")
 	flag.Parse()
 	if settings.rounds < 1 || flag.NArg() > 0 {
 		flag.Usage()
@@ -62,17 +64,36 @@ func main() {
 	}
 
 	os.Exit(rig.Main(func() int {
-		fmt.Printf("%s. Times are medians of %d.\n", describeMachine(), settings.rounds)
-		for _, s := range chosen {
-			result, err := s.run(settings)
-			if err != nil {
-				fmt.Fprintf(os.Stderr, "bench: %s: %v\n", s.name, err)
-				return 1
-			}
-			fmt.Print("\n", result)
+		if err := report(settings, chosen, *page); err != nil {
+			fmt.Fprintln(os.Stderr, "bench:", err)
+			return 1
 		}
 		return 0
 	}))
+}
+
+// report prints each section as it ends. One that fails does not stop the others.
+func report(settings settings, chosen []section, page string) (failures error) {
+	b := &bench{settings: settings, shared: map[int]gafferTracker{}}
+	defer func() { undo(b.lastCleanups) }()
+	parts := map[string]string{"machine": fmt.Sprintf("%s. Times are medians of %d.\n", describeMachine(), settings.rounds)}
+	fmt.Print(parts["machine"])
+	for _, s := range chosen {
+		start := time.Now()
+		result, err := b.run(s)
+		if err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", s.name, err))
+			fmt.Fprintf(os.Stderr, "%s failed\n", s.name)
+			continue
+		}
+		parts[s.name] = result.String()
+		fmt.Fprintf(os.Stderr, "%s took %s\n", s.name, time.Since(start).Round(time.Second))
+		fmt.Print("\n", result)
+	}
+	if failures != nil || page == "" {
+		return failures
+	}
+	return rewrite(page, parts)
 }
 
 func parseSizes(list string) ([]int, error) {

@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"time"
-
-	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 const (
@@ -15,48 +13,46 @@ const (
 // measureMemory reads the memory of idle servers, fresh and after some work.
 // RssAnon is private to a process; the rest of RSS is shared between windows.
 func measureMemory(b *bench) table {
-	w := b.studio()
-	var gaffers, floors []*rig.Session
+	trackers := b.contestants(0)
+	servers := make([][]*client, len(trackers))
 	for range memoryProcesses {
-		gaffer, floor := w.Stdio(rig.Client{}), b.startFloor(w)
-		b.listTools(gaffer)
-		b.listTools(floor)
-		gaffers, floors = append(gaffers, gaffer), append(floors, floor)
+		for i, t := range trackers {
+			c := b.connect(t.command())
+			c.tools()
+			servers[i] = append(servers[i], c)
+		}
 	}
-	row := func(name string) []string {
+	rows := func(when string) table {
 		time.Sleep(idleTime)
-		private, floorPrivate := b.resident(gaffers, "RssAnon"), b.resident(floors, "RssAnon")
-		return []string{
-			name, megabytes(private), megabytes(floorPrivate), ratio(private, floorPrivate),
-			megabytes(b.resident(gaffers, "VmRSS")), megabytes(b.resident(floors, "VmRSS")),
+		return table{
+			lowest("`RssAnon` "+when, megabytes, 3, b.resident(servers, "RssAnon")),
+			lowest("RSS "+when, megabytes, noTarget, b.resident(servers, "VmRSS")),
 		}
 	}
 
-	fresh := row("after `tools/list`")
-	for i, gaffer := range gaffers {
-		job := &job{world: w, door: gaffer}
-		job.file(i)
-		job.claim(i)
-		job.commit(i)
-		floors[i].Call("insert", rig.Args{"text": title(i)})
+	result := append(contest(fmt.Sprintf("Idle memory, median of %d", memoryProcesses)), rows("after `tools/list`")...)
+	for i, t := range trackers {
+		t.plan(servers[i][0], memoryProcesses)
+		for n, c := range servers[i] {
+			t.finish(c, n)
+		}
 	}
-	return table{
-		{fmt.Sprintf("Idle memory, median of %d", memoryProcesses), "gaffer RssAnon", "floor RssAnon", "ratio", "gaffer RSS", "floor RSS"},
-		fresh,
-		row("after a commit (floor: an insert)"),
-	}
+	return append(result, rows("after finishing a task")...)
 }
 
-// resident returns the servers' median for one field of their status, in bytes.
-func (b *bench) resident(servers []*rig.Session, field string) int64 {
-	var sizes []int64
-	for _, s := range servers {
-		var kibibytes int64
-		file := fmt.Sprintf("/proc/%d/status", s.Process.Pid)
-		if _, err := fmt.Sscanf(procField(file, field), "%d kB", &kibibytes); err != nil {
-			b.Fatalf("%s has no %s; this section needs Linux, so leave it out with -sections", file, field)
+// resident returns each group's median for one field of its servers' status, in bytes.
+func (b *bench) resident(groups [][]*client, field string) (medians []int64) {
+	for _, group := range groups {
+		var sizes []int64
+		for _, c := range group {
+			var kibibytes int64
+			file := fmt.Sprintf("/proc/%d/status", c.server.Process.Pid)
+			if _, err := fmt.Sscanf(procField(file, field), "%d kB", &kibibytes); err != nil {
+				b.Fatalf("%s has no %s", file, field)
+			}
+			sizes = append(sizes, kibibytes*1024)
 		}
-		sizes = append(sizes, kibibytes*1024)
+		medians = append(medians, median(sizes))
 	}
-	return median(sizes)
+	return medians
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
-// A checkout takes seconds and much disk, so it gets fewer rounds than the rest.
-const checkoutRounds = 3
+// A commit takes a good part of a second here, and a checkout several and much disk, so they get fewer rounds.
+const commitRounds, checkoutRounds = 11, 3
 
 // measureScale takes one-line changes through repositories of many files,
 // beside plain git in worktrees of the same repository.
@@ -59,7 +59,8 @@ func (b *bench) atScale(files int) table {
 		job.door.Call("run_gate", rig.Args{"gate": "checks", "task": job.task}).Want("status", "passed")
 		edit(plain, n)
 	}
-	commits := b.interleave(untimed(checked), timed(func(n int) { commit(job.door, n) }), timed(func(n int) { plain.Commit(title(n)) }))
+	few.rounds = min(b.rounds, commitRounds)
+	commits := few.interleave(untimed(checked), timed(func(n int) { commit(job.door, n) }), timed(func(n int) { plain.Commit(title(n)) }))
 
 	checked(b.rounds + 1)
 	memory := b.peak(w, "gaffer", "call", "commit", fmt.Sprintf(`{"claim": %q, "message": "Edit"}`, job.token))

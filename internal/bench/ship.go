@@ -63,11 +63,13 @@ func (j *job) commit(n int) {
 	j.door.Call("commit", rig.Args{"claim": j.token, "message": title(n)}).Str("sha")
 }
 
-func (j *job) review(int) {
-	j.door.Call("run_gate", rig.Args{
-		"gate": "qa", "task": j.task, "verdict": "approved",
+func (j *job) review(int) { j.door.Call("run_gate", approval(j.task)).Want("status", "passed") }
+
+func approval(task string) rig.Args {
+	return rig.Args{
+		"gate": "qa", "task": task, "verdict": "approved",
 		"criteria": []rig.Args{{"criterion": criterion, "met": true, "evidence": "The commit adds the page."}},
-	}).Want("status", "passed")
+	}
 }
 
 func (j *job) deliver(int) {

@@ -1,30 +1,21 @@
 package main
 
-import (
-	"time"
+import "time"
 
-	"github.com/gaffer-mcp/gaffer/internal/rig"
-)
+// smallQueue is the number of tasks where that is not what is being measured.
+const smallQueue = 100
 
-// measureStart times a new process up to its answer to tools/list, in a home
-// that already has a database.
+// measureStart times a new process up to its answer to tools/list.
 func measureStart(b *bench) table {
-	w := b.studio()
-	untilListed := func(launch func() *rig.Session) probe {
-		return func(int) time.Duration {
+	var probes []probe
+	for _, t := range b.contestants(smallQueue) {
+		probes = append(probes, func(int) time.Duration {
 			start := time.Now()
-			session := launch()
-			defer session.MCP.Close()
-			b.listTools(session)
+			c := b.connect(t.command())
+			defer c.close()
+			c.tools()
 			return time.Since(start)
-		}
+		})
 	}
-	times := b.interleave(
-		untilListed(func() *rig.Session { return w.Stdio(rig.Client{}) }),
-		untilListed(func() *rig.Session { return b.startFloor(w) }),
-	)
-	return table{
-		{"Start", "gaffer", "floor", "ratio"},
-		{"to an answered `tools/list`", millis(times[0]), millis(times[1]), ratio(times[0], times[1])},
-	}
+	return append(contest("Start"), lowest("to an answered `tools/list`", millis, 8, b.race(probes...)))
 }

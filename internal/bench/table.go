@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -24,4 +25,8 @@ func millis(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*
 
 func megabytes(bytes int64) string { return fmt.Sprintf("%.1f MB", float64(bytes)/1e6) }
 
-func ratio[T ~int64](a, b T) string { return fmt.Sprintf("%.2f×", float64(a)/float64(b)) }
+func whole(n int64) string { return strconv.FormatInt(n, 10) }
+
+func multiple(factor float64) string { return fmt.Sprintf("%.2f×", factor) }
+
+func ratio[T ~int64](a, b T) string { return multiple(float64(a) / float64(b)) }

@@ -1,5 +1,5 @@
-// Floor is the least that a durable MCP server can do: over stdio, its one tool
-// makes one synced SQLite insert. The benchmark measures gaffer against it.
+// Floor is the least that a durable MCP server can do: over stdio, one tool makes
+// one synced SQLite insert and the other does nothing. The benchmark measures gaffer against it.
 // It keeps floor.db in the working folder.
 package main
 
@@ -45,6 +45,10 @@ func serve(ctx context.Context) error {
 			}
 			id, err := result.LastInsertId()
 			return nil, output{id}, err
+		})
+	mcp.AddTool(server, &mcp.Tool{Name: "nothing", Description: "Answer."},
+		func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, output, error) {
+			return nil, output{}, nil
 		})
 	return server.Run(ctx, &mcp.StdioTransport{})
 }
