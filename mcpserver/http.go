@@ -26,9 +26,9 @@ func streamable(server *mcp.Server) http.Handler {
 	stateless := mcp.NewStreamableHTTPHandler(theServer, &mcp.StreamableHTTPOptions{
 		Stateless: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: limit.Request,
 	})
-	stateful := mcp.NewStreamableHTTPHandler(theServer, &mcp.StreamableHTTPOptions{
+	stateful := boundSessions(server, mcp.NewStreamableHTTPHandler(theServer, &mcp.StreamableHTTPOptions{
 		SessionTimeout: idleSession, MaxRequestBodyBytes: limit.Request,
-	})
+	}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Mcp-Protocol-Version") >= statelessRevision || r.Header.Get("Mcp-Method") == "server/discover" {
 			stateless.ServeHTTP(w, r)

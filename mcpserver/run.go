@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -10,8 +11,14 @@ import (
 )
 
 // RunHandler serves the given tools, and nothing else, to one agent that gaffer launched.
-func (s Server) RunHandler(agent state.Actor, allowed []tools.Tool) http.Handler {
+// Its sessions close when ctx ends, whether or not the agent lived to close them.
+func (s Server) RunHandler(ctx context.Context, agent state.Actor, allowed []tools.Tool) http.Handler {
 	server := mcp.NewServer(&mcp.Implementation{Name: "gaffer", Version: s.Version}, nil)
 	door{Server: s, who: agent}.addTools(server, allowed)
+	context.AfterFunc(ctx, func() {
+		for session := range server.Sessions() {
+			_ = session.Close() // nobody is there to be told
+		}
+	})
 	return streamable(server)
 }

@@ -21,12 +21,13 @@ const (
 
 // Limits on counts.
 const (
-	Items       = 50  // a task's criteria, tags or files; a plan's milestones or risks
-	Needs       = 200 // a task's dependencies
-	Checks      = 500
-	SprintTasks = 500
-	Workers     = 64  // in one process
-	Page        = 200 // tasks in one list
+	Items         = 50  // a task's criteria, tags or files; a plan's milestones or risks
+	Needs         = 200 // a task's dependencies
+	Checks        = 500
+	SprintTasks   = 500
+	Workers       = 64  // in one process
+	Page          = 200 // tasks in one list
+	QuietSessions = 100 // MCP sessions over HTTP that have no request under way
 )
 
 // Limits on one call.

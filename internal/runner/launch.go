@@ -175,7 +175,7 @@ func (r *Runner) open(ctx context.Context, a assignment, agent state.Actor) (cla
 	}
 	agent.Door, agent.Restricted = "run", true
 	endpoint := claude.Endpoint{URL: "http://" + listener.Addr().String() + "/mcp", Token: rand.Text()}
-	handler := mcpserver.Server{Ship: r.Ship, Version: r.Version}.RunHandler(agent, tools.ForRun(a.task.ID, a.claim, a.edits))
+	handler := mcpserver.Server{Ship: r.Ship, Version: r.Version}.RunHandler(ctx, agent, tools.ForRun(a.task.ID, a.claim, a.edits))
 	go func() { _ = web.Serve(ctx, listener, web.Guard(endpoint.Token, handler)) }() // a run that cannot reach it says so itself
 	return endpoint, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"runtime"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -12,7 +13,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// metrics reads each figure from the database, so it covers every gaffer process and survives a restart.
+// metrics reads each figure of the work from the database, so it covers every gaffer process and survives a restart.
 func (a API) metrics(w http.ResponseWriter, r *http.Request) {
 	registry := prometheus.NewRegistry()
 	if err := a.measure(r.Context(), registry); err != nil {
@@ -37,6 +38,7 @@ func (a API) measure(ctx context.Context, registry prometheus.Registerer) error 
 		dollars = gauge("day_cost_dollars", "What the agents launched in the last 24 hours have cost.", "project")
 		tokens  = gauge("day_tokens", "Tokens used by the agents launched in the last 24 hours.", "project")
 	)
+	gauge("goroutines", "Goroutines in the process that answers.")().Set(float64(runtime.NumGoroutine()))
 	slots, slotsErr := a.Slots(ctx)
 	workers().Set(float64(slots))
 	projects, err := a.DB.Projects(ctx)

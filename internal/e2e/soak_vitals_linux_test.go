@@ -1,0 +1,81 @@
+package e2e
+
+import (
+	"database/sql"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// vitals is one sample of a server at rest, in the order of [vitalMargins].
+type vitals [5]int
+
+const vitalsHeading = "   time  RssAnon KiB   goroutines  descriptors     children      WAL KiB"
+
+// vitalMargins says how far each figure's median may rise from the second tenth of a soak to the last.
+// The first tenth fills caches and the WAL, which SQLite reuses once it has 4 MiB.
+var vitalMargins = [len(vitals{})]struct {
+	name string
+	rise int
+}{{"RssAnon in KiB", 4 << 10}, {"goroutines", 8}, {"descriptors", 6}, {"child processes", 0}, {"the WAL in KiB", 1 << 10}}
+
+func (v vitals) String() string {
+	return fmt.Sprintf("%12d %12d %12d %12d %12d", v[0], v[1], v[2], v[3], v[4])
+}
+
+func (s *soak) vitals() vitals {
+	s.t.Helper()
+	process := fmt.Sprint("/proc/", s.serverID())
+	_, metrics := s.api.send("GET /metrics", "")
+	children := 0
+	for _, thread := range succeeded(filepath.Glob(process + "/task/*/children")) {
+		ids, _ := os.ReadFile(thread) // a thread may end meanwhile
+		children += len(strings.Fields(string(ids)))
+	}
+	return vitals{
+		numberAfter("RssAnon:", string(succeeded(os.ReadFile(process+"/status")))),
+		numberAfter("\ngaffer_goroutines", metrics),
+		len(succeeded(os.ReadDir(process + "/fd"))),
+		children,
+		int(succeeded(os.Stat(filepath.Join(s.GafferHome, "gaffer.db-wal"))).Size() >> 10),
+	}
+}
+
+// serverID returns the process id under which the server announced its dashboard.
+func (s *soak) serverID() (pid int) {
+	db := succeeded(sql.Open("sqlite3", "file:"+filepath.Join(s.GafferHome, "gaffer.db")+"?mode=ro"))
+	defer db.Close()
+	if err := db.QueryRow("SELECT CAST(process AS INTEGER) FROM dashboards").Scan(&pid); err != nil {
+		s.t.Fatal(err)
+	}
+	return pid
+}
+
+func numberAfter(label, text string) int {
+	_, rest, _ := strings.Cut(text, label)
+	return succeeded(strconv.Atoi(strings.Fields(rest)[0]))
+}
+
+func wantFlat(t *testing.T, samples []vitals) {
+	t.Helper()
+	tenth := len(samples) / 10
+	if tenth < 3 {
+		t.Fatalf("%d rounds are too few to compare; give a longer -soak or a shorter -soak-pace", len(samples))
+	}
+	for i, margin := range vitalMargins {
+		var figures []int
+		for _, sample := range samples {
+			figures = append(figures, sample[i])
+		}
+		median := func(figures []int) int { return slices.Sorted(slices.Values(figures))[len(figures)/2] }
+		early, late := median(figures[tenth:2*tenth]), median(figures[len(figures)-tenth:])
+		t.Logf("%s: %d early, %d late, %d at most", margin.name, early, late, slices.Max(figures))
+		if late > early+margin.rise {
+			t.Errorf("%s rose by more than %d", margin.name, margin.rise)
+		}
+	}
+}
