@@ -137,6 +137,24 @@ func TestBearingsComeBackAndStopRemindsOnce(t *testing.T) {
 	hookIsSilent(t, a.send("Stop", nil))
 }
 
+func TestStopJudgesTheClaimThatIsHeldNow(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	a := hookedIn(t, s.World, s.Home)
+	swap := func(old claimed, title string) claimed {
+		hookSays(t, a.types("Go on."), old.claim)
+		s.Call("update_task", args{"task": old.id, "claim": old.claim, "action": "release"})
+		return s.claim(args{"title": title})
+	}
+	first := s.claim(args{"title": "Add a cart"})
+	first.Write("cart.txt", "cart")
+	second := swap(first, "Add a till")
+	hookIsSilent(t, a.send("Stop", nil))
+	third := swap(second, "Add a bag")
+	third.Write("bag.txt", "bag")
+	hookSays(t, a.send("Stop", nil), third.id+" has uncommitted work")
+}
+
 func TestHooksRenewLeasesAndSweepOldRecords(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)

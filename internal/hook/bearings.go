@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -25,7 +24,7 @@ func (h *hook) bearings(ctx context.Context) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	holdings, err := s.Holdings(ctx, h.who())
+	holdings, err := h.holdings(ctx)
 	if err != nil {
 		return reply{}, err
 	}
@@ -99,35 +98,6 @@ func describe(c session.Conversation) string {
 func (h *hook) tell(text string) reply {
 	const most = 9000 // Claude Code swaps a much longer context for a preview
 	return reply{Specific: specific{Event: h.Name, Context: limit.Clip(text, most)}}
-}
-
-// remind stops the agent once for each claim that has uncommitted work.
-func (h *hook) remind(ctx context.Context) (reply, error) {
-	// An agent that waits for a subagent ends its turn too, and must not commit under it.
-	waiting := slices.Contains(h.Background, background{"subagent", "running"})
-	if h.Continuing || waiting || h.conversation.Mode == session.Plan {
-		return reply{}, nil
-	}
-	s, err := h.studio(ctx)
-	if err != nil {
-		return reply{}, err
-	}
-	holdings, err := s.Holdings(ctx, h.who())
-	var lines []string
-	var reminded []int64
-	for _, held := range holdings {
-		if slices.Contains(h.conversation.Reminded, held.Claim.ID) {
-			reminded = append(reminded, held.Claim.ID)
-		} else if dirty, _ := held.Uncommitted(ctx); dirty { // commit explains a worktree that cannot be read
-			reminded = append(reminded, held.Claim.ID)
-			lines = append(lines, fmt.Sprintf("%s has uncommitted work in %s (claim %s).", held.Task.ID, held.Claim.Worktree, held.Claim.Token))
-		}
-	}
-	if len(lines) == 0 {
-		return reply{}, err
-	}
-	lines = append(lines, "Call gaffer's commit tool, with checkpoint: true if the work is unfinished, or say why you leave it. This is the only reminder.")
-	return block(strings.Join(lines, "\n")), h.update(func(c *session.Conversation) { c.Reminded = reminded })
 }
 
 // StatusLine reads the JSON that Claude Code gives a status line command, and

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 )
 
@@ -53,6 +54,9 @@ func (h *hook) beforeTool(ctx context.Context) (reply, error) {
 		if err := s.Edited(ctx, h.who(), file); err != nil {
 			return reply{}, err
 		}
+	}
+	if working := h.conversation.Working; len(h.edited) > 0 && (working.Claim == 0 || !disk.Under(working.Dir, h.edited[0])) {
+		_, _ = h.holdings(ctx) // for the note that it makes
 	}
 	return h.applyMode(ctx)
 }

@@ -40,6 +40,16 @@ type Conversation struct {
 	Renewed state.Time `json:"renewed,omitempty"`
 	// Reminded lists the claims whose uncommitted work it has been told of.
 	Reminded []int64 `json:"reminded,omitempty"`
+	// Working is the claim that its hooks last saw it hold, which may have ended since.
+	Working Checkout `json:"working,omitzero"`
+}
+
+// Checkout is what it takes to ask git about a claim.
+type Checkout struct {
+	Claim   int64    `json:"claim"`
+	Dir     string   `json:"dir"`
+	GitDir  string   `json:"git_dir"`
+	LeftOut []string `json:"left_out"`
 }
 
 // MayClear refuses an agent that would lift a lock.

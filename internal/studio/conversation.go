@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
-	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -40,9 +39,4 @@ func (s *Studio) Edited(ctx context.Context, who state.Actor, file string) error
 		err = s.DB.Write(ctx, who, func(tx *state.Tx) error { return tx.AddAuthor(ctx, tasks[i], who.Agent()) })
 	}
 	return err
-}
-
-// Uncommitted reports whether the claim's folder differs from its last commit. It calls git.
-func (h Holding) Uncommitted(ctx context.Context) (bool, error) {
-	return gate.Checkout(h.Claim).Dirty(ctx, h.Claim.LeftOut)
 }
