@@ -91,9 +91,10 @@ func (t Threshold) MarshalText() ([]byte, error) { return []byte(t.String()), ni
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (t *Threshold) UnmarshalText(text []byte) (err error) {
-	typed := strings.NewReplacer("≥", ">=", "≤", "<=", "==", "=").Replace(string(text))
+	typed := strings.NewReplacer("≥", ">=", "=>", ">=", "≤", "<=", "=<", "<=", "==", "=").Replace(string(text))
 	for _, relation := range []string{">=", "<=", ">", "<", "="} {
-		if metric, bound, ok := strings.Cut(typed, relation); ok && strings.TrimSpace(metric) != "" {
+		// Metrics are matched without their punctuation, so "bugs != 0" would be read as its opposite.
+		if metric, bound, ok := strings.Cut(typed, relation); ok && strings.TrimSpace(metric) != "" && !strings.ContainsAny(metric, "!~<>=") {
 			t.Metric, t.Relation = strings.TrimSpace(metric), relation
 			t.Bound, err = workspace.ParseNumber(bound)
 			return err

@@ -38,6 +38,8 @@ func TestBrokenSettingsNameTheLineAndTheCause(t *testing.T) {
 		"[env]\nPORT = 80":                       "line 6: env.PORT takes text in quotes, not this integer",
 		"public = true\npublic = false":          "line 6: key public is already defined",
 		"[gates.a]\nthresholds = ['yield']":      `line 6: "yield" is not a threshold`,
+		"[gates.a]\nthresholds = ['bugs != 0']":  `line 6: "bugs != 0" is not a threshold`,
+		"[gates.a]\nthresholds = ['bugs <> 0']":  "line 6: ",
 		"[[checks]]\nname = 'tests'":             "[[checks]] number 1 has no command",
 		"[[checks]]\nrun = 'x'\nfull = true":     "every check is full",
 		"[[checks]]\nrun = 'x'\ndir = '../a'":    "is outside the repository",
@@ -59,6 +61,25 @@ func TestStudioSettingsAreReadAsStrictly(t *testing.T) {
 		t.Fatal(err)
 	}
 	if _, err := home.Load(); err == nil || !strings.Contains(err.Error(), `config.toml line 2: "30" is not a length of time`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAThresholdMayPutItsEqualsSignFirst(t *testing.T) {
+	for typed, want := range map[string]string{"yield => 95": "yield >= 95", "bugs =< 2": "bugs <= 2"} {
+		var got config.Threshold
+		if err := got.UnmarshalText([]byte(typed)); err != nil || got.String() != want || !got.Holds(got.Bound) {
+			t.Errorf("%q gives %#v, %v", typed, got, err)
+		}
+	}
+}
+
+func TestTwoSpellingsOfOneClientAreRefused(t *testing.T) {
+	home := config.Home(t.TempDir())
+	if err := os.WriteFile(home.Path("config.toml"), []byte("[clients.Acme]\nday_budget = 5\n[clients.acme]\nprofile = '/p'\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := home.Load(); err == nil || !strings.Contains(err.Error(), "two tables for the client acme") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -144,7 +144,11 @@ func settleClients(typed map[string]Client) (map[string]Client, error) {
 		if err != nil {
 			return nil, fmt.Errorf("[clients.%s] %w", name, err)
 		}
-		clients[workspace.Slug(name)] = client
+		folder := workspace.Slug(name)
+		if _, twice := clients[folder]; twice {
+			return nil, fmt.Errorf("there are two tables for the client %s, spelt differently; keep one", folder)
+		}
+		clients[folder] = client
 	}
 	return clients, nil
 }
