@@ -70,7 +70,10 @@ func (in intake) fireteam(ctx context.Context, file stateFile) error {
 
 // branchTip returns a branch's commit, or with no branch the one that is checked out.
 func branchTip(ctx context.Context, dir, branch string) (string, error) {
-	repo := git.Repo{Dir: dir}
+	repo, err := git.At(ctx, dir)
+	if err != nil {
+		return "", err
+	}
 	if branch == "" {
 		head, err := repo.Head(ctx)
 		return head.Commit, err
