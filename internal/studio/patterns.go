@@ -59,6 +59,9 @@ func scrubber(client state.Client) func(string) string {
 	var whole, short []string
 	for _, spelling := range []string{client.Title, client.Name} {
 		words := strings.FieldsFunc(strings.ToLower(spelling), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
+		if len(words) == 0 {
+			continue
+		}
 		if len(words) > 1 && words[0] == "the" {
 			words = words[1:]
 		}
