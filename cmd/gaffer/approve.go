@@ -39,7 +39,6 @@ func approveCommand() *cobra.Command {
 			`  gaffer approve acme/shop security --task T12 --waive "internal prototype"`,
 		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: completeProjects,
-		PreRunE:           onlyForPeople,
 		RunE: thenDrain(func(command *cobra.Command, s ship.Ship, args []string) error {
 			a.command, a.answers = command, bufio.NewReader(command.InOrStdin())
 			switch given := command.Flags().Changed; {

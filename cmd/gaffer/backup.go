@@ -21,7 +21,6 @@ func backupCommand() *cobra.Command {
 			"gaffer can go on working meanwhile. Repositories and worktrees are not in it.",
 		Example: "  gaffer backup ~/backups/gaffer-$(date +%F).tar.gz",
 		Args:    cobra.ExactArgs(1),
-		PreRunE: onlyForPeople,
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
 			archive, err := records.Backup(command.Context(), s, args[0], secrets)
 			if err != nil {
@@ -47,7 +46,6 @@ func restoreCommand() *cobra.Command {
 		Long:    "Make gaffer's home again from a backup, with every signature in force. The home must be absent or empty.",
 		Example: "  mv ~/.gaffer ~/.gaffer.old && gaffer restore ~/backups/gaffer.tar.gz",
 		Args:    cobra.ExactArgs(1),
-		PreRunE: onlyForPeople,
 		RunE: func(command *cobra.Command, args []string) error {
 			home, err := config.FindHome()
 			if err != nil {
@@ -76,7 +74,6 @@ func exportCommand() *cobra.Command {
 		Long:    "Write one client's records, workspace, logs and evidence to a new file, which gaffer import reads back.",
 		Example: "  gaffer export acme ~/acme.tar.gz",
 		Args:    cobra.ExactArgs(2),
-		PreRunE: onlyForPeople,
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
 			return export(command, s, args[0], args[1])
 		}),
@@ -93,7 +90,7 @@ func export(command *cobra.Command, s ship.Ship, client, to string) error {
 }
 
 func importExport(command *cobra.Command, s ship.Ship, path string) error {
-	if err := onlyForPeople(command, nil); err != nil {
+	if err := refuseAgents(command); err != nil {
 		return err
 	}
 	imported, err := records.Import(command.Context(), s, person, path)

@@ -80,7 +80,6 @@ func flowCommand(service string, flow connect.Flow, short, secrets string) *cobr
 			}
 			return nil
 		},
-		PreRunE: onlyForPeople,
 	}
 	client := command.Flags().String("client", "", "set it up for this `CLIENT` alone")
 	project := command.Flags().String("project", "", "set it up for this `CLIENT/PROJECT` alone")

@@ -45,7 +45,6 @@ func offboardCommand() *cobra.Command {
 			"and secrets, and pause its unattended work. Its repositories, branches, workspace and records stay.",
 		Example: "  gaffer offboard acme ~/acme.tar.gz",
 		Args:    cobra.ExactArgs(2),
-		PreRunE: onlyForPeople,
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
 			if !yes && !term.IsTerminal(int(os.Stdin.Fd())) {
 				return errors.New("nothing was done, because there is no terminal to ask on; run this in one, or add --yes")

@@ -25,7 +25,6 @@ func linearCommand() *cobra.Command {
 		Use:     "route [KEY PROJECT]",
 		Short:   "List the issues that fit no project, or give one its project",
 		Example: "  gaffer linear route ENG-12 acme/shop",
-		PreRunE: onlyForPeople,
 		RunE:    thenDrain(routeIssue),
 	})
 	return command

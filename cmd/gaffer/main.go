@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -16,6 +17,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/github"
+	"github.com/gaffer-mcp/gaffer/internal/hook"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -36,12 +38,18 @@ func run() int {
 
 	started := false
 	root := &cobra.Command{
-		Use:              "gaffer",
-		Short:            "An engineering studio for Claude Code that demands proof",
-		Version:          version(),
-		SilenceUsage:     true,
-		SilenceErrors:    true,
-		PersistentPreRun: func(*cobra.Command, []string) { started = true },
+		Use:           "gaffer",
+		Short:         "An engineering studio for Claude Code that demands proof",
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			started = true
+			if hook.ForPeople(strings.Fields(command.CommandPath())[1:]) != "" {
+				return refuseAgents(command)
+			}
+			return nil
+		},
 	}
 	root.AddCommand(
 		mcpCommand(), serveCommand(), openCommand(), callCommand(), statusCommand(), approveCommand(), mergeCommand(),
@@ -88,9 +96,13 @@ func withStudio(do func(*cobra.Command, ship.Ship, []string) error) func(*cobra.
 // person is the actor of the commands that are only for people.
 var person = state.Actor{Door: "terminal", Person: true}
 
-// onlyForPeople refuses a command in an agent's shell.
-func onlyForPeople(command *cobra.Command, _ []string) error {
-	if _, set := os.LookupEnv("CLAUDECODE"); set {
+func inAgentShell() bool {
+	_, set := os.LookupEnv("CLAUDECODE")
+	return set
+}
+
+func refuseAgents(command *cobra.Command) error {
+	if inAgentShell() {
 		return fmt.Errorf("%s is for a person, and this is an agent's shell (CLAUDECODE is set); ask the person to run it in their own terminal",
 			command.CommandPath())
 	}

@@ -14,7 +14,6 @@ func mergeCommand() *cobra.Command {
 			"If that branch has moved since the delivery, the checks run on the result first.",
 		Example: "  gaffer merge T12\n  gaffer merge acme/shop/sprint-001",
 		Args:    cobra.ExactArgs(1),
-		PreRunE: onlyForPeople,
 		RunE: thenDrain(func(command *cobra.Command, s ship.Ship, args []string) error {
 			merged, err := s.Merge(command.Context(), person, args[0])
 			if err != nil {

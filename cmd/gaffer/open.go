@@ -20,8 +20,7 @@ func openCommand() *cobra.Command {
 		Short: "Open the dashboard in your browser",
 		Long: "Log your browser in to the dashboard of the running gaffer serve, with a link that works once.\n" +
 			"If there is none, this command serves the dashboard itself until you stop it.",
-		Args:    cobra.NoArgs,
-		PreRunE: onlyForPeople,
+		Args: cobra.NoArgs,
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, _ []string) error {
 			ctx := command.Context()
 			invite := func(address string) error {

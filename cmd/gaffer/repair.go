@@ -16,7 +16,6 @@ func repairCommand() *cobra.Command {
 		Long:    "Tell gaffer where a project's repository has moved. Its worktrees, claims and signatures go on working.",
 		Example: "  gaffer repair acme/shop ~/work/shop",
 		Args:    cobra.ExactArgs(2),
-		PreRunE: onlyForPeople,
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
 			project, err := s.Project(command.Context(), person, args[0], os.Getwd)
 			if err != nil {
@@ -36,7 +35,6 @@ func renameCommand() *cobra.Command {
 		Long:    "Give a client another name. Its workspace, secrets, settings, locks and its folder under the source root move with it.",
 		Example: `  gaffer rename acme "Acme Europe"`,
 		Args:    cobra.ExactArgs(2),
-		PreRunE: onlyForPeople,
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
 			mended, err := records.Rename(command.Context(), s, person, args[0], args[1])
 			sayMended(command, mended)

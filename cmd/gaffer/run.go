@@ -65,7 +65,7 @@ func runCommand() *cobra.Command {
 				return err
 			}
 			who := person
-			if onlyForPeople(command, nil) != nil {
+			if inAgentShell() {
 				if _, who, err = session.In(s.Config.Home).Identify(ctx, state.Actor{Door: "call"}, session.FromEnvironment()); err != nil {
 					return err
 				}

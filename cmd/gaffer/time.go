@@ -30,7 +30,6 @@ func addTimeCommand() *cobra.Command {
 		Short:   "Add time to a project. The client reads the note",
 		Example: `  gaffer time add 1h30m "Planning call" --project acme/shop --date yesterday`,
 		Args:    cobra.MinimumNArgs(2),
-		PreRunE: onlyForPeople,
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
 			ctx := command.Context()
 			length, lengthErr := report.ParseMinutes(args[0])
@@ -100,10 +99,9 @@ func listTimeCommand() *cobra.Command {
 
 func removeTimeCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "remove NUMBER",
-		Short:   "Take an entry back",
-		Args:    cobra.ExactArgs(1),
-		PreRunE: onlyForPeople,
+		Use:   "remove NUMBER",
+		Short: "Take an entry back",
+		Args:  cobra.ExactArgs(1),
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
 			id, err := strconv.ParseInt(args[0], 10, 64)
 			if err != nil {

@@ -49,6 +49,9 @@ func (h Home) Database() string { return h.Path("gaffer.db") }
 // Sessions returns the folder of what gaffer knows of Claude Code's conversations.
 func (h Home) Sessions() string { return h.Path("sessions") }
 
+// SecretNames returns the files and folders of a home that hold credentials.
+func SecretNames() []string { return []string{"secrets", "token", ".env", "service.env"} }
+
 // Client returns a client's folder, which holds its brief.
 func (h Home) Client(name string) string { return h.Path("clients", name) }
 

@@ -10,18 +10,29 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/shell"
 )
 
+// ForPeople returns the command that the arguments of gaffer begin with, if only a person may run it.
+// The command line and the hook both refuse these to an agent.
+func ForPeople(arguments []string) string {
+	for _, command := range [][]string{
+		{"approve"}, {"merge"}, {"open"}, {"connect"}, {"backup"}, {"restore"}, {"export"}, {"offboard"}, {"repair"}, {"rename"},
+		{"time", "add"}, {"time", "remove"}, {"linear", "route"},
+	} {
+		if len(arguments) >= len(command) && slices.Equal(arguments[:len(command)], command) {
+			return strings.Join(command, " ")
+		}
+	}
+	return ""
+}
+
 // guardReserved denies the uses of gaffer's command line that are not an
 // agent's, however the script gets to them. Merely printing one is fine.
 func (h *hook) guardReserved(c shell.Command, script string) error {
 	if len(c.Args) == 0 {
 		return nil
 	}
-	words := make([]string, len(c.Args))
-	for i, arg := range c.Args {
-		words[i] = arg.Text
-	}
+	words := texts(c.Args)
 	switch name := c.Name(); {
-	case isGaffer(c) || name == "" && strings.Contains(script, "gaffer") && len(words) > 1 && reserved(words[1]) != nil:
+	case isGaffer(c) || name == "" && strings.Contains(script, "gaffer") && reserved(words[1:]) != nil:
 		return h.guardGaffer(c, script)
 	case name == "" || oneOf(name, interpreters) && len(operands(c)) == 0: // its code may be anywhere in the script
 		return reservedIn(script)
@@ -47,7 +58,7 @@ func (h *hook) guardGaffer(c shell.Command, script string) error {
 	}
 	lock, command := h.conversation.Lock, given[0]
 	sheds := strings.Contains(script, "CLAUDE_CODE_SESSION_ID") || strings.Contains(script, "env -")
-	switch err := reserved(command.Text); {
+	switch err := reserved(texts(given)); {
 	case err != nil:
 		return err
 	case command.Dynamic:
@@ -60,12 +71,12 @@ func (h *hook) guardGaffer(c shell.Command, script string) error {
 	return nil
 }
 
-// reserved denies a subcommand of gaffer that no agent may run.
-func reserved(command string) error {
-	switch command {
-	case "approve", "merge", "open", "connect", "backup", "restore", "export", "offboard", "repair", "rename":
+// reserved denies the arguments of gaffer that no agent may give.
+func reserved(arguments []string) error {
+	if command := ForPeople(arguments); command != "" {
 		return deny("gaffer %s is for a person; ask the person to run it in their own terminal", command)
-	case "hook":
+	}
+	if len(arguments) > 0 && arguments[0] == "hook" {
 		return deny("gaffer hook speaks for Claude Code and the person, so an agent does not run it; ask the person for what you need")
 	}
 	return nil
@@ -78,9 +89,17 @@ func reservedIn(code string) error {
 
 func reservedAmong(words []string) error {
 	for i := 1; i < len(words); i++ {
-		if err := reserved(words[i]); err != nil && path.Base(words[i-1]) == "gaffer" {
+		if err := reserved(words[i:]); err != nil && path.Base(words[i-1]) == "gaffer" {
 			return err
 		}
 	}
 	return nil
+}
+
+func texts(words []shell.Word) []string {
+	all := make([]string, len(words))
+	for i, word := range words {
+		all[i] = word.Text
+	}
+	return all
 }

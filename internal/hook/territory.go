@@ -52,7 +52,7 @@ func (h *hook) guardState(place string, a access) error {
 	first, _, _ := strings.Cut(strings.ToLower(name), "/")
 	database := strings.HasPrefix(first, filepath.Base(h.home.Database()))
 	switch {
-	case oneOf(first, "token secrets") || first == "" && a.below:
+	case slices.Contains(config.SecretNames(), first) || first == "" && a.below:
 		return deny("%s holds gaffer's credentials, which are not for agents; use gaffer's tools, or ask the person", place)
 	case a.writes && (database || oneOf(first, "sessions config.toml locks")):
 		return deny("%s is gaffer's own state, which agents do not change; use gaffer's tools, or ask the person", place)

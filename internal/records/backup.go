@@ -15,11 +15,8 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// What a backup takes of a home, besides the database and the logs.
-var (
-	keptNames   = []string{"config.toml", "clients", "evidence", "patterns", "roles", "templates", "sessions"}
-	secretNames = []string{"secrets", "token", ".env", "service.env"}
-)
+// keptNames are what a backup takes of a home, besides the database, the logs and any secrets.
+var keptNames = []string{"config.toml", "clients", "evidence", "patterns", "roles", "templates", "sessions"}
 
 // Backup writes the home to a new file, while other gaffers go on working.
 func Backup(ctx context.Context, s ship.Ship, to string, withSecrets bool) (Archive, error) {
@@ -39,7 +36,7 @@ func Backup(ctx context.Context, s ship.Ship, to string, withSecrets bool) (Arch
 		err := cmp.Or(s.DB.CopyTo(ctx, database), p.add(ctx, database, filepath.Base(database)))
 		names := slices.Concat(keptNames, logNames(home))
 		if withSecrets {
-			names = append(names, secretNames...)
+			names = append(names, config.SecretNames()...)
 		}
 		for i := 0; err == nil && i < len(names); i++ {
 			err = p.add(ctx, home.Path(names[i]), names[i])
@@ -105,9 +102,9 @@ func Restore(ctx context.Context, home config.Home, typed string) (r Restored, e
 func unpackHome(ctx context.Context, archive *unpacker, home config.Home) (r Restored, err error) {
 	err = archive.into(ctx, string(home), func(name, link string) bool {
 		top, rest, _ := strings.Cut(name, "/")
-		r.Secrets = r.Secrets || slices.Contains(secretNames, top)
-		return (rest != "" || link == "") &&
-			(home.Path(name) == home.Database() || top == "runs" || slices.Contains(keptNames, top) || slices.Contains(secretNames, top))
+		secret := slices.Contains(config.SecretNames(), top)
+		r.Secrets = r.Secrets || secret
+		return (rest != "" || link == "") && (home.Path(name) == home.Database() || top == "runs" || slices.Contains(keptNames, top) || secret)
 	})
 	if err != nil {
 		return r, err
