@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"net/http"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -11,9 +10,6 @@ import (
 )
 
 const httpDoor = "http"
-
-// idleSession is how long the session of a client that has gone quiet is kept.
-const idleSession = 24 * time.Hour
 
 // Handler serves streamable HTTP to callers that have been let in already.
 func (s Server) Handler() http.Handler {
@@ -27,7 +23,7 @@ func streamable(server *mcp.Server) http.Handler {
 		Stateless: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: limit.Request,
 	})
 	stateful := boundSessions(server, mcp.NewStreamableHTTPHandler(theServer, &mcp.StreamableHTTPOptions{
-		SessionTimeout: idleSession, MaxRequestBodyBytes: limit.Request,
+		SessionTimeout: limit.IdleSession, MaxRequestBodyBytes: limit.Request,
 	}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Mcp-Protocol-Version") >= statelessRevision || r.Header.Get("Mcp-Method") == "server/discover" {

@@ -11,13 +11,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
-// Limits on scenarios. Texts are held to limit.Title, and a value to limit.Criterion.
-const (
-	mostSteps   = limit.Items
-	mostShots   = 5 // screenshot steps in one scenario
-	mostSeconds = 60
-)
-
 // Scenario is what a person would do in the app, and what they should see.
 type Scenario struct {
 	Name  string `json:"name"`
@@ -69,7 +62,7 @@ func (s Scenario) validate() error {
 	if !slices.Contains([]string{"", "desktop", "phone"}, s.Size) {
 		return fmt.Errorf("%q is no size; use desktop or phone", limit.Clip(s.Size, limit.Name))
 	}
-	if err := limit.Count("steps", s.Steps, mostSteps); err != nil {
+	if err := limit.Count("steps", s.Steps, limit.Items); err != nil {
 		return err
 	}
 	count := map[string]int{}
@@ -77,8 +70,8 @@ func (s Scenario) validate() error {
 		if err := step.validate(); err != nil {
 			return fmt.Errorf("step %d: %w", i+1, err)
 		}
-		if count[step.Do]++; count["screenshot"] > mostShots {
-			return fmt.Errorf("step %d: a scenario takes at most %d screenshots, besides the one at its end; drop this one", i+1, mostShots)
+		if count[step.Do]++; count["screenshot"] > limit.Shots {
+			return fmt.Errorf("step %d: a scenario takes at most %d screenshots, besides the one at its end; drop this one", i+1, limit.Shots)
 		}
 	}
 	switch {
@@ -135,8 +128,8 @@ func (s Step) validate() error {
 	switch {
 	case s.Status != 0 && (s.Status < 400 || s.Status > 599):
 		return fmt.Errorf("status %d is no error; give one from 400 to 599, or none", s.Status)
-	case s.Seconds < 0 || s.Seconds > mostSeconds:
-		return fmt.Errorf("seconds is %d; give 1 to %d", s.Seconds, mostSeconds)
+	case s.Seconds < 0 || s.Seconds > limit.StepSeconds:
+		return fmt.Errorf("seconds is %d; give 1 to %d", s.Seconds, limit.StepSeconds)
 	case s.Role != "" && !isRole(s.Role):
 		return fmt.Errorf("%q is no ARIA role; use one such as button, link, textbox, checkbox, combobox or heading", s.Role)
 	case s.URL != "" && (s.finds() || s.In != "" || s.Value != ""):

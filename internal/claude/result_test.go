@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // fails is how claude reports a failed request: as a success that is an error.
@@ -46,7 +48,7 @@ func TestEndings(t *testing.T) {
 		"crashed":         {"complain out of memory\nexit 134", Transient},
 		"only a claim":    {says("PROJECT_COMPLETE: " + finishes), Unreadable},
 		"garbage":         {"<html>\n{\"type\":\n[1]\nexit 1", Unreadable},
-		"noise, then end": {"warning\n" + `{"type":"new","message":7}` + "\n" + strings.Repeat("x", longestLine+9) + "\n" + finishes, Finished},
+		"noise, then end": {"warning\n" + `{"type":"new","message":7}` + "\n" + strings.Repeat("x", limit.AgentLine+9) + "\n" + finishes, Finished},
 		"gaffer is down":  {`{"type":"system","subtype":"init","session_id":"s1","mcp_servers":[{"name":"gaffer","status":"failed"}]}` + "\nhang", Transient},
 	} {
 		t.Run(name, func(t *testing.T) {

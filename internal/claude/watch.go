@@ -9,15 +9,11 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // Limits on claude's output, in bytes.
-const (
-	longestLine    = 8 << 20  // a longer one is skipped
-	mostGarbage    = 64 << 20 // of lines that are no event, with none between them
-	mostOutput     = 1 << 30
-	mostTranscript = 16 << 20
-)
 
 // child is what watch needs of a claude.
 type child interface {
@@ -66,7 +62,7 @@ func (l Launch) watch(ctx context.Context, c child) Result {
 			record.write(line)
 		}
 		s.garbled = garbage > 0
-		if total += len(line); garbage > mostGarbage || total > mostOutput {
+		if total += len(line); garbage > limit.AgentGarbage || total > limit.AgentOutput {
 			halt(haltError{Unreadable, "claude printed far more than a run can hold"})
 		}
 	})
@@ -84,13 +80,13 @@ func (l Launch) watch(ctx context.Context, c child) Result {
 // comes in pieces, which are no JSON.
 func readLines(r io.Reader, each func(line []byte)) {
 	lines := bufio.NewScanner(r)
-	lines.Buffer(make([]byte, 64<<10), longestLine)
+	lines.Buffer(make([]byte, 64<<10), limit.AgentLine)
 	searched := 0
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		end := len(data)
 		if i := bytes.IndexByte(data[searched:], '\n'); i >= 0 {
 			end = searched + i + 1
-		} else if end == 0 || !atEOF && end < longestLine {
+		} else if end == 0 || !atEOF && end < limit.AgentLine {
 			searched = end
 			return 0, nil, nil
 		}
@@ -112,10 +108,10 @@ func (t *transcript) write(line []byte) {
 	if t.to == nil {
 		return
 	}
-	if t.size += len(line); t.size > mostTranscript {
+	if t.size += len(line); t.size > limit.Log {
 		line = []byte(`{"type":"transcript_full"}` + "\n")
 	}
-	if _, err := t.to.Write(line); err != nil || t.size > mostTranscript {
+	if _, err := t.to.Write(line); err != nil || t.size > limit.Log {
 		t.to = nil
 	}
 }

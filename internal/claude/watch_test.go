@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // piped is a claude that runs on the test's clock, which a process cannot.
@@ -102,18 +104,18 @@ func TestEndlessOutputFailsInBoundedMemory(t *testing.T) {
 	result, _ := run(t, l)
 	runtime.ReadMemStats(&after)
 	wantEnding(t, result, Unreadable)
-	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > mostGarbage/2 || transcript > mostTranscript {
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > limit.AgentGarbage/2 || transcript > limit.Log {
 		t.Errorf("allocated %d bytes and recorded %d", allocated, transcript)
 	}
 }
 
 func TestALineOfTinyBlocksTakesLittleMemory(t *testing.T) {
-	line := []byte(`{"type":"assistant","message":{"content":[` + strings.Repeat("{},", longestLine/4) + `{}]}}`)
+	line := []byte(`{"type":"assistant","message":{"content":[` + strings.Repeat("{},", limit.AgentLine/4) + `{}]}}`)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	parsed := new(event).parse(line)
 	runtime.ReadMemStats(&after)
-	if allocated := after.TotalAlloc - before.TotalAlloc; !parsed || allocated > longestLine {
+	if allocated := after.TotalAlloc - before.TotalAlloc; !parsed || allocated > limit.AgentLine {
 		t.Errorf("parsed: %t; allocated %d bytes", parsed, allocated)
 	}
 }

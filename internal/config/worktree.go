@@ -9,9 +9,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
-// MostPorts is how many variables [Worktree.Ports] may name.
-const MostPorts = 10
-
 // Worktree is the [worktree] table: what a checkout gets beyond the files that git tracks.
 type Worktree struct {
 	Copy []string `toml:"copy,omitempty" comment:"Ignored files that are copied in from your own checkout. Unattended work gets only those in copy_unattended."`
@@ -32,5 +29,5 @@ func (w Worktree) validate() error {
 			return fmt.Errorf(`%q in the ports of %s is not a variable's name; gaffer picks the numbers, so write such as ports = ["PORT"]`, name, table)
 		}
 	}
-	return cmp.Or(tidy(table, w.Copy), tidy(table, w.CopyUnattended), limit.Count("ports", w.Ports, MostPorts))
+	return cmp.Or(tidy(table, w.Copy), tidy(table, w.CopyUnattended), limit.Count("ports", w.Ports, limit.Ports))
 }

@@ -15,15 +15,12 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// longestFeature leaves room in a title for the task that a kept scenario came from.
-const longestFeature = 200
-
 // Stage makes a scenario the task's own, in place of any of that name. Only
 // with replace may it have the name of a kept one that it differs from.
 func (p *Policy) Stage(ctx context.Context, who state.Actor, work Work, s browser.Scenario, replace bool) (err error) {
 	task := work.Task
 	s.Name = strings.TrimSpace(s.Name)
-	if err := cmp.Or(mayStage(task), limit.Length("a scenario's name", s.Name, longestFeature), browser.Validate([]browser.Scenario{s})); err != nil {
+	if err := cmp.Or(mayStage(task), limit.Length("a scenario's name", s.Name, limit.Scenario), browser.Validate([]browser.Scenario{s})); err != nil {
 		return err
 	}
 	if _, work.Base, err = p.Target(ctx, task); err != nil {

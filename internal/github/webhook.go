@@ -11,13 +11,13 @@ import (
 	gh "github.com/google/go-github/v66/github"
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 )
 
 // Route implements [outbox.Router].
 func (s *Service) Route(routes *http.ServeMux) {
-	const mostMiB = 4
-	routes.Handle("POST /webhook/github", outbox.Webhook(mostMiB, s.receive))
+	routes.Handle("POST /webhook/github", outbox.Webhook(limit.GitHubWebhook, s.receive))
 }
 
 // receive takes a signed event as the cue to poll at once. It believes nothing

@@ -14,10 +14,9 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-)
 
-// mostState is the most bytes in a state file. A full queue of long tasks fits.
-const mostState = 64 << 20
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+)
 
 // A stateFormat is the JSON file in which another tool keeps its work.
 type stateFormat struct {
@@ -106,8 +105,8 @@ func readState(path string) (stateFile, error) {
 	if err != nil {
 		return stateFile{}, err
 	}
-	if !info.Mode().IsRegular() || info.Size() > mostState {
-		return stateFile{}, fmt.Errorf("%s is not a plain file of at most %d MiB; give the state file itself", path, mostState>>20)
+	if !info.Mode().IsRegular() || info.Size() > limit.StateFile {
+		return stateFile{}, fmt.Errorf("%s is not a plain file of at most %d MiB; give the state file itself", path, limit.StateFile>>20)
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -14,9 +14,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// largestShot is more bytes than any screenshot has.
-const largestShot = 4 << 20
-
 // Evidence returns the folder of a job's screenshots.
 func (r Runner) Evidence(id int64) string { return r.Home.Path("evidence", fmt.Sprint("job-", id)) }
 
@@ -86,5 +83,5 @@ func (a *album) read(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, largestShot))
+	return io.ReadAll(io.LimitReader(file, limit.Screenshot))
 }

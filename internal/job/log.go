@@ -12,12 +12,8 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/testreport"
 )
 
-const (
-	// tailSize is how many bytes of a failed command's output a result quotes.
-	tailSize = 4000
-	// longestLine is where a line with no end in sight is broken.
-	longestLine = 1 << 20
-)
+// tailSize is how many bytes of a failed command's output a result quotes.
+const tailSize = 4000
 
 // tail is the end of some output.
 type tail []byte
@@ -78,7 +74,7 @@ func (o *output) Write(p []byte) (int, error) {
 	o.pending = append(o.pending, p...)
 	if bytes.IndexByte(p, '\n') >= 0 {
 		o.flush(bytes.LastIndexByte(o.pending, '\n') + 1)
-	} else if len(o.pending) > longestLine {
+	} else if len(o.pending) > limit.LogLine {
 		o.flush(len(o.pending))
 	}
 	return len(p), nil

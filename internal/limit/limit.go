@@ -1,75 +1,78 @@
-// Package limit states how much input gaffer takes and how much it answers.
-// Sizes of text are in characters.
+// Package limit states every bound that gaffer puts on size, nesting and rate,
+// and words the refusals. docs/limits.md explains each, and a test holds the two together.
+//
+// How much of something a page or a message shows is layout, and stays beside it.
 package limit
 
-import (
-	"fmt"
-	"strings"
-	"unicode/utf8"
-)
+import "time"
 
-// Limits on text.
+// Lengths of text, in characters.
 const (
 	Name      = 64      // a client, project, key, tag, role or estimate
+	Scenario  = 200     // a scenario's name, which leaves room in a title for its task's id
 	Title     = 300     // a task's or document's title, a sprint's goal, a search
-	Criterion = 1_000   // one acceptance criterion, or the evidence for it
+	Criterion = 1_000   // one acceptance criterion, milestone or risk
 	Path      = 1_000   // a repository's or document's path
-	Note      = 10_000  // a note, summary or commit message
+	Note      = 10_000  // a note, summary, commit message or piece of evidence
+	Answer    = 20_000  // a tool's result or refusal
 	Text      = 50_000  // a task's description, a retrospective
 	Document  = 200_000 // a brief or any other document
 )
 
-// Limits on counts.
+// Counts.
 const (
-	Items         = 50  // a task's criteria, tags or files; a plan's milestones or risks
-	Needs         = 200 // a task's dependencies
-	Checks        = 500
-	SprintTasks   = 500
-	Workers       = 64  // in one process
-	Page          = 200 // tasks in one list
-	QuietSessions = 100 // MCP sessions over HTTP that have no request under way
+	Shots         = 5     // screenshot steps in one scenario
+	Ports         = 10    // variables that a worktree's free ports go in
+	Items         = 50    // a task's criteria, tags or files; a plan's milestones or risks
+	StepSeconds   = 60    // the wait that a scenario's step may ask for
+	Workers       = 64    // in one process
+	QuietSessions = 100   // MCP sessions over HTTP that have no request under way
+	Needs         = 200   // a task's dependencies
+	Page          = 200   // tasks in one answer of list_tasks
+	Checks        = 500   // in one project
+	SprintTasks   = 500   // in one sprint
+	APIPage       = 1_000 // tasks in one answer of the HTTP API: a whole queue, by default
+	Deliveries    = 1_000 // in a report, which leaves none out, since any may hold a waiver
+	Activity      = 5_000 // events that one run adds to the audit trail; its transcript has the rest
 )
 
-// Limits on one call.
+// Sizes of what comes in, in bytes.
 const (
-	Request = 4 << 20  // bytes of arguments
-	Answer  = 20_000   // characters of a result or a refusal
-	Log     = 16 << 20 // bytes kept of a job's output, or shown of a diff
+	File          = 1 << 20  // a file that people type
+	Post          = 1 << 20  // a body sent to the HTTP API
+	SlackWebhook  = 1 << 20  // far above a press, which repeats one message
+	GitHubWebhook = 4 << 20  // far above the events that gaffer subscribes to
+	LinearWebhook = 5 << 20  // as in Linear's own verifier
+	Request       = 4 << 20  // a tool call
+	Screenshot    = 4 << 20  // more than Chromium makes of one screen
+	AgentLine     = 8 << 20  // one event from claude; a longer one is skipped
+	StateFile     = 64 << 20 // another tool's tasks; a full queue of long ones fits
+	AgentGarbage  = 64 << 20 // lines from claude that are no event, with none between them
+	AgentOutput   = 1 << 30  // all that one claude prints
 )
 
-// Length refuses text that is longer than most, or that holds a NUL, which
-// git, the shell and SQLite's text functions would each cut short.
-func Length(thing, text string, most int) error {
-	if n := utf8.RuneCountInString(text); n > most {
-		return fmt.Errorf("%s has %d characters and the limit is %d; shorten it", thing, n, most)
-	}
-	if strings.ContainsRune(text, 0) {
-		return fmt.Errorf("%s holds a NUL character; remove it", thing)
-	}
-	return nil
-}
+// Sizes of what is kept, in bytes.
+const (
+	LogLine  = 1 << 20  // where a line of a job's output is broken, if it has no end in sight
+	Pictures = 12 << 20 // a statement's screenshots, so that it can still go by e-mail
+	Log      = 16 << 20 // a job's output, a run's transcript, a diff that is shown
+	Logs     = 1 << 30  // all logs and transcripts
+)
 
-// Count refuses a list of more than most items.
-func Count[T any](thing string, items []T, most int) error {
-	if len(items) > most {
-		return fmt.Errorf("%s has %d items and the limit is %d; split it", thing, len(items), most)
-	}
-	return nil
-}
+// ShellEffort is how many bytes the reading of one shell command may take in or produce.
+const ShellEffort = 4 << 20
 
-// Each refuses more than [Items] texts, or one that is longer than most.
-func Each(thing string, texts []string, most int) error {
-	err := Count(thing, texts, Items)
-	for i := 0; err == nil && i < len(texts); i++ {
-		err = Length(fmt.Sprintf("item %d of %s", i+1, thing), texts[i], most)
-	}
-	return err
-}
+// How often the same work is tried.
+const (
+	Stalls     = 2 // times in a row that an executor hands back the same files
+	Crashes    = 5 // deaths of a task's worker in one phase
+	PullRounds = 5 // times that one pull request sends its work back
+)
 
-// Clip shortens text to most characters, the last of them an ellipsis.
-func Clip(text string, most int) string {
-	if utf8.RuneCountInString(text) <= most {
-		return text
-	}
-	return fmt.Sprintf("%.*s…", most-1, text)
-}
+// Times.
+const (
+	Backoff     = 5 * time.Minute     // between two tries of a service that is down
+	Turn        = 10 * time.Minute    // one exchange with a service, which may hold a first push of a large repository
+	IdleSession = 24 * time.Hour      // an MCP session over HTTP that makes no call
+	Kept        = 30 * 24 * time.Hour // logs, and what finished work leaves
+)

@@ -13,19 +13,17 @@ import (
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// These two are the limits that Linear's own verifier sets.
-const (
-	mostMiB  = 5
-	mostSkew = time.Minute
-)
+// mostSkew is what Linear's own verifier allows.
+const mostSkew = time.Minute
 
 // Route implements [outbox.Router].
 func (s *Service) Route(routes *http.ServeMux) {
-	routes.Handle("POST /webhook", outbox.Webhook(mostMiB, s.receive))
+	routes.Handle("POST /webhook", outbox.Webhook(limit.LinearWebhook, s.receive))
 }
 
 // receive answers 200 only once the event is on disk, or is of no interest.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -26,7 +27,7 @@ func (o *Outbox) poll(ctx context.Context, poller Poller, links []Link, account 
 	if err != nil {
 		return err
 	}
-	turn, cancel := context.WithTimeout(ctx, longestTurn)
+	turn, cancel := context.WithTimeout(ctx, limit.Turn)
 	defer cancel()
 	failure := poller.Poll(turn, links)
 	if errors.Is(ctx.Err(), context.Canceled) {

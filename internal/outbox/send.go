@@ -11,12 +11,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-const (
-	// longestTurn bounds one Send or Poll, which may hold a first push of a large repository.
-	longestTurn = 10 * time.Minute
-	longestWait = 5 * time.Minute
-	mostProblem = 600
-)
+const mostProblem = 600
 
 // round does all that is due for one service.
 func (o *Outbox) round(ctx context.Context, service Service) error {
@@ -92,7 +87,7 @@ func (o *Outbox) send(ctx context.Context, service Service, link Link, task stat
 	if update.Task, err = state.Optional(o.DB.Task(ctx, task)); err != nil {
 		return false, err
 	}
-	turn, cancel := context.WithTimeout(ctx, longestTurn)
+	turn, cancel := context.WithTimeout(ctx, limit.Turn)
 	defer cancel()
 	failure := service.Send(turn, link, update)
 	if failure != nil && errors.Is(ctx.Err(), context.Canceled) {
@@ -129,10 +124,10 @@ func (o *Outbox) honourLimit(ctx context.Context, tx *state.Tx, link Link, failu
 
 // backoff is the wait after a number of failures in a row: first, then twice as long each time.
 func backoff(first time.Duration, failures int64) time.Duration {
-	for ; failures > 1 && first < longestWait; failures-- {
+	for ; failures > 1 && first < limit.Backoff; failures-- {
 		first *= 2
 	}
-	return min(first, longestWait)
+	return min(first, limit.Backoff)
 }
 
 func (l Link) describe(failure error) string {

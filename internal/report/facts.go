@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -18,8 +19,6 @@ import (
 const (
 	// usualDays is the period of a project that has no current sprint.
 	usualDays = 14
-	// mostDeliveries bounds a period. None is ever left out, since it may hold a waiver.
-	mostDeliveries = 1000
 	// mostListed bounds each of the other lists, whose rest is counted.
 	mostListed = 50
 )
@@ -104,8 +103,8 @@ func (f *facts) readSprint(ctx context.Context, s *studio.Studio) error {
 }
 
 func (f *facts) readDeliveries(ctx context.Context, s *studio.Studio) error {
-	tasks, err := s.DB.DeliveredBetween(ctx, f.policy.Project.ID, f.since, f.until, mostDeliveries+1)
-	if err != nil || len(tasks) > mostDeliveries {
+	tasks, err := s.DB.DeliveredBetween(ctx, f.policy.Project.ID, f.since, f.until, limit.Deliveries+1)
+	if err != nil || len(tasks) > limit.Deliveries {
 		return cmp.Or(err, errLongPeriod)
 	}
 	slices.SortFunc(tasks, func(a, b state.Task) int { return cmp.Compare(a.DeliveredAt, b.DeliveredAt) })

@@ -12,9 +12,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/job"
 )
 
-// mostPictures bounds a statement's screenshots, in bytes, so that it can still go by e-mail.
-const mostPictures = 12 << 20
-
 // picture is a screenshot that is part of the page.
 type picture struct {
 	Caption string

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
@@ -56,7 +57,7 @@ func Write(ctx context.Context, s ship.Ship, who state.Actor, project state.Proj
 	if r.Body, err = p.screened(ctx, f.policy); err != nil {
 		return Report{}, fmt.Errorf("no report was written, because %w. A delivery's record cannot be edited; a later since leaves it out", err)
 	}
-	if len(r.Body) > workspace.MaxFile {
+	if len(r.Body) > limit.File {
 		return Report{}, errLongPeriod
 	}
 	return r, r.store(ctx, s.Studio, who, project)

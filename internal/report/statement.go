@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -51,7 +52,7 @@ func writeStatement(ctx context.Context, s ship.Ship, o Order) (written Statemen
 		return written, err
 	}
 	terms := s.Config.Clients[projects[0].Client].Terms
-	doc := &sheet{Period: o.Period, Terms: terms, room: mostPictures}
+	doc := &sheet{Period: o.Period, Terms: terms, room: limit.Pictures}
 	doc.Terms.Show = cmp.Or(o.Show, terms.Show, config.ShowTime)
 	switch {
 	case terms.Rate > 0 && cmp.Or(o.Show, terms.Show) == "":

@@ -72,7 +72,7 @@ func (p *pursuit) plan(ctx context.Context, work gate.Work, earlier []state.Task
 		}
 	}
 	switch {
-	case p.stalls >= mostStalls:
+	case p.stalls >= limit.Stalls:
 		return fmt.Errorf("%d cycles in a row changed nothing. %s", p.stalls, findings)
 	case p.cycles >= int(p.goal.MaxIterations):
 		return fmt.Errorf("it has had the %d cycle(s) of --max-iterations; starting it again goes on. %s", p.cycles, findings)

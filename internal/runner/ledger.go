@@ -27,11 +27,7 @@ type ledger struct {
 	written   int
 }
 
-const (
-	// mostActivity bounds what one run adds to the audit trail. Its transcript has the rest.
-	mostActivity = 5000
-	batchFor     = 200 * time.Millisecond
-)
+const batchFor = 200 * time.Millisecond
 
 func (l *ledger) started(ctx context.Context, process string) error {
 	l.mu.Lock()
@@ -95,7 +91,7 @@ func (l *ledger) used(use claude.ToolUse) {
 }
 
 func (l *ledger) add(kind, detail string) {
-	if held := l.written + len(l.unwritten); held < mostActivity || kind == "ran" && held < 2*mostActivity {
+	if held := l.written + len(l.unwritten); held < limit.Activity || kind == "ran" && held < 2*limit.Activity {
 		l.unwritten = append(l.unwritten, state.Event{ProjectID: l.run.ProjectID, TaskID: l.run.TaskID, Kind: kind, Detail: detail})
 	}
 }

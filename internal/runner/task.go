@@ -28,13 +28,6 @@ const (
 
 const reopened = "This task was delivered, and has been reopened; its notes say why."
 
-const (
-	// mostCrashes is how often a task's worker may die in one phase.
-	mostCrashes = 5
-	// mostStalls is how often in a row the executor may hand back the same files.
-	mostStalls = 2
-)
-
 // question ends a shift that needs a person's word. Any other error but a
 // [queue.Halt] or [shutError] fails the task.
 type question struct{ error }
@@ -108,7 +101,7 @@ func (s *shift) watchClaim(ctx context.Context, token string, stop context.Cance
 }
 
 func (s *shift) phases(ctx context.Context) (err error) {
-	if s.progress.Crashes >= mostCrashes {
+	if s.progress.Crashes >= limit.Crashes {
 		return fmt.Errorf("its worker died %d times in the %s phase; see the machine's memory and logs, then retry it", s.progress.Crashes, s.progress.Phase)
 	}
 	if s.houseRules, err = houseRules(ctx, s.policy, s.Task); err != nil {
@@ -185,7 +178,7 @@ func (s *shift) sendBack(ctx context.Context, reason string) (next string, err e
 	}
 	p.Rounds, p.Tree, p.Feedback = p.Rounds+1, work.Tree, limit.Clip(reason, limit.Note)
 	switch {
-	case p.Stalls >= mostStalls:
+	case p.Stalls >= limit.Stalls:
 		return "", fmt.Errorf("the executor changed nothing in %d rounds. What stands in the way: %s", p.Stalls, reason)
 	case p.Rounds > int64(s.Config.Unattended.Rounds):
 		return "", fmt.Errorf("it went back to the executor %d time(s). What stands in the way: %s", p.Rounds-1, reason)

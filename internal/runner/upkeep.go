@@ -8,8 +8,8 @@ import (
 	"runtime"
 
 	"github.com/gaffer-mcp/gaffer/internal/claude"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
-	"github.com/gaffer-mcp/gaffer/internal/ship"
 )
 
 // sweep ends the agents of runners that have died, and closes their runs with
@@ -30,7 +30,7 @@ func (r *Runner) sweep(ctx context.Context) error {
 
 // cleanUp frees what finished work has left for long enough.
 func (r *Runner) cleanUp(ctx context.Context) {
-	if _, err := r.Collect(ctx, ship.KeptFor); err != nil {
+	if _, err := r.Collect(ctx, limit.Kept); err != nil {
 		r.Log.Error("the routine clean-up failed", "error", err)
 	}
 }

@@ -88,7 +88,7 @@ func Commands(script, dir, home string) ([]Command, error) {
 	if err := limit.Length("the command", script, limit.Document); err != nil {
 		return nil, err
 	}
-	w := &walker{effort: mostEffort, vars: map[string]string{}}
+	w := &walker{effort: limit.ShellEffort, vars: map[string]string{}}
 	if home != "" {
 		w.vars["HOME"] = home
 	}

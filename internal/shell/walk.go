@@ -11,10 +11,7 @@ import (
 )
 
 // Effort is counted in bytes read or produced, and a step costs as much as a short line.
-const (
-	mostEffort = 4 << 20
-	step       = 16
-)
+const step = 16
 
 type walker struct {
 	commands  []Command

@@ -6,6 +6,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // unreadable stands for text that only running the script would tell.
@@ -17,7 +19,7 @@ func (w *walker) words(words []*syntax.Word, in folders) (fields []Word) {
 		masked, field := w.mask(word, in)
 		for text, err := range expand.FieldsSeq(w.expansion(in), masked) {
 			if err != nil {
-				w.spend(mostEffort) // with the rest masked, only braces can fail, by their number
+				w.spend(limit.ShellEffort) // with the rest masked, only braces can fail, by their number
 			}
 			if !w.spend(step + len(text)) {
 				return nil

@@ -9,12 +9,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/state"
 )
-
-// KeptFor is how long routine clean-up leaves things be.
-const KeptFor = 30 * 24 * time.Hour
 
 // Collected is the outcome of a clean-up.
 type Collected struct {
@@ -73,12 +71,11 @@ func (s Ship) collect(ctx context.Context, project state.Project, before state.T
 
 // rotate deletes old logs and transcripts of any work, and the oldest of the rest while they take too much room.
 func (s Ship) rotate(ctx context.Context, c *Collected) {
-	const mostBytes = 1 << 30
 	files := logFiles(s.Config.Home)
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var total int64
 	for _, file := range files {
-		if total += file.Size(); total > mostBytes || time.Since(file.ModTime()) > KeptFor {
+		if total += file.Size(); total > limit.Logs || time.Since(file.ModTime()) > limit.Kept {
 			c.Free(ctx, Remnant{Kind: Log, Path: s.Config.Home.Path("runs", file.Name())})
 		}
 	}
@@ -90,7 +87,7 @@ func (s Ship) collectDaily(ctx context.Context) {
 	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < 24*time.Hour || os.WriteFile(stamp, nil, 0o600) != nil {
 		return
 	}
-	_, _ = s.Collect(ctx, KeptFor)
+	_, _ = s.Collect(ctx, limit.Kept)
 }
 
 // tidy removes the worktrees of a task that has just been merged, except any that still hold something.

@@ -10,13 +10,13 @@ import (
 	api "github.com/slack-go/slack"
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 )
 
 // Route implements [outbox.Router].
 func (s *Service) Route(routes *http.ServeMux) {
-	const mostMiB = 1 // far above a press, which repeats one message
-	routes.Handle("POST /webhook/slack", outbox.Webhook(mostMiB, s.receive))
+	routes.Handle("POST /webhook/slack", outbox.Webhook(limit.SlackWebhook, s.receive))
 }
 
 func (s *Service) receive(r *http.Request, body []byte) (status int, why error) {

@@ -11,9 +11,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// mostRounds is how often one pull request sends its work back before it asks for a person.
-const mostRounds = 5
-
 // Objection is a reason why a pull request's work is not done, such as a red check.
 type Objection struct {
 	// Cause identifies it. Each is acted on once.
@@ -92,7 +89,7 @@ func notesOn(objections []Objection) (notes []string) {
 }
 
 func (c *Change) startRound(ctx context.Context, pull *state.Pull, fixer *state.Task, why string) error {
-	if pull.Rounds >= mostRounds {
+	if pull.Rounds >= limit.PullRounds {
 		pull.Unanswered = why
 		detail := fmt.Sprintf("%s was sent back %d times, and now: %s", pull.URL, pull.Rounds, why)
 		sprint, err := state.Optional(c.Sprint(ctx, pull.SprintID))

@@ -18,9 +18,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// mostPosted is the most bytes in a request's body.
-const mostPosted = 1 << 20
-
 type posting struct {
 	IssueID     string   `json:"issueId"`
 	Title       string   `json:"title"`
@@ -75,9 +72,9 @@ func (a API) postTask(r *http.Request) (body postedBody, err error) {
 }
 
 func readPosting(r *http.Request) (in posting, err error) {
-	raw, err := io.ReadAll(io.LimitReader(r.Body, mostPosted+1))
-	if len(raw) > mostPosted {
-		return in, refusal{fmt.Errorf("the body is over the limit of %d bytes; shorten it", mostPosted), http.StatusRequestEntityTooLarge}
+	raw, err := io.ReadAll(io.LimitReader(r.Body, limit.Post+1))
+	if len(raw) > limit.Post {
+		return in, refusal{fmt.Errorf("the body is over the limit of %d bytes; shorten it", limit.Post), http.StatusRequestEntityTooLarge}
 	}
 	if err != nil {
 		return in, badRequest(err)

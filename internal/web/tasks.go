@@ -10,12 +10,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/state"
 )
-
-// mostListed is the most tasks in one answer: a project's whole queue, by default.
-const mostListed = 1000
 
 // statusOf returns the API's name for a state. Its scripts wait for completed
 // or failed, so delivered work is completed before a person has merged it.
@@ -80,9 +78,9 @@ type page struct {
 }
 
 func parsePage(query url.Values) (p page, err error) {
-	typed := cmp.Or(query.Get("limit"), strconv.Itoa(mostListed))
-	if p.most, err = strconv.Atoi(typed); err != nil || p.most < 1 || p.most > mostListed {
-		return p, fmt.Errorf("limit %.20q is out of range; give 1 to %d", typed, mostListed)
+	typed := cmp.Or(query.Get("limit"), strconv.Itoa(limit.APIPage))
+	if p.most, err = strconv.Atoi(typed); err != nil || p.most < 1 || p.most > limit.APIPage {
+		return p, fmt.Errorf("limit %.20q is out of range; give 1 to %d", typed, limit.APIPage)
 	}
 	if cursor := query.Get("cursor"); cursor != "" {
 		var line string

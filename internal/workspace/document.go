@@ -9,6 +9,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // A document is a Markdown file held as lines, so that an edit to one leaves every byte of the others alone.
@@ -69,7 +71,7 @@ func (d *document) bytes() ([]byte, error) {
 		all.WriteString(l.end)
 	}
 	raw, err := encodeLike(d.raw, all.String())
-	if len(raw) > MaxFile {
+	if len(raw) > limit.File {
 		return nil, errTooLarge
 	}
 	return raw, err

@@ -12,9 +12,11 @@ import (
 	"time"
 
 	"github.com/google/renameio/v2"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
-// ReadFile returns the bytes of a regular file of at most MaxFile bytes. Its errors name the file.
+// ReadFile returns the bytes of a regular file of at most [limit.File] bytes. Its errors name the file.
 func ReadFile(path string) ([]byte, error) {
 	// Opening a named pipe would block, so look first.
 	info, err := os.Stat(path)
@@ -29,11 +31,11 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	raw, err := io.ReadAll(io.LimitReader(file, MaxFile+1))
+	raw, err := io.ReadAll(io.LimitReader(file, limit.File+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(raw) > MaxFile {
+	if len(raw) > limit.File {
 		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
 	}
 	return raw, nil
@@ -55,7 +57,7 @@ func ReadText(path string) (string, error) {
 // Write stores content atomically and durably, making the folders that it needs. Different content that was
 // there is first kept in .history beside the file. Like an editor, it writes through a symbolic link.
 func Write(path, content string) error {
-	if len(content) > MaxFile {
+	if len(content) > limit.File {
 		return fmt.Errorf("%s: %w", path, errTooLarge)
 	}
 	old, err := ReadFile(path)

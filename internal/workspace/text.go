@@ -11,10 +11,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-)
 
-// MaxFile is the size in bytes of the largest file that is read or written.
-const MaxFile = 1 << 20
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+)
 
 var (
 	errTooLarge = errors.New("the file is over the limit of 1 MiB; shorten it or split it up")
@@ -29,7 +28,7 @@ func Text(raw []byte) (string, error) {
 
 // decode accepts only text that encodeLike turns back into the very same bytes.
 func decode(raw []byte) (string, error) {
-	if len(raw) > MaxFile {
+	if len(raw) > limit.File {
 		return "", errTooLarge
 	}
 	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(raw))

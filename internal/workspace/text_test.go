@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 	"unicode/utf16"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 func must[T any](value T, err error) T {
@@ -80,7 +82,7 @@ func TestText(t *testing.T) {
 func TestReadTextRefuses(t *testing.T) {
 	t.Chdir(t.TempDir())
 	if err := errors.Join(
-		os.WriteFile("large", make([]byte, MaxFile+1), 0o600),
+		os.WriteFile("large", make([]byte, limit.File+1), 0o600),
 		os.WriteFile("latin", []byte("a\ncaf\xe9"), 0o600),
 		syscall.Mkfifo("pipe", 0o600),
 	); err != nil {
@@ -102,7 +104,7 @@ func TestWriteKeepsWhatItReplaces(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	wantError(t, Write("specs/brief.md", strings.Repeat("x", MaxFile+1)), "over the limit")
+	wantError(t, Write("specs/brief.md", strings.Repeat("x", limit.File+1)), "over the limit")
 	kept := must(filepath.Glob("specs/.history/brief.*.md"))
 	if len(kept) != 1 || must(ReadText(kept[0])) != "first" || must(ReadText("specs/brief.md")) != "second" {
 		t.Errorf("want the second text in place and only the first in the history, which has %v", kept)
