@@ -48,179 +48,89 @@ linters:
       require-explanation: true
       require-specific: true
 
-    # The layers, lowest first. A package imports its own layer and those below it.
-    # Each rule shuts the module and then opens those layers, so a new package
-    # cannot be imported until it has a place here. Tests may import any layer.
+    # A package imports its own layer and those below it: base, parts, use cases, doors.
+    # Every rule that matches a file applies. A package that has no place here is a door,
+    # which no lower layer can import. Tests may import anything.
+    # Without the $, a name is a prefix, and internal/git would let in internal/github.
     depguard:
       rules:
         base:
           list-mode: lax
           files:
             - "!$test"
-            - "${config-path}/state/**"
-            - "${config-path}/internal/limit/**"
-            - "${config-path}/internal/proc/**"
+            - "${config-path}/{state,internal/{disk,limit,proc,words}}/**"
           allow:
-            - github.com/gaffer-mcp/gaffer/state
-            - github.com/gaffer-mcp/gaffer/internal/limit
-            - github.com/gaffer-mcp/gaffer/internal/proc
+            - github.com/gaffer-mcp/gaffer/state$
+            - github.com/gaffer-mcp/gaffer/internal/disk$
+            - github.com/gaffer-mcp/gaffer/internal/limit$
+            - github.com/gaffer-mcp/gaffer/internal/proc$
+            - github.com/gaffer-mcp/gaffer/internal/words$
           deny:
             - pkg: github.com/gaffer-mcp/gaffer/
               desc: the base imports only the base
-        parts:
+        below-the-use-cases:
+          files:
+            - "!$test"
+            - &parts "${config-path}/{linearql,prompts,internal/{accounts,browser,claude,config,detect,egress,git,plugin,sandbox,scan,session,shell,shellpolicy,testreport,workspace}}/**"
+          deny:
+            - pkg: github.com/gaffer-mcp/gaffer/internal/gate$
+            - pkg: github.com/gaffer-mcp/gaffer/internal/importer$
+            - pkg: github.com/gaffer-mcp/gaffer/internal/job$
+            - pkg: github.com/gaffer-mcp/gaffer/internal/outbox$
+            - pkg: github.com/gaffer-mcp/gaffer/internal/queue$
+            - pkg: github.com/gaffer-mcp/gaffer/internal/records$
+            - pkg: github.com/gaffer-mcp/gaffer/internal/report$
+            - pkg: github.com/gaffer-mcp/gaffer/internal/ship$
+            - pkg: github.com/gaffer-mcp/gaffer/internal/studio$
+        below-the-doors:
           list-mode: lax
           files:
             - "!$test"
-            - "${config-path}/linearql/**"
-            - "${config-path}/prompts/**"
-            - "${config-path}/internal/accounts/**"
-            - "${config-path}/internal/browser/**"
-            - "${config-path}/internal/claude/**"
-            - "${config-path}/internal/config/**"
-            - "${config-path}/internal/detect/**"
-            - "${config-path}/internal/testreport/**"
-            - "${config-path}/internal/git/**"
-            - "${config-path}/internal/plugin/**"
-            - "${config-path}/internal/scan/**"
-            - "${config-path}/internal/sandbox/**"
-            - "${config-path}/internal/session/**"
-            - "${config-path}/internal/shell/**"
-            - "${config-path}/internal/shellpolicy/**"
-            - "${config-path}/internal/workspace/**"
+            - *parts
+            - "${config-path}/internal/{gate,importer,job,outbox,queue,records,report,ship,studio}/**"
           allow:
-            - github.com/gaffer-mcp/gaffer/state
-            - github.com/gaffer-mcp/gaffer/internal/limit
-            - github.com/gaffer-mcp/gaffer/internal/proc
-            - github.com/gaffer-mcp/gaffer/linearql
-            - github.com/gaffer-mcp/gaffer/prompts
-            - github.com/gaffer-mcp/gaffer/internal/accounts
-            - github.com/gaffer-mcp/gaffer/internal/browser
-            - github.com/gaffer-mcp/gaffer/internal/claude
-            - github.com/gaffer-mcp/gaffer/internal/config
-            - github.com/gaffer-mcp/gaffer/internal/detect
-            - github.com/gaffer-mcp/gaffer/internal/testreport
-            - github.com/gaffer-mcp/gaffer/internal/git
-            - github.com/gaffer-mcp/gaffer/internal/plugin
-            - github.com/gaffer-mcp/gaffer/internal/scan
-            - github.com/gaffer-mcp/gaffer/internal/sandbox
-            - github.com/gaffer-mcp/gaffer/internal/session
-            - github.com/gaffer-mcp/gaffer/internal/shell
-            - github.com/gaffer-mcp/gaffer/internal/shellpolicy
-            - github.com/gaffer-mcp/gaffer/internal/workspace
+            - github.com/gaffer-mcp/gaffer/state$
+            - github.com/gaffer-mcp/gaffer/internal/disk$
+            - github.com/gaffer-mcp/gaffer/internal/limit$
+            - github.com/gaffer-mcp/gaffer/internal/proc$
+            - github.com/gaffer-mcp/gaffer/internal/words$
+            # parts
+            - github.com/gaffer-mcp/gaffer/linearql$
+            - github.com/gaffer-mcp/gaffer/prompts$
+            - github.com/gaffer-mcp/gaffer/internal/accounts$
+            - github.com/gaffer-mcp/gaffer/internal/browser$
+            - github.com/gaffer-mcp/gaffer/internal/claude$
+            - github.com/gaffer-mcp/gaffer/internal/config$
+            - github.com/gaffer-mcp/gaffer/internal/detect$
+            - github.com/gaffer-mcp/gaffer/internal/egress$
+            - github.com/gaffer-mcp/gaffer/internal/git$
+            - github.com/gaffer-mcp/gaffer/internal/plugin$
+            - github.com/gaffer-mcp/gaffer/internal/sandbox$
+            - github.com/gaffer-mcp/gaffer/internal/scan$
+            - github.com/gaffer-mcp/gaffer/internal/session$
+            - github.com/gaffer-mcp/gaffer/internal/shell$
+            - github.com/gaffer-mcp/gaffer/internal/shellpolicy$
+            - github.com/gaffer-mcp/gaffer/internal/testreport$
+            - github.com/gaffer-mcp/gaffer/internal/workspace$
+            # use cases
+            - github.com/gaffer-mcp/gaffer/internal/gate$
+            - github.com/gaffer-mcp/gaffer/internal/importer$
+            - github.com/gaffer-mcp/gaffer/internal/job$
+            - github.com/gaffer-mcp/gaffer/internal/outbox$
+            - github.com/gaffer-mcp/gaffer/internal/queue$
+            - github.com/gaffer-mcp/gaffer/internal/records$
+            - github.com/gaffer-mcp/gaffer/internal/report$
+            - github.com/gaffer-mcp/gaffer/internal/ship$
+            - github.com/gaffer-mcp/gaffer/internal/studio$
           deny:
             - pkg: github.com/gaffer-mcp/gaffer/
-              desc: a part imports only parts and the base
-        use-cases:
-          list-mode: lax
+              desc: that is a door, or has no layer yet in .golangci.yml
+        product:
           files:
             - "!$test"
-            - "${config-path}/internal/gate/**"
-            - "${config-path}/internal/importer/**"
-            - "${config-path}/internal/queue/**"
-            - "${config-path}/internal/job/**"
-            - "${config-path}/internal/outbox/**"
-            - "${config-path}/internal/report/**"
-            - "${config-path}/internal/records/**"
-            - "${config-path}/internal/ship/**"
-            - "${config-path}/internal/studio/**"
-          allow:
-            - github.com/gaffer-mcp/gaffer/state
-            - github.com/gaffer-mcp/gaffer/internal/limit
-            - github.com/gaffer-mcp/gaffer/internal/proc
-            - github.com/gaffer-mcp/gaffer/linearql
-            - github.com/gaffer-mcp/gaffer/prompts
-            - github.com/gaffer-mcp/gaffer/internal/accounts
-            - github.com/gaffer-mcp/gaffer/internal/browser
-            - github.com/gaffer-mcp/gaffer/internal/claude
-            - github.com/gaffer-mcp/gaffer/internal/config
-            - github.com/gaffer-mcp/gaffer/internal/detect
-            - github.com/gaffer-mcp/gaffer/internal/testreport
-            - github.com/gaffer-mcp/gaffer/internal/git
-            - github.com/gaffer-mcp/gaffer/internal/plugin
-            - github.com/gaffer-mcp/gaffer/internal/scan
-            - github.com/gaffer-mcp/gaffer/internal/sandbox
-            - github.com/gaffer-mcp/gaffer/internal/session
-            - github.com/gaffer-mcp/gaffer/internal/shell
-            - github.com/gaffer-mcp/gaffer/internal/shellpolicy
-            - github.com/gaffer-mcp/gaffer/internal/workspace
-            - github.com/gaffer-mcp/gaffer/internal/gate
-            - github.com/gaffer-mcp/gaffer/internal/importer
-            - github.com/gaffer-mcp/gaffer/internal/queue
-            - github.com/gaffer-mcp/gaffer/internal/job
-            - github.com/gaffer-mcp/gaffer/internal/outbox
-            - github.com/gaffer-mcp/gaffer/internal/report
-            - github.com/gaffer-mcp/gaffer/internal/records
-            - github.com/gaffer-mcp/gaffer/internal/ship
-            - github.com/gaffer-mcp/gaffer/internal/studio
+            - "!${config-path}/internal/{bench,e2e,fake,rig}/**"
           deny:
-            - pkg: github.com/gaffer-mcp/gaffer/
-              desc: a use case imports only use cases, parts and the base
-        doors:
-          list-mode: lax
-          files:
-            - "!$test"
-            - "${config-path}/mcpserver/**"
-            - "${config-path}/tools/**"
-            - "${config-path}/internal/demo/**"
-            - "${config-path}/internal/github/**"
-            - "${config-path}/internal/hook/**"
-            - "${config-path}/internal/linear/**"
-            - "${config-path}/internal/runner/**"
-            - "${config-path}/internal/dashboard/**"
-            - "${config-path}/internal/setup/**"
-            - "${config-path}/internal/connect/**"
-            - "${config-path}/internal/slack/**"
-            - "${config-path}/internal/web/**"
-          allow: &product
-            - github.com/gaffer-mcp/gaffer/state
-            - github.com/gaffer-mcp/gaffer/internal/limit
-            - github.com/gaffer-mcp/gaffer/internal/proc
-            - github.com/gaffer-mcp/gaffer/linearql
-            - github.com/gaffer-mcp/gaffer/prompts
-            - github.com/gaffer-mcp/gaffer/internal/accounts
-            - github.com/gaffer-mcp/gaffer/internal/browser
-            - github.com/gaffer-mcp/gaffer/internal/claude
-            - github.com/gaffer-mcp/gaffer/internal/config
-            - github.com/gaffer-mcp/gaffer/internal/detect
-            - github.com/gaffer-mcp/gaffer/internal/testreport
-            - github.com/gaffer-mcp/gaffer/internal/git
-            - github.com/gaffer-mcp/gaffer/internal/plugin
-            - github.com/gaffer-mcp/gaffer/internal/scan
-            - github.com/gaffer-mcp/gaffer/internal/sandbox
-            - github.com/gaffer-mcp/gaffer/internal/session
-            - github.com/gaffer-mcp/gaffer/internal/shell
-            - github.com/gaffer-mcp/gaffer/internal/shellpolicy
-            - github.com/gaffer-mcp/gaffer/internal/workspace
-            - github.com/gaffer-mcp/gaffer/internal/gate
-            - github.com/gaffer-mcp/gaffer/internal/importer
-            - github.com/gaffer-mcp/gaffer/internal/queue
-            - github.com/gaffer-mcp/gaffer/internal/job
-            - github.com/gaffer-mcp/gaffer/internal/outbox
-            - github.com/gaffer-mcp/gaffer/internal/report
-            - github.com/gaffer-mcp/gaffer/internal/records
-            - github.com/gaffer-mcp/gaffer/internal/ship
-            - github.com/gaffer-mcp/gaffer/internal/studio
-            - github.com/gaffer-mcp/gaffer/mcpserver
-            - github.com/gaffer-mcp/gaffer/tools
-            - github.com/gaffer-mcp/gaffer/internal/demo
-            - github.com/gaffer-mcp/gaffer/internal/github
-            - github.com/gaffer-mcp/gaffer/internal/hook
-            - github.com/gaffer-mcp/gaffer/internal/linear
-            - github.com/gaffer-mcp/gaffer/internal/runner
-            - github.com/gaffer-mcp/gaffer/internal/dashboard
-            - github.com/gaffer-mcp/gaffer/internal/setup
-            - github.com/gaffer-mcp/gaffer/internal/connect
-            - github.com/gaffer-mcp/gaffer/internal/slack
-            - github.com/gaffer-mcp/gaffer/internal/web
-          deny:
-            - pkg: github.com/gaffer-mcp/gaffer/
-              desc: a door imports neither the wiring nor a test aid
-        wiring:
-          list-mode: lax
-          files:
-            - "!$test"
-            - "${config-path}/cmd/**"
-          allow: *product
-          deny:
-            - pkg: github.com/gaffer-mcp/gaffer/
-              desc: the program never imports a test aid
+            - pkg: github.com/gaffer-mcp/gaffer/internal/bench
+            - pkg: github.com/gaffer-mcp/gaffer/internal/e2e
+            - pkg: github.com/gaffer-mcp/gaffer/internal/fake
+            - pkg: github.com/gaffer-mcp/gaffer/internal/rig
