@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -54,12 +53,12 @@ type runningApp struct {
 	ended  chan struct{}
 	// why and output may be read once ended is closed.
 	why    error
-	output lastBytes
+	output proc.Tail
 }
 
 func (a App) start(ctx context.Context) *runningApp {
 	ctx, cancel := context.WithCancel(ctx)
-	r := &runningApp{App: a, cancel: cancel, ended: make(chan struct{})}
+	r := &runningApp{App: a, cancel: cancel, ended: make(chan struct{}), output: proc.Tail{Most: keptOutput}}
 	if portHeld(a.Port) {
 		r.why = fmt.Errorf("another program holds port %d, and would be tested in the app's place; stop it", a.Port)
 		close(r.ended)
@@ -132,13 +131,5 @@ func (r *runningApp) ask(ctx context.Context, address, path string) int {
 func (r *runningApp) stop() string {
 	r.cancel()
 	<-r.ended
-	return strings.TrimSpace(strings.ToValidUTF8(string(r.output), ""))
-}
-
-type lastBytes []byte
-
-func (l *lastBytes) Write(b []byte) (int, error) {
-	*l = append(*l, b...)
-	*l = (*l)[max(0, len(*l)-keptOutput):]
-	return len(b), nil
+	return r.output.String()
 }

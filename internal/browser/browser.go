@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
 const (
@@ -25,9 +27,7 @@ type Order struct {
 	Chromium string `json:"chromium,omitempty"`
 	// Confined says that a sandbox is already around this process, where Chromium cannot make its own.
 	Confined bool `json:"confined,omitempty"`
-	// Hosts are what pages may reach besides the app: host (ports 80 and 443)
-	// or host:port, where host is an address, a name, or *.name for all below
-	// it. They are reached through this process's HTTP_PROXY or HTTPS_PROXY, if set.
+	// Hosts are what pages may reach besides the app, as entries for [egress.ParseHosts].
 	Hosts []string `json:"hosts,omitempty"`
 	// Screenshots is a folder for this run alone. It is made if need be.
 	Screenshots string `json:"screenshots"`
@@ -76,7 +76,7 @@ func Run(ctx context.Context, order Order) (Result, error) {
 	if err := cmp.Or(order.App.validate(), Validate(order.Scenarios)); err != nil {
 		return Result{}, err
 	}
-	program, err := Find(order.Chromium)
+	program, err := find(order.Chromium)
 	if err != nil {
 		return Result{}, err
 	}
@@ -92,10 +92,10 @@ func Run(ctx context.Context, order Order) (Result, error) {
 		return Result{}, err
 	}
 	defer os.RemoveAll(scratch)
-	if err := adoptOrphans(); err != nil {
+	if err := proc.AdoptOrphans(); err != nil {
 		return Result{}, err
 	}
-	defer endChildren()
+	defer proc.EndChildren()
 
 	var result Result
 	app := order.App.start(ctx)

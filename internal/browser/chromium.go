@@ -23,8 +23,8 @@ func Candidates(setting string) []string {
 	}
 }
 
-// Find returns the path of the first of the [Candidates] that exists.
-func Find(setting string) (path string, err error) {
+// find returns the path of the first of the [Candidates] that exists.
+func find(setting string) (path string, err error) {
 	for _, name := range Candidates(setting) {
 		if path, err = exec.LookPath(name); err == nil {
 			return path, nil
@@ -45,7 +45,7 @@ type chromium struct {
 // launch starts the browser behind the fence, and drives it over a pipe. The
 // context that it returns opens tabs, and ends if the browser dies.
 func (c chromium) launch(ctx context.Context, f *fence) (_ context.Context, quit func(), _ error) {
-	proxy, closeProxy, err := f.serve()
+	proxy, closeProxy, err := f.serve(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -11,15 +11,17 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 
+	"github.com/gaffer-mcp/gaffer/internal/egress"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
 const (
 	pollInterval = 50 * time.Millisecond
 	// settleLimit is how long an action's requests are waited for: a long poll never ends.
 	settleLimit = 2 * time.Second
-	// afterword is how long a page has to go wrong after the last step.
-	afterword  = 200 * time.Millisecond
+	// lastLook is how long a page has to go wrong after the last step.
+	lastLook   = 200 * time.Millisecond
 	longestWhy = 1500
 )
 
@@ -67,7 +69,7 @@ func (t *tab) takeSteps(ctx context.Context, steps []Step, shoot func(label any)
 			return i + 1, err
 		}
 	}
-	sleep(ctx, afterword)
+	proc.Sleep(ctx, lastLook)
 	if err := t.settle(ctx); err != nil {
 		return len(steps), err
 	}
@@ -83,7 +85,7 @@ func (t *tab) take(ctx context.Context, step Step) error {
 	case step.acts():
 		return t.handle(ctx, step)
 	case step.pauses():
-		sleep(ctx, t.patience)
+		proc.Sleep(ctx, t.patience)
 		return nil
 	case step.URL != "":
 		return t.retry(ctx, func() error { return t.expectURL(ctx, step) })
@@ -96,7 +98,7 @@ func (t *tab) take(ctx context.Context, step Step) error {
 
 // retry repeats an attempt until it works, the page goes wrong, or the step's patience runs out.
 func (t *tab) retry(ctx context.Context, attempt func() error) error {
-	for deadline := time.Now().Add(t.patience); ; sleep(ctx, pollInterval) {
+	for deadline := time.Now().Add(t.patience); ; proc.Sleep(ctx, pollInterval) {
 		err := attempt()
 		if err == nil || errors.Is(err, errHung) || ctx.Err() != nil || t.watch.fault() != nil {
 			return err
@@ -154,7 +156,7 @@ func (t *tab) expectURL(ctx context.Context, step Step) error {
 	if err := cmp.Or(errGot, errWant); err != nil {
 		return err
 	}
-	there := plainHost(got) == plainHost(want) && got.Port() == want.Port() && got.Path == want.Path &&
+	there := byOneName(egress.Of(got)) == byOneName(egress.Of(want)) && got.Path == want.Path &&
 		(want.RawQuery == "" || got.Query().Encode() == want.Query().Encode()) &&
 		(want.Fragment == "" || got.Fragment == want.Fragment)
 	switch {
@@ -164,11 +166,4 @@ func (t *tab) expectURL(ctx context.Context, step Step) error {
 		return fmt.Errorf("the address is %s, not %s", t.watch.short(address), step.URL)
 	}
 	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

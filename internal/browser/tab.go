@@ -15,6 +15,8 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
+
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
 // openLimit is for the browser's own work on a new tab, which no page can slow.
@@ -127,7 +129,7 @@ func (t *tab) interrupt(ctx context.Context) {
 
 // screenshot saves what is in view. At these sizes a JPEG stays under a megabyte.
 func (t *tab) screenshot(ctx context.Context, path string) error {
-	for deadline := time.Now().Add(t.stepLimit); ; sleep(ctx, pollInterval) { // between two pages there is nothing to draw
+	for deadline := time.Now().Add(t.stepLimit); ; proc.Sleep(ctx, pollInterval) { // between two pages there is nothing to draw
 		shot, err := cdp.Call(ctx, t, page.CaptureScreenshot, page.CaptureScreenshotParams{Format: "jpeg", Quality: new(int64(75))})
 		if err == nil {
 			return os.WriteFile(path, shot.Data, 0o600)

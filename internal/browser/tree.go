@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 const (
@@ -63,7 +64,7 @@ func plainRole(role string) string {
 
 // plainName drops case, spacing and what decorates a label, as in "Email: *".
 func plainName(name string) string {
-	name = strings.ToLower(strings.Join(strings.Fields(name), " "))
+	name = strings.ToLower(words.OneLine(name))
 	return cmp.Or(strings.TrimFunc(name, func(r rune) bool {
 		return unicode.IsSpace(r) || strings.ContainsRune(":*.…!?", r) || unicode.In(r, unicode.So, unicode.Co, unicode.Variation_Selector)
 	}), name)

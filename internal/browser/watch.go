@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
+	"github.com/gaffer-mcp/gaffer/internal/egress"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
@@ -128,7 +129,7 @@ func (w *watch) update(id network.RequestID, note func(*request)) {
 // checkHost only explains: it is the fence that stops the request.
 func (w *watch) checkHost(address string) {
 	u, err := url.Parse(address)
-	if err == nil && slices.Contains([]string{"http", "https", "ws", "wss"}, u.Scheme) && !w.fence.allows(u) {
+	if err == nil && slices.Contains([]string{"http", "https", "ws", "wss"}, u.Scheme) && !w.fence.allows(egress.Of(u)) {
 		w.fail("the page asked for %s, but the project does not list %s; serve it from the app, or have the host listed", w.short(address), u.Host)
 	}
 }

@@ -3,18 +3,14 @@
 package claude
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"time"
-
-	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
 // Limits for a [Launch] that sets none.
@@ -66,7 +62,7 @@ type Launch struct {
 	Profile string
 	Billing Billing
 
-	// Started is given the identity of the process, for [End]. An error ends the run.
+	// Started is given the identity of the process, for [proc.KillFamily]. An error ends the run.
 	Started func(identity string) error
 	// OnEvent is called in order, on the goroutine that called Run.
 	OnEvent func(Event)
@@ -117,25 +113,4 @@ func (l Launch) Run(ctx context.Context) (Result, error) {
 		}
 	}
 	return l.watch(ctx, child), nil
-}
-
-// Version asks the program for its version, such as 2.1.328.
-func Version(ctx context.Context, binary string) (string, error) {
-	var out tail
-	code, err := proc.Command{
-		Args: []string{binary, "--version"}, Env: list(inherit(os.Environ(), basics)),
-		Stdout: &out, Stderr: &out, Timeout: 30 * time.Second, Sweep: true,
-	}.Run(ctx)
-	if err != nil {
-		return "", cannotRun(binary, err)
-	}
-	version := regexp.MustCompile(`(\d+\.\d+\.\d+\S*)`).FindStringSubmatch(out.String())
-	if code != 0 || version == nil {
-		return "", cannotRun(binary, fmt.Errorf("--version gave exit code %d and %s", code, cmp.Or(out.String(), "no output")))
-	}
-	return version[1], nil
-}
-
-func cannotRun(binary string, cause error) error {
-	return fmt.Errorf("cannot run %s as Claude Code: %w; install it, or set GAFFER_CLAUDE_BIN to its path", binary, cause)
 }

@@ -16,12 +16,15 @@ import (
 // grace is how long an interrupted claude has to report its cost and save its session.
 const grace = 3 * time.Second
 
+// keptError is how many bytes of a failed claude's last words are shown.
+const keptError = 900
+
 // process is a running claude.
 type process struct {
 	identity string
 	cmd      *exec.Cmd
 	stdout   *os.File
-	stderr   tail
+	stderr   proc.Tail
 	stopping chan struct{}
 	stopOnce sync.Once
 	gone     chan struct{} // closed once the whole family has ended
@@ -34,6 +37,7 @@ func start(args []string, dir string, env []string, input string) (*process, err
 	}
 	defer writeEnd.Close()
 	p := &process{cmd: exec.Command(args[0], args[1:]...), stdout: stdout, stopping: make(chan struct{}), gone: make(chan struct{})}
+	p.stderr.Most = keptError
 	p.cmd.Dir, p.cmd.Env, p.cmd.SysProcAttr = dir, env, attributes()
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = strings.NewReader(input), writeEnd, &p.stderr
 	p.cmd.WaitDelay = time.Second
@@ -60,20 +64,21 @@ func start(args []string, dir string, env []string, input string) (*process, err
 }
 
 func (p *process) supervise(exited <-chan struct{}) {
-	family := family{p.cmd.Process.Pid: p.identity}
+	// claude gives each shell a session of its own, so its process group is not enough.
+	family := proc.Family{p.cmd.Process.Pid: p.identity}
 	var impatient <-chan time.Time
 	for stopping, census := p.stopping, time.Tick(time.Second); ; {
 		select {
 		case <-census:
-			family.living()
+			family.Census()
 		case <-stopping:
-			family.living()
+			family.Census()
 			_ = p.cmd.Process.Signal(syscall.SIGINT) // it may just have ended
 			stopping, impatient = nil, time.After(grace)
 		case <-impatient:
-			family.kill()
+			family.Kill()
 		case <-exited:
-			family.kill()
+			family.Kill()
 			close(p.gone)
 			p.hurry()
 			<-p.stopping
@@ -120,14 +125,5 @@ func (p *process) close() {
 	p.stdout.Close()
 }
 
-// tail keeps the end of what is written to it.
-type tail struct{ kept []byte }
-
-func (t *tail) Write(b []byte) (int, error) {
-	const most = 900
-	t.kept = append(t.kept, b[max(0, len(b)-most):]...)
-	t.kept = t.kept[max(0, len(t.kept)-most):]
-	return len(b), nil
-}
-
-func (t *tail) String() string { return strings.TrimSpace(strings.ToValidUTF8(string(t.kept), "")) }
+// End kills a run that outlived the gaffer that launched it, and reports whether there was one.
+func End(identity string) bool { return proc.KillFamily(identity) }

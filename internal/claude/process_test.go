@@ -21,7 +21,7 @@ func wantGone(t *testing.T, count int, identities ...string) {
 		t.Fatalf("got processes %q, want %d", identities, count)
 	}
 	for _, identity := range identities {
-		if identity == "" || End(identity) {
+		if identity == "" || proc.KillFamily(identity) {
 			t.Errorf("process %q was left running", identity)
 		}
 	}
@@ -125,10 +125,10 @@ func TestAnAgentDiesWithGaffer(t *testing.T) {
 
 func TestASurvivorCanBeEnded(t *testing.T) {
 	agent, shell := crash(t, "deaf", "spawn detached", "hang")
-	if reused := strings.Replace(agent, "@", "@1", 1); End(reused) {
+	if reused := strings.Replace(agent, "@", "@1", 1); proc.KillFamily(reused) {
 		t.Error("ended a process that only has the same id")
 	}
-	if !End(agent) {
+	if !proc.KillFamily(agent) {
 		t.Error("found no survivor")
 	}
 	wantGone(t, 2, agent, shell)

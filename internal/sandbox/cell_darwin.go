@@ -35,12 +35,12 @@ func (c *cell) run(ctx context.Context, command proc.Command) (int, error) {
 	}
 	serving, stop := context.WithCancel(ctx)
 	defer stop()
-	go c.proxy.serve(serving, listener)
+	go c.proxy.Serve(serving, listener)
 
 	port := listener.Addr().(*net.TCPAddr).Port
 	ports := []string{strconv.Itoa(port)}
-	for _, e := range c.proxy.hosts.localPorts() {
-		ports = append(ports, e.port)
+	for _, e := range c.hosts.localPorts() {
+		ports = append(ports, e.Port)
 	}
 	env := slices.Concat(c.env, proxySettings(port), []string{"TMPDIR=" + temp})
 	if c.gitDir != "" {

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/gaffer-mcp/gaffer/internal/egress"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
@@ -59,10 +60,10 @@ func (c *cell) run(ctx context.Context, command proc.Command) (int, error) {
 	}
 	defer os.Remove(socket.Name)
 
-	local := c.proxy.hosts.localPorts()
+	local := c.hosts.localPorts()
 	addresses := []string{"127.0.0.1:" + strconv.Itoa(proxyPort)}
 	for _, e := range local {
-		addresses = append(addresses, strings.Replace(e.address(), "localhost", "127.0.0.1", 1))
+		addresses = append(addresses, strings.Replace(e.Address(), "localhost", "127.0.0.1", 1))
 	}
 	// The environment goes in as arguments, so that none of it acts on bubblewrap itself.
 	var settings []string
@@ -98,7 +99,7 @@ func (c *cell) run(ctx context.Context, command proc.Command) (int, error) {
 
 // serve waits for the relay's listeners and starts to answer on them. It
 // reports whether they came. Nothing else ever passes the door.
-func (c *cell) serve(ctx context.Context, door *net.UnixConn, local []endpoint) bool {
+func (c *cell) serve(ctx context.Context, door *net.UnixConn, local []egress.Endpoint) bool {
 	defer door.Close()
 	control := make([]byte, syscall.CmsgSpace(4*(1+len(local))))
 	_, n, _, _, err := door.ReadMsgUnix(make([]byte, 1), control)
@@ -115,9 +116,9 @@ func (c *cell) serve(ctx context.Context, door *net.UnixConn, local []endpoint) 
 		listener, failure := net.FileListener(file)
 		err = errors.Join(err, failure, file.Close())
 		if failure == nil && i == 0 {
-			go c.proxy.serve(ctx, listener)
+			go c.proxy.Serve(ctx, listener)
 		} else if failure == nil {
-			go c.proxy.forward(ctx, listener, local[i-1])
+			go c.proxy.Forward(ctx, listener, local[i-1])
 		}
 	}
 	return err == nil

@@ -4,9 +4,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
-// Paths in these lists are apart by white space, may hold wildcards, and need
+// Paths in these lists have white space between them, may hold wildcards, and need
 // not exist. A relative one is in the user's home.
 const (
 	// toolchains are whole roots: the folders on PATH alone are mostly shims.
@@ -51,7 +53,7 @@ func (v *view) showDefaults(home string, settings []string) {
 		}
 	}
 	isHidden := func(path string) bool {
-		return slices.ContainsFunc(v.rules, func(r rule) bool { return r.access == hidden && within(path, r.path) })
+		return slices.ContainsFunc(v.rules, func(r rule) bool { return r.access == hidden && disk.Under(r.path, path) })
 	}
 	realHome := resolved(home)
 	for _, path := range paths {

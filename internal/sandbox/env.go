@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/gaffer-mcp/gaffer/internal/egress"
 )
 
 // lookup returns the value of the last setting with that name.
@@ -79,7 +81,7 @@ func withoutLogins(text string) string {
 	for i := 1; i < len(parts); i++ {
 		end := strings.IndexAny(parts[i]+"/", "/ ")
 		at := strings.LastIndexByte(parts[i][:end], '@')
-		if at >= 0 && !isLocal((&url.URL{Host: parts[i][at+1 : end]}).Hostname()) {
+		if at >= 0 && !egress.Loopback((&url.URL{Host: parts[i][at+1 : end]}).Hostname()) {
 			parts[i] = parts[i][at+1:]
 		}
 	}

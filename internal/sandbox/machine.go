@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"os"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/egress"
 )
 
 // trustSettings name the certificates that a machine's tools trust. Behind a
@@ -67,11 +69,11 @@ func (s toolSetting) inFiles(home string) (found string) {
 }
 
 // mirrors returns the servers that the settings put in a registry's place.
-func (s toolSetting) mirrors(settings []string) []endpoint {
-	var mirrors []endpoint
+func (s toolSetting) mirrors(settings []string) []egress.Endpoint {
+	var mirrors []egress.Endpoint
 	for _, address := range strings.FieldsFunc(lookup(settings, s.name), func(r rune) bool { return r == ',' || r == '|' }) {
 		if u, err := url.Parse(address); err == nil && u.Host != "" {
-			mirrors = append(mirrors, endpointOf(u))
+			mirrors = append(mirrors, egress.Of(u))
 		}
 	}
 	return mirrors

@@ -7,12 +7,14 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/egress"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
@@ -32,14 +34,15 @@ type Policy struct {
 	Writable []string `json:"writable,omitempty"`
 	// Hidden paths are never visible, but for paths inside them that are named above.
 	Hidden []string `json:"hidden,omitempty"`
-	// Hosts are host (ports 80 and 443) or host:port, where host is an address,
-	// a name, or *.name for all below it. A loopback port such as localhost:5432
-	// also answers as plain TCP. With none there is no network.
+	// Hosts are entries for [egress.ParseHosts]. A loopback port such as
+	// localhost:5432 also answers as plain TCP. With none there is no network.
 	Hosts []string `json:"hosts,omitempty"`
 	// Registries adds the hosts that this machine's package managers download from.
 	Registries bool `json:"registries,omitempty"`
 	// Env is the project's recorded environment, as NAME=value.
 	Env []string `json:"env,omitempty"`
+	// Refusal, when set, says why the policy could not be worked out in full. Nothing runs under it.
+	Refusal string `json:"refusal,omitempty"`
 }
 
 // scratchRoot is not taken from TMPDIR, which may well be a folder that
@@ -53,7 +56,8 @@ type cell struct {
 	worktree string
 	view     view
 	env      []string
-	proxy    *proxy
+	hosts    hostList
+	proxy    *egress.Proxy
 }
 
 // Run runs the command confined, in c.Dir or else the worktree. It returns the
@@ -86,10 +90,13 @@ func Run(ctx context.Context, p Policy, c proc.Command) (exit int, refusedHosts 
 	if !p.ReadOnly {
 		cell.unstash(ctx, cmp.Or(p.Cache, p.Worktree), c.Stderr)
 	}
-	return exit, cell.proxy.refusedHosts(), err
+	return exit, cell.proxy.Refused(), err
 }
 
 func prepare(ctx context.Context, p Policy, commandEnv []string, scratch string) (*cell, error) {
+	if p.Refusal != "" {
+		return nil, errors.New(p.Refusal)
+	}
 	scratch, err := filepath.EvalSymlinks(scratch)
 	if err != nil {
 		return nil, err
@@ -99,14 +106,18 @@ func prepare(ctx context.Context, p Policy, commandEnv []string, scratch string)
 		return nil, fmt.Errorf("the sandbox cannot tell which home folder to hide: %w; set it", err)
 	}
 	settings := append(machineSettings(home), p.Env...)
-	hosts, err := parseHosts(p.Hosts)
+	listed, err := egress.ParseHosts(p.Hosts)
 	if err != nil {
 		return nil, err
 	}
+	hosts := hostList{listed: listed}
 	if p.Registries {
 		hosts.addRegistries(registries(ctx, settings), settings)
 	}
-	c := &cell{scratch: scratch, worktree: p.Worktree, proxy: newProxy(hosts), env: environment(p, home, append(settings, commandEnv...))}
+	c := &cell{
+		scratch: scratch, worktree: p.Worktree, env: environment(p, home, append(settings, commandEnv...)),
+		hosts: hosts, proxy: egress.NewProxy(hosts.lists, hosts.admits),
+	}
 	if err := c.view.showPolicy(p, home, scratch); err != nil {
 		return nil, err
 	}

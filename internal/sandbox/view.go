@@ -6,7 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 // access is what a command may do with a path and all below it. Of two rules
@@ -39,13 +40,8 @@ type view struct {
 	untrusted []string
 }
 
-// within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
-}
-
 func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return disk.Under(dir, path) })
 }
 
 // resolved follows the links in path, if it exists.
@@ -127,7 +123,7 @@ func (v *view) open(dir string, a access, guarded []string) error {
 		return err
 	}
 	for _, path := range guarded {
-		if within(resolved(path), resolved(dir)) {
+		if disk.Under(resolved(dir), resolved(path)) {
 			return fmt.Errorf("the sandbox cannot open %s to an agent, because it holds %s; use a folder apart from it", dir, path)
 		}
 	}
@@ -145,7 +141,7 @@ func (v *view) hide(path string) {
 // ruleFor returns the rule that decides about path.
 func ruleFor(rules []rule, path string) (decisive rule) {
 	for _, r := range rules {
-		if within(path, r.path) && compareRules(r, decisive) >= 0 {
+		if disk.Under(r.path, path) && compareRules(r, decisive) >= 0 {
 			decisive = r
 		}
 	}

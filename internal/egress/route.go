@@ -1,4 +1,4 @@
-package sandbox
+package egress
 
 import (
 	"bufio"
@@ -9,18 +9,17 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"time"
 )
 
 const dialTimeout = 10 * time.Second
 
-// route is a permitted way to an endpoint: through the machine's own proxy, or
-// else straight to addresses that were checked. The name is not resolved again.
+// route is a permitted way to an endpoint: through the machine's own proxy, or else straight to one of hosts.
+// Where addresses were checked, hosts has those, so that the name is not resolved again.
 type route struct {
-	to    endpoint
-	addrs []netip.Addr
+	to    Endpoint
+	hosts []string
 	via   *url.URL
 }
 
@@ -39,8 +38,8 @@ func (r route) dial(ctx context.Context) (conn net.Conn, err error) {
 		return r.dialThrough(ctx)
 	}
 	dialer := net.Dialer{Timeout: dialTimeout}
-	for _, addr := range r.addrs {
-		if conn, err = dialer.DialContext(ctx, "tcp", net.JoinHostPort(addr.String(), r.to.port)); err == nil {
+	for _, host := range r.hosts {
+		if conn, err = dialer.DialContext(ctx, "tcp", net.JoinHostPort(host, r.to.Port)); err == nil {
 			break
 		}
 	}
@@ -56,7 +55,7 @@ func (r route) dialThrough(ctx context.Context) (net.Conn, error) {
 	} else if r.via.Scheme != "http" {
 		return nil, fmt.Errorf("this machine's proxy speaks %s; set HTTPS_PROXY to an http or https one", r.via.Scheme)
 	}
-	conn, err := dial(ctx, "tcp", endpointOf(r.via).address())
+	conn, err := dial(ctx, "tcp", Of(r.via).Address())
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +69,7 @@ func (r route) dialThrough(ctx context.Context) (net.Conn, error) {
 
 // connect asks the proxy at the other end of conn for a tunnel.
 func (r route) connect(conn net.Conn) error {
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Host: r.to.address()}, Header: http.Header{}}
+	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Host: r.to.Address()}, Header: http.Header{}}
 	if user := r.via.User; user != nil {
 		password, _ := user.Password()
 		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))

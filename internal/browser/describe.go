@@ -10,32 +10,32 @@ import (
 func (s Scenario) String() string {
 	steps := make([]string, len(s.Steps))
 	for i, step := range s.Steps {
-		steps[i] = step.words()
+		steps[i] = step.describe()
 	}
 	return fmt.Sprintf("%q on a %s: %s", s.Name, cmp.Or(s.Size, "desktop"), strings.Join(steps, "; "))
 }
 
-func (s Step) words() string {
-	words := []string{s.Do}
+func (s Step) describe() string {
+	parts := []string{s.Do}
 	if s.Absent {
-		words = append(words, "no")
+		parts = append(parts, "no")
 	}
 	if s.Value != "" && s.acts() {
-		words = append(words, fmt.Sprintf("%q", s.Value))
+		parts = append(parts, fmt.Sprintf("%q", s.Value))
 		if s.finds() {
-			words = append(words, "in")
+			parts = append(parts, "in")
 		}
 	}
 	if s.URL != "" {
-		words = append(words, s.URL)
+		parts = append(parts, s.URL)
 	}
 	if s.finds() {
-		words = append(words, s.subject())
+		parts = append(parts, s.subject())
 	}
 	if s.Status != 0 {
-		words = append(words, fmt.Sprint("and get status ", s.Status))
+		parts = append(parts, fmt.Sprint("and get status ", s.Status))
 	}
-	return strings.Join(words, " ")
+	return strings.Join(parts, " ")
 }
 
 // subject describes the element that the step looks for.

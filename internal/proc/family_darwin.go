@@ -1,13 +1,6 @@
-package claude
+package proc
 
-import (
-	"syscall"
-
-	"golang.org/x/sys/unix"
-)
-
-// attributes cannot tie claude's life to gaffer's here; see [End].
-func attributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+import "golang.org/x/sys/unix"
 
 // processes skips those that end meanwhile.
 func processes() (all []kin) {
@@ -20,3 +13,9 @@ func processes() (all []kin) {
 	}
 	return all
 }
+
+// AdoptOrphans does nothing here: macOS gives every orphan to launchd.
+func AdoptOrphans() error { return nil }
+
+// EndChildren does nothing here, as no orphan is this process's.
+func EndChildren() {}

@@ -1,4 +1,4 @@
-package sandbox
+package egress
 
 import (
 	"context"
@@ -18,33 +18,36 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
-// mostRefusals bounds what a command can make the proxy remember.
+// mostRefusals bounds what a caller can make the proxy remember.
 const mostRefusals = 20
 
 var errRefused = errors.New("not among the hosts that this project may reach")
 
-// proxy is a sandbox's one way out.
-type proxy struct {
-	hosts   hostList
-	resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
-	// upstream names the proxy that this machine itself goes through, if any.
+// Proxy is an HTTP proxy to listed hosts. It goes through this machine's own proxy, if there is one.
+type Proxy struct {
+	lists    func(Endpoint) bool
+	admits   func(Endpoint, netip.Addr) bool
+	resolve  func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	upstream func(*http.Request) (*url.URL, error)
 
 	mu      sync.Mutex
 	refused []string
 }
 
-func newProxy(hosts hostList) *proxy {
-	return &proxy{hosts: hosts, resolve: net.DefaultResolver.LookupNetIP, upstream: http.ProxyFromEnvironment}
+// NewProxy returns a proxy to the endpoints that lists accepts, at those of
+// their addresses that admits accepts. With no admits, any address will do.
+func NewProxy(lists func(Endpoint) bool, admits func(Endpoint, netip.Addr) bool) *Proxy {
+	return &Proxy{lists: lists, admits: admits, resolve: net.DefaultResolver.LookupNetIP, upstream: http.ProxyFromEnvironment}
 }
 
-func (p *proxy) refusedHosts() []string {
+// Refused returns the first few hosts that were asked for in vain, as entries for [ParseHosts].
+func (p *Proxy) Refused() []string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.Clone(p.refused)
 }
 
-func (p *proxy) refuse(e endpoint) error {
+func (p *Proxy) refuse(e Endpoint) error {
 	entry := limit.Clip(e.String(), limit.Title)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -56,30 +59,36 @@ func (p *proxy) refuse(e endpoint) error {
 
 // route decides whether and how to reach a URL's host. A name that is not
 // listed is not even looked up, as a query can carry data out.
-func (p *proxy) route(ctx context.Context, u *url.URL) (route, error) {
-	r := route{to: endpointOf(u)}
-	if !p.hosts.lists(r.to) {
+func (p *Proxy) route(ctx context.Context, u *url.URL) (route, error) {
+	to := Of(u)
+	r := route{to: to, hosts: []string{to.Host}}
+	if !p.lists(r.to) {
 		return r, p.refuse(r.to)
 	}
 	var err error
-	if r.via, err = p.upstream(&http.Request{URL: u}); err != nil {
+	if r.via, err = p.upstream(&http.Request{URL: u}); err != nil || p.admits == nil {
 		return r, err
 	}
-	found, err := p.resolve(ctx, "ip", r.to.host)
+	found, err := p.resolve(ctx, "ip", r.to.Host)
 	if err != nil && r.via != nil {
 		return r, nil // on such networks often only the proxy can resolve outside names
 	} else if err != nil {
 		return r, err
 	}
-	r.addrs = slices.DeleteFunc(slices.Clone(found), func(addr netip.Addr) bool { return !p.hosts.admits(r.to, addr) })
-	if len(r.addrs) == 0 {
-		return r, fmt.Errorf("%s has a local or private address: %w", r.to.host, p.refuse(newEndpoint(found[0].String(), r.to.port)))
+	r.hosts = nil
+	for _, addr := range found {
+		if p.admits(r.to, addr) {
+			r.hosts = append(r.hosts, addr.String())
+		}
+	}
+	if len(r.hosts) == 0 {
+		return r, fmt.Errorf("%s has a local or private address: %w", r.to.Host, p.refuse(newEndpoint(found[0].String(), r.to.Port)))
 	}
 	return r, nil
 }
 
-// serve answers proxy requests until ctx ends.
-func (p *proxy) serve(ctx context.Context, listener net.Listener) {
+// Serve answers proxy requests until ctx ends.
+func (p *Proxy) Serve(ctx context.Context, listener net.Listener) {
 	server := &http.Server{
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          log.New(io.Discard, "", 0),
@@ -95,7 +104,7 @@ func (p *proxy) serve(ctx context.Context, listener net.Listener) {
 	_ = server.Serve(listener) // it only ends by being closed
 }
 
-func (p *proxy) pass(w http.ResponseWriter, request *http.Request) {
+func (p *Proxy) pass(w http.ResponseWriter, request *http.Request) {
 	if request.URL.Host == "" {
 		http.Error(w, "gaffer: this is a proxy; ask it for a whole URL", http.StatusBadRequest)
 		return
@@ -114,7 +123,7 @@ func (p *proxy) pass(w http.ResponseWriter, request *http.Request) {
 	forwarder.ServeHTTP(w, request)
 }
 
-func (p *proxy) tunnel(ctx context.Context, w http.ResponseWriter, request *http.Request) {
+func (p *Proxy) tunnel(ctx context.Context, w http.ResponseWriter, request *http.Request) {
 	outside, err := p.dial(ctx, request.URL.Host)
 	if err != nil {
 		fail(w, request, err)
@@ -134,8 +143,8 @@ func (p *proxy) tunnel(ctx context.Context, w http.ResponseWriter, request *http
 	}
 }
 
-// forward connects each of a listener's callers to one endpoint, until ctx ends.
-func (p *proxy) forward(ctx context.Context, listener net.Listener, to endpoint) {
+// Forward connects each of a listener's callers to one Endpoint, until ctx ends.
+func (p *Proxy) Forward(ctx context.Context, listener net.Listener, to Endpoint) {
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
 	for {
 		inside, err := listener.Accept()
@@ -144,7 +153,7 @@ func (p *proxy) forward(ctx context.Context, listener net.Listener, to endpoint)
 		}
 		go func() {
 			defer inside.Close()
-			if outside, err := p.dial(ctx, to.address()); err == nil {
+			if outside, err := p.dial(ctx, to.Address()); err == nil {
 				defer outside.Close()
 				join(ctx, inside, outside)
 			}
@@ -152,7 +161,7 @@ func (p *proxy) forward(ctx context.Context, listener net.Listener, to endpoint)
 	}
 }
 
-func (p *proxy) dial(ctx context.Context, address string) (net.Conn, error) {
+func (p *Proxy) dial(ctx context.Context, address string) (net.Conn, error) {
 	r, err := p.route(ctx, &url.URL{Scheme: "https", Host: address})
 	if err != nil {
 		return nil, err
