@@ -75,8 +75,10 @@ func (d door) call(ctx context.Context, tool tools.Tool, request *mcp.CallToolRe
 		return refusal(err)
 	}
 	content := []mcp.Content{&mcp.TextContent{Text: string(result)}}
-	if picture, err := os.ReadFile(call.Screenshot); err == nil { // most calls have none, and the result names it anyway
-		content = append(content, &mcp.ImageContent{Data: picture, MIMEType: "image/jpeg"})
+	if call.Screenshot != "" {
+		if picture, err := os.ReadFile(call.Screenshot); err == nil { // the result names it anyway
+			content = append(content, &mcp.ImageContent{Data: picture, MIMEType: "image/jpeg"})
+		}
 	}
 	return &mcp.CallToolResult{StructuredContent: result, Content: content}
 }
@@ -100,20 +102,16 @@ func sendProgress(ctx context.Context, request *mcp.CallToolRequest) (stop func(
 	if token == nil {
 		return func() {}
 	}
-	ctx, stop = context.WithCancel(ctx)
-	go func() {
-		started := time.Now()
-		for tick := time.Tick(progressEvery); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-tick:
-				// A client that has gone is noticed through ctx.
-				_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
-					ProgressToken: token, Progress: time.Since(started).Seconds(), Message: request.Params.Name + " is still working",
-				})
-			}
+	ctx, cancel := context.WithCancel(ctx)
+	started := time.Now()
+	// Most calls are over long before this starts its goroutine.
+	slow := time.AfterFunc(progressEvery, func() {
+		for ; ctx.Err() == nil; proc.Sleep(ctx, progressEvery) {
+			// A client that has gone is noticed through ctx.
+			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+				ProgressToken: token, Progress: time.Since(started).Seconds(), Message: request.Params.Name + " is still working",
+			})
 		}
-	}()
-	return stop
+	})
+	return func() { slow.Stop(); cancel() }
 }

@@ -43,7 +43,7 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{Queries: New(pool), pool: pool, writers: flock.New(path + ".lock")}
+	db := &DB{Queries: New(uninterrupted{pool}), pool: pool, writers: flock.New(path + ".lock")}
 	if err := db.exclusively(func() error { return migrate(ctx, pool) }); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), pool.Close())
 	}
@@ -64,33 +64,20 @@ type Tx struct {
 // Every other writer waits meanwhile, so change must not start a process.
 func (db *DB) Write(ctx context.Context, who Actor, change func(*Tx) error) error {
 	return db.exclusively(func() error {
-		tx, err := db.pool.BeginTx(ctx, nil)
+		tx, err := begin(ctx, db.pool)
 		if err != nil {
 			return fmt.Errorf("write to the database: %w", err)
 		}
-		defer tx.Rollback() //nolint:errcheck // a no-op after Commit
-		if err := change(&Tx{Queries: New(failFast{tx}), Who: who, Now: Now()}); err != nil {
+		defer tx.abandon(ctx)
+		if err := change(&Tx{Queries: New(uninterrupted{tx}), Who: who, Now: Now()}); err != nil {
 			return err
 		}
-		if err := tx.Commit(); err != nil {
+		if err := tx.commit(ctx); err != nil {
 			return fmt.Errorf("write to the database: %w", err)
 		}
 		db.changed.fire()
 		return nil
 	})
-}
-
-// failFast ends a transaction at its first failed statement. SQLite does that
-// itself for some errors, such as a full disk, and would then commit each later
-// statement on its own. With this, callers may run several before checking.
-type failFast struct{ *sql.Tx }
-
-func (tx failFast) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	result, err := tx.Tx.ExecContext(ctx, query, args...)
-	if err != nil {
-		_ = tx.Rollback() // err says more
-	}
-	return result, err
 }
 
 func (db *DB) exclusively(do func() error) error {

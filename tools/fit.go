@@ -14,6 +14,9 @@ import (
 // rest of a paged result must fit in what is left, or [fit] would cut the page.
 const pageSize = limit.Answer - 4000
 
+// widest is the most characters that one byte of text takes in an answer, as in \u003c.
+const widest = 6
+
 // size returns how many characters a value takes in an answer, from a client that escapes HTML.
 func size(value any) int {
 	text, _ := json.Marshal(value) // results are plain data
@@ -50,7 +53,7 @@ func FirstPage(text, rest string) string {
 // longest texts and lists until it fits, and says how to get the rest.
 func fit(result any, rest string) (json.RawMessage, error) {
 	text, err := encode(result)
-	if err != nil || size(result) <= limit.Answer {
+	if err != nil || len(text)*widest <= limit.Answer || size(result) <= limit.Answer {
 		return text, err
 	}
 	var object map[string]any
