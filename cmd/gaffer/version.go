@@ -6,7 +6,13 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// release is set by scripts/release. Any other build has the version that Go records.
+var release string
+
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}
