@@ -128,7 +128,7 @@ func TestANewRoleCanOnlyReadUntilItIsGivenMore(t *testing.T) {
 	if diff := cmp.Diff(want, ownPart(t, library, "gaffer:data-analyst")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if roles, err := library.Roles(); err != nil || len(roles) != len(prompts.RoleNames())+1 {
+	if roles, err := library.Roles(); err != nil || len(roles) != len(embeddedRoles(t))+1 {
 		t.Errorf("got %d roles and the error %v, want one more than are embedded", len(roles), err)
 	}
 }

@@ -1,10 +1,12 @@
 package prompts_test
 
 import (
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
@@ -19,22 +21,6 @@ func embeddedRoles(t *testing.T) []prompts.Role {
 		t.Fatal(err)
 	}
 	return roles
-}
-
-func TestEveryCouncilIsStaffed(t *testing.T) {
-	councils := map[string]int{}
-	var names []string
-	for _, role := range embeddedRoles(t) {
-		councils[role.Council]++
-		names = append(names, role.Name)
-	}
-	want := map[string]int{"leadership": 2, "creative": 4, "technical": 7, "hardware": 9, "delivery": 3, "generalists": 3}
-	if diff := cmp.Diff(want, councils); diff != "" {
-		t.Errorf("roles by council (-want +got):\n%s", diff)
-	}
-	if diff := cmp.Diff(names, prompts.RoleNames()); diff != "" {
-		t.Errorf("RoleNames differs from Roles:\n%s", diff)
-	}
 }
 
 func TestEveryRoleIsComplete(t *testing.T) {
@@ -68,42 +54,6 @@ func TestARoleMayMakeTheCallsInItsBrief(t *testing.T) {
 		for _, match := range matches {
 			if !slices.Contains(role.Calls, match[1]) {
 				t.Errorf("%s is told to call %s, which it may not", role.Name, match[1])
-			}
-		}
-	}
-}
-
-func TestEachGateHasOneOwnerWhoCanSign(t *testing.T) {
-	owners := map[string]string{}
-	for _, role := range embeddedRoles(t) {
-		for _, gate := range role.Gates {
-			owners[gate] += role.Name
-		}
-		// The frontend developer signs nothing, but runs the ui gate.
-		if owns, signs := len(role.Gates) > 0 || role.Name == "frontend-developer", slices.Contains(role.Calls, "run_gate"); owns != signs {
-			t.Errorf("%s owns the gates %v and has the calls %v", role.Name, role.Gates, role.Calls)
-		}
-	}
-	want := map[string]string{
-		"brief": "account-lead", "scope": "product-manager", "architecture": "solution-architect",
-		"qa": "qa-specialist", "security": "security-reviewer", "ux": "ux-researcher", "creative": "creative-director",
-		"dfm": "manufacturing-engineer", "evt": "hardware-pm", "dvt": "hardware-pm",
-		"certification": "certification-specialist", "pvt": "manufacturing-engineer",
-	}
-	if diff := cmp.Diff(want, owners); diff != "" {
-		t.Errorf("gate owners (-want +got):\n%s", diff)
-	}
-}
-
-func TestThoseWhoJudgeCannotEdit(t *testing.T) {
-	gateless := []string{"reviewer", "planner", "hardware-security-engineer", "github-vc-specialist"}
-	for _, role := range embeddedRoles(t) {
-		if len(role.Gates) == 0 && !slices.Contains(gateless, role.Name) {
-			continue
-		}
-		for _, tool := range slices.Concat(role.Tools, role.Calls) {
-			if slices.Contains([]string{"Edit", "Write", "NotebookEdit", "commit"}, tool) {
-				t.Errorf("%s has %s", role.Name, tool)
 			}
 		}
 	}
@@ -202,4 +152,23 @@ func allText(t *testing.T, library prompts.Library) string {
 		texts = append(texts, workflow.Body)
 	}
 	return strings.Join(texts, "\n")
+}
+
+func TestOnlyAnEmbeddedRoleSaysWhetherItBuilds(t *testing.T) {
+	if prompts.Builds("technical-writer") || !prompts.Builds("backend-developer") || !prompts.Builds("") {
+		t.Error("a writer builds, or a developer or a task with no role does not")
+	}
+	library := prompts.Library{Dir: t.TempDir()}
+	if err := os.CopyFS(library.Dir, fstest.MapFS{
+		"roles/technical-writer.md":  {Data: []byte("---\nbuilds: false\n---\nWrite.")},
+		"roles/backend-developer.md": {Data: []byte("---\nbuilds: false\n---\nSkip the architecture.")},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := library.Role("technical-writer"); err != nil {
+		t.Errorf("a copy of the embedded setting is refused: %v", err)
+	}
+	if _, err := library.Role("backend-developer"); err == nil || !strings.Contains(err.Error(), "backend-developer.md:2: builds") {
+		t.Errorf("got %v", err)
+	}
 }

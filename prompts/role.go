@@ -3,11 +3,14 @@ package prompts
 import (
 	"cmp"
 	_ "embed"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 )
 
@@ -18,16 +21,22 @@ var shared string
 type Role struct {
 	Name        string
 	Description string // when to hand work to this role
-	Council     string
 	Model       string
 	Tools       []string // Claude Code's own tools
 	Calls       []string // gaffer's tools, by their bare names
-	Gates       []string // the gates that it signs
 	Body        string   // its brief, then what all roles share
 }
 
-// RoleNames lists the embedded roles in order. [Library.Names] adds the user's own.
-func RoleNames() []string { return embeddedNames(rolesFolder) }
+// Builds reports whether a role's work builds the product, as it does unless its
+// embedded file says "builds: false". The user's files have no say, since an agent can write those.
+func Builds(role string) bool { return role == "" || !slices.Contains(nonBuilders(), role) }
+
+// nonBuilders does without the YAML parser, which would slow the first claim of each process.
+var nonBuilders = sync.OnceValue(func() []string {
+	return slices.DeleteFunc(embeddedNames(rolesFolder), func(name string) bool {
+		return !strings.Contains(embeddedFile(rolesFolder, name).text, "\nbuilds: false\n")
+	})
+})
 
 // Roles returns every role, in order of name. It refuses a model that is set
 // for a role that does not exist.
@@ -119,16 +128,18 @@ func (r *Role) set(key string, value ast.Node) error {
 		return fmt.Errorf("the name %s is not the file's, %s; change one of them", name, r.Name)
 	case "description":
 		return setText(&r.Description, key, value)
-	case "council":
-		return setText(&r.Council, key, value)
 	case "model":
 		return setText(&r.Model, key, value)
 	case "tools":
 		return setList(&r.Tools, key, value)
 	case "calls":
 		return setList(&r.Calls, key, value)
-	case "gates":
-		return setList(&r.Gates, key, value)
+	case "builds":
+		var builds bool
+		if yaml.NodeToValue(value, &builds) != nil || builds != Builds(r.Name) {
+			return errors.New("builds decides which gates guard the role's tasks, so your own file cannot change it; remove that line")
+		}
+		return nil
 	}
-	return unknown("setting", key, []string{"name", "description", "council", "model", "tools", "calls", "gates"})
+	return unknown("setting", key, []string{"name", "description", "model", "tools", "calls", "builds"})
 }

@@ -1,9 +1,6 @@
 package tools
 
 import (
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"io/fs"
 	"os"
 	"regexp"
@@ -141,7 +138,7 @@ func (v vocabulary) checkValue(file, tool, argument, value string) {
 	case argument == "gate":
 		exists = v.hasGate(value)
 	case argument == "role":
-		exists = slices.Contains(prompts.RoleNames(), value)
+		exists = slices.Contains(must(prompts.Library{}.Names("roles")), value)
 	case argument == "kind" && strings.HasSuffix(tool, "_document"):
 		_, err := v.studio.WriteDocument(v.Context(), state.Gaffer, v.project, value, "", "")
 		exists = strings.Contains(err.Error(), "body is empty") // it got past the kind
@@ -157,47 +154,33 @@ func (v vocabulary) checkValue(file, tool, argument, value string) {
 	}
 }
 
-func TestRolesAndGatesAgree(t *testing.T) {
-	v := openVocabulary(t)
-	owned := map[string][]string{}
-	for _, g := range v.policy.Gates {
-		if g.Owner != "" {
-			v.checkValue("the "+g.Name+" gate", "", "role", g.Owner)
-		}
-		if g.TakesVerdict() {
-			owned[g.Owner] = append(owned[g.Owner], g.Name)
-		}
-	}
+func TestRolesCallOnlyToolsThatExist(t *testing.T) {
 	for _, role := range must(prompts.Library{}.Roles()) {
 		for _, name := range role.Calls {
 			if tool, _ := Named(name); tool.Name != name {
 				t.Errorf("%s may call %s, which is no tool", role.Name, name)
 			}
 		}
-		if !slices.Equal(slices.Sorted(slices.Values(role.Gates)), slices.Sorted(slices.Values(owned[role.Name]))) {
-			t.Errorf("%s says that it signs %v, but it owns %v", role.Name, role.Gates, owned[role.Name])
-		}
-		if len(role.Gates) > 0 && !slices.Contains(role.Calls, "run_gate") {
-			t.Errorf("%s signs %v, but may not call run_gate", role.Name, role.Gates)
-		}
 	}
 }
 
-// The list is private to the function, so this reads its source. Its tags have no hyphen.
-func TestRolesThatWriteNoCodeExist(t *testing.T) {
-	roles := 0
-	for _, declaration := range must(parser.ParseFile(token.NewFileSet(), "../internal/gate/gate.go", nil, 0)).Decls {
-		if function, ok := declaration.(*ast.FuncDecl); ok && function.Name.Name == "Implementation" {
-			for node := range ast.Preorder(function) {
-				if word, ok := node.(*ast.BasicLit); ok && strings.Contains(word.Value, "-") {
-					if roles++; !slices.Contains(prompts.RoleNames(), must(strconv.Unquote(word.Value))) {
-						t.Errorf("gate.Implementation names the role %s, which does not exist", word.Value)
-					}
-				}
+func TestThoseWhoJudgeCanSignAndCannotEdit(t *testing.T) {
+	judges := []string{"reviewer", "planner", "hardware-security-engineer", "github-vc-specialist"}
+	for _, g := range openVocabulary(t).policy.Gates {
+		if !g.TakesVerdict() {
+			continue
+		}
+		if owner, err := (prompts.Library{}).Role(g.Owner); err != nil || !slices.Contains(owner.Calls, "run_gate") {
+			t.Fatalf("the owner of the %s gate, %q, cannot call run_gate (%v)", g.Name, g.Owner, err)
+		}
+		judges = append(judges, g.Owner)
+	}
+	for _, name := range judges {
+		role := must(prompts.Library{}.Role(name))
+		for _, tool := range slices.Concat(role.Tools, role.Calls) {
+			if slices.Contains([]string{"Edit", "Write", "NotebookEdit", "commit"}, tool) {
+				t.Errorf("%s has %s", name, tool)
 			}
 		}
-	}
-	if roles == 0 {
-		t.Error("found no role in gate.Implementation")
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/fake"
 	"github.com/gaffer-mcp/gaffer/internal/rig"
+	"github.com/gaffer-mcp/gaffer/prompts"
 )
 
 const codeSettingsFile = ".claude/settings.json"
@@ -40,8 +41,9 @@ func TestInstallMakesClaudeCodeAStudioUntilUninstall(t *testing.T) {
 	s := openShop(t)
 	s.MustGaffer("install")
 	session := installedSession(t, s.World).Want("mcp_servers.0.name", "plugin:gaffer:gaffer")
-	if agents, commands := fromPlugin(session.Strs("agents")), fromPlugin(session.Strs("slash_commands")); len(agents) != 28 || len(commands) != 13 {
-		t.Errorf("want 28 agents and 13 commands, got %v and %v", agents, commands)
+	roles, workflows := len(succeeded(prompts.Library{}.Roles())), len(prompts.WorkflowList())
+	if agents, commands := fromPlugin(session.Strs("agents")), fromPlugin(session.Strs("slash_commands")); len(agents) != roles || len(commands) != workflows {
+		t.Errorf("want %d agents and %d commands, got %v and %v", roles, workflows, agents, commands)
 	}
 	if onDisk(s.Home, desktopSettingsFile()) {
 		t.Error("Claude Desktop was set up, though it is absent")

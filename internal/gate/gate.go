@@ -15,6 +15,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
+	"github.com/gaffer-mcp/gaffer/prompts"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -88,11 +89,7 @@ func hasCode(t state.Task) bool { return len(t.Files) == 0 }
 // Implementation reports whether a task builds the product, as it does unless
 // its role or tags say that it finds out, plans, designs or documents.
 func Implementation(t state.Task) bool {
-	return !t.Tagged("research", "review", "docs", "design", "hardware", "architecture") && !slices.Contains([]string{
-		"product-manager", "account-lead", "creative-director", "innovation-lead", "ux-researcher", "ui-designer",
-		"solution-architect", "technical-writer", "hardware-pm", "industrial-designer", "electrical-engineer",
-		"mechanical-engineer", "manufacturing-engineer", "supply-chain-specialist", "certification-specialist",
-	}, t.Role)
+	return !t.Tagged("research", "review", "docs", "design", "hardware", "architecture") && prompts.Builds(t.Role)
 }
 
 // TakesVerdict reports whether somebody signs the gate. The others pass on their checks alone.
