@@ -1,16 +1,13 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
@@ -23,10 +20,7 @@ import (
 type approval struct {
 	task, waive, block string
 	metrics            []string
-	yes                bool
-
-	command *cobra.Command
-	answers *bufio.Reader
+	asker
 }
 
 func approveCommand() *cobra.Command {
@@ -40,7 +34,7 @@ func approveCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: completeProjects,
 		RunE: thenDrain(func(command *cobra.Command, s ship.Ship, args []string) error {
-			a.command, a.answers = command, bufio.NewReader(command.InOrStdin())
+			a.asker = newAsker(command, a.yes)
 			switch given := command.Flags().Changed; {
 			case given("waive") && given("block"):
 				return misuse{errors.New("--waive opens a gate and --block shuts it; give only one of them")}
@@ -153,7 +147,7 @@ func (a approval) sign(s ship.Ship, policy *gate.Policy, g gate.Gate, work gate.
 		exhibit.Text = err.Error()
 	}
 	say(a.command, "%s", exhibit.Text)
-	if agreed, err := a.confirm(fmt.Sprintf("%s the %s gate of %s?", verb, g.Name, policy.Project)); !agreed {
+	if err := a.ready("nothing was signed"); err != nil || !a.confirm(fmt.Sprintf("%s the %s gate of %s?", verb, g.Name, policy.Project)) {
 		return false, err
 	}
 	d.Seal = exhibit.Seal
@@ -169,17 +163,4 @@ func (a approval) sign(s ship.Ship, policy *gate.Policy, g gate.Gate, work gate.
 	}
 	say(a.command, "The %s gate of %s is %s.", g.Name, policy.Project, d.Verdict)
 	return true, err
-}
-
-func (a approval) confirm(question string) (bool, error) {
-	if a.yes {
-		return true, nil
-	}
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return false, errors.New("nothing was signed, because there is no terminal to ask on; run this in one, or add --yes")
-	}
-	a.command.PrintErr(question, " [y/N] ")
-	signal.Reset(os.Interrupt)              // there is nothing to wind down while waiting for a key
-	answer, _ := a.answers.ReadString('\n') // the end of input is a no
-	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))), nil
 }

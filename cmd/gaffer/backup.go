@@ -46,11 +46,7 @@ func restoreCommand() *cobra.Command {
 		Long:    "Make gaffer's home again from a backup, with every signature in force. The home must be absent or empty.",
 		Example: "  mv ~/.gaffer ~/.gaffer.old && gaffer restore ~/backups/gaffer.tar.gz",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			home, err := config.FindHome()
-			if err != nil {
-				return err
-			}
+		RunE: withHome(func(command *cobra.Command, home config.Home, args []string) error {
 			restored, err := records.Restore(command.Context(), home, args[0])
 			if err != nil {
 				return err
@@ -63,7 +59,7 @@ func restoreCommand() *cobra.Command {
 				say(command, "The backup held no secrets, so connect your services again. gaffer serve makes a new token.")
 			}
 			return nil
-		},
+		}),
 	}
 }
 
@@ -87,23 +83,6 @@ func export(command *cobra.Command, s ship.Ship, client, to string) error {
 		say(command, "It holds no other client's records, none of gaffer's secrets, and no repository.")
 	}
 	return err
-}
-
-func importExport(command *cobra.Command, s ship.Ship, path string) error {
-	if err := refuseAgents(command); err != nil {
-		return err
-	}
-	imported, err := records.Import(command.Context(), s, person, path)
-	if err != nil {
-		return err
-	}
-	say(command, "Imported %s.", path)
-	sayProjects(command, imported.Projects)
-	if imported.Raised != 0 {
-		say(command, "Some of its tasks' ids were taken, so each is %d higher than it was. Branches keep their names.", imported.Raised)
-	}
-	say(command, "No command runs until you have seen and signed each brief here. Next: gaffer approve")
-	return nil
 }
 
 func sayArchive(command *cobra.Command, archive records.Archive) {

@@ -1,13 +1,9 @@
 package main
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/gaffer-mcp/gaffer/internal/records"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
@@ -46,8 +42,9 @@ func offboardCommand() *cobra.Command {
 		Example: "  gaffer offboard acme ~/acme.tar.gz",
 		Args:    cobra.ExactArgs(2),
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
-			if !yes && !term.IsTerminal(int(os.Stdin.Fd())) {
-				return errors.New("nothing was done, because there is no terminal to ask on; run this in one, or add --yes")
+			ask := newAsker(command, yes)
+			if err := ask.ready("nothing was done"); err != nil {
+				return err
 			}
 			plan, err := records.PlanDeparture(command.Context(), s, args[0], discard)
 			if err == nil {
@@ -58,10 +55,9 @@ func offboardCommand() *cobra.Command {
 			}
 			sayList(command, "To remove", append(describeRemnants(plan.Going), plan.Secrets...))
 			sayList(command, "To keep, unless you add --discard-unmerged", describeRemnants(plan.Staying))
-			asker := approval{command: command, answers: bufio.NewReader(command.InOrStdin()), yes: yes}
-			if agreed, err := asker.confirm("Offboard " + plan.Client + "?"); !agreed {
+			if !ask.confirm("Offboard " + plan.Client + "?") {
 				say(command, "Nothing was removed.")
-				return err
+				return nil
 			}
 			collected, err := plan.Offboard(command.Context(), s, person)
 			if sayCollected(command, collected); err == nil {

@@ -11,8 +11,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 )
 
-func linearService(box *outbox.Outbox) outbox.Service { return linear.New(box) }
-
 func linearCommand() *cobra.Command {
 	command := &cobra.Command{Use: "linear", Short: "Bring in issues from Linear", Args: cobra.NoArgs}
 	command.AddCommand(&cobra.Command{

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -20,7 +19,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/hook"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
-	"github.com/gaffer-mcp/gaffer/state"
 )
 
 // The exit codes besides 0.
@@ -52,10 +50,14 @@ func run() int {
 		},
 	}
 	root.AddCommand(
-		mcpCommand(), serveCommand(), openCommand(), callCommand(), statusCommand(), approveCommand(), mergeCommand(),
-		connectCommand(), outboxCommand(), linearCommand(), demoCommand(), versionCommand(), jobCommand(), scanCommand(), browseCommand(),
+		installCommand(), uninstallCommand(), doctorCommand(), pluginCommand(), serviceCommand(), demoCommand(), versionCommand(),
+		mcpCommand(), serveCommand(), callCommand(), hookCommand(), statusLineCommand(),
+		statusCommand(), openCommand(), approveCommand(), mergeCommand(), reportCommand(), timeCommand(),
+		runCommand(), progressCommand(), logsCommand(), stopCommand(),
+		connectCommand(), outboxCommand(), linearCommand(),
+		importCommand(), exportCommand(), backupCommand(), restoreCommand(), gcCommand(), offboardCommand(), repairCommand(), renameCommand(),
 	)
-	root.AddCommand(slices.Concat(hookCommands(), unattendedCommands(), setupCommands(), recordCommands())...)
+	root.AddCommand(childCommands()...)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
@@ -71,14 +73,24 @@ func run() int {
 // misuse is an error in the command line itself.
 type misuse struct{ error }
 
-// withStudio adapts a command that works on the studio. Each start first
-// completes any delivery that a crash interrupted.
-func withStudio(do func(*cobra.Command, ship.Ship, []string) error) func(*cobra.Command, []string) error {
+// runFunc is the body of a command.
+type runFunc = func(*cobra.Command, []string) error
+
+// withHome adapts a command that opens no database.
+func withHome(do func(*cobra.Command, config.Home, []string) error) runFunc {
 	return func(command *cobra.Command, args []string) error {
 		home, err := config.FindHome()
 		if err != nil {
 			return err
 		}
+		return do(command, home, args)
+	}
+}
+
+// withStudio adapts a command that works on the studio. Each start first
+// completes any delivery that a crash interrupted.
+func withStudio(do func(*cobra.Command, ship.Ship, []string) error) runFunc {
+	return withHome(func(command *cobra.Command, home config.Home, args []string) error {
 		opened, err := studio.Open(command.Context(), home)
 		if err != nil {
 			return err
@@ -90,26 +102,5 @@ func withStudio(do func(*cobra.Command, ship.Ship, []string) error) func(*cobra.
 			return err
 		}
 		return do(command, s, args)
-	}
-}
-
-// person is the actor of the commands that are only for people.
-var person = state.Actor{Door: "terminal", Person: true}
-
-func inAgentShell() bool {
-	_, set := os.LookupEnv("CLAUDECODE")
-	return set
-}
-
-func refuseAgents(command *cobra.Command) error {
-	if inAgentShell() {
-		return fmt.Errorf("%s is for a person, and this is an agent's shell (CLAUDECODE is set); ask the person to run it in their own terminal",
-			command.CommandPath())
-	}
-	return nil
-}
-
-// say prints a line that may hold other people's text.
-func say(command *cobra.Command, format string, args ...any) {
-	fmt.Fprintln(command.OutOrStdout(), gate.Printable(fmt.Sprintf(format, args...)))
+	})
 }

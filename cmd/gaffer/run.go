@@ -6,16 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
-	"github.com/gaffer-mcp/gaffer/internal/runner"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
@@ -24,21 +19,6 @@ import (
 
 // specFile is where a folder may hold its own goal.
 const specFile = "app_spec.txt"
-
-// folderFlags name a goal's folder.
-type folderFlags struct{ dir, base string }
-
-func (f *folderFlags) add(command *cobra.Command) {
-	command.Flags().StringVar(&f.dir, "project-dir", "", "the project's `FOLDER`")
-	command.Flags().StringVar(&f.base, "generations-base", "", "the `FOLDER` that a relative --project-dir is in (default $GENERATIONS_BASE_PATH, else this one)")
-}
-
-func (f folderFlags) path() (string, error) {
-	if filepath.IsAbs(f.dir) || strings.HasPrefix(f.dir, "~") {
-		return config.Expand(f.dir)
-	}
-	return config.Expand(filepath.Join(cmp.Or(f.base, os.Getenv("GENERATIONS_BASE_PATH")), f.dir))
-}
 
 func runCommand() *cobra.Command {
 	var folder folderFlags
@@ -109,10 +89,6 @@ func readGoal(prompt, spec, dir string) (string, error) {
 		err = misuse{fmt.Errorf("there is no goal; give --prompt or --spec, or put one in %s", filepath.Join(dir, specFile))}
 	}
 	return text, err
-}
-
-func newRunner(command *cobra.Command, s ship.Ship) (*runner.Runner, error) {
-	return runner.New(queue.Queue{Ship: s}, version(), slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil)))
 }
 
 // pursue works on a goal in this process, and shows its activity meanwhile.

@@ -10,10 +10,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/setup"
 )
 
-func setupCommands() []*cobra.Command {
-	return []*cobra.Command{installCommand(), uninstallCommand(), doctorCommand(), pluginCommand(), serviceCommand()}
-}
-
 func installCommand() *cobra.Command {
 	var desktop bool
 	command := &cobra.Command{
@@ -60,17 +56,13 @@ func pluginCommand() *cobra.Command {
 }
 
 // withSetup adapts a command that must start even when the studio cannot be opened.
-func withSetup(do func(context.Context, setup.Setup, []string) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) error {
-		home, err := config.FindHome()
-		if err != nil {
-			return err
-		}
+func withSetup(do func(context.Context, setup.Setup, []string) error) runFunc {
+	return withHome(func(command *cobra.Command, home config.Home, args []string) error {
 		program, err := plugin.Running()
 		if err != nil {
 			return err
 		}
 		tell := func(format string, args ...any) { say(command, format, args...) }
 		return do(command.Context(), setup.Setup{Home: home, Program: program, Release: version(), Say: tell}, args)
-	}
+	})
 }

@@ -110,7 +110,7 @@ func (o overview) String() string {
 	fmt.Fprintf(&text, "%s  (%s)\n", o.Project, o.Repo)
 
 	if o.Unattended != nil {
-		row("workers", "%s", strings.ReplaceAll(describe(o.Unattended), "\n", "\n  "))
+		row("workers", "%s", strings.ReplaceAll(describeUnattended(o.Unattended), "\n", "\n  "))
 	}
 
 	var gates, counts []string

@@ -1,63 +1,58 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"log/slog"
 	"os"
-	"strconv"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/runner"
-	"github.com/gaffer-mcp/gaffer/internal/sandbox"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-func unattendedCommands() []*cobra.Command {
-	return []*cobra.Command{
-		runCommand(), progressCommand(), logsCommand(), stopCommand(),
+// watchCommand makes a command about the unattended work of one project, or of all.
+func watchCommand(command *cobra.Command, do func(*cobra.Command, queue.Queue, []state.Project) error) *cobra.Command {
+	var folder folderFlags
+	folder.add(command)
+	command.Args, command.ValidArgsFunction = cobra.MaximumNArgs(1), completeProjects
+	command.RunE = withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
+		projects, err := chosenProjects(command.Context(), s, args)
+		if err == nil && folder.dir != "" {
+			dir, _ := folder.path() // one that cannot be found holds no project
+			if projects = s.ProjectsAt(projects, dir); len(projects) == 0 {
+				err = fmt.Errorf("no goal has been started in %s; leave out --project-dir to see them all", dir)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return do(command, queue.Queue{Ship: s}, projects)
+	})
+	return command
+}
 
-		// The rest are gaffer's own child processes.
-		detached(queue.WorkCommand, func(command *cobra.Command, r *runner.Runner, slots int) error {
-			return r.Work(command.Context(), slots, true)
-		}),
-		detached(queue.GoalCommand, func(command *cobra.Command, r *runner.Runner, id int) error {
-			return r.Pursue(command.Context(), state.SprintID(id))
-		}),
-		exiting(sandbox.RelayCommand, 1, func(_ *cobra.Command, args []string) (int, error) { return sandbox.Relay(args), nil }),
-		exiting(runner.ShellCommand, 2, func(command *cobra.Command, args []string) (int, error) {
-			return runner.Shell(command.Context(), args[0], args[1])
-		}),
-		exiting(runner.GuardCommand, 1, func(command *cobra.Command, args []string) (int, error) {
-			return 0, runner.Guard(command.Context(), args[0], command.InOrStdin())
-		}),
+// folderFlags name a goal's folder.
+type folderFlags struct{ dir, base string }
+
+func (f *folderFlags) add(command *cobra.Command) {
+	command.Flags().StringVar(&f.dir, "project-dir", "", "the project's `FOLDER`")
+	command.Flags().StringVar(&f.base, "generations-base", "", "the `FOLDER` that a relative --project-dir is in (default $GENERATIONS_BASE_PATH, else this one)")
+}
+
+func (f folderFlags) path() (string, error) {
+	if filepath.IsAbs(f.dir) || strings.HasPrefix(f.dir, "~") {
+		return config.Expand(f.dir)
 	}
+	return config.Expand(filepath.Join(cmp.Or(f.base, os.Getenv("GENERATIONS_BASE_PATH")), f.dir))
 }
 
-func detached(name string, do func(*cobra.Command, *runner.Runner, int) error) *cobra.Command {
-	return &cobra.Command{Use: name, Hidden: true, Args: cobra.ExactArgs(1), RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
-		n, err := strconv.Atoi(args[0])
-		if err != nil {
-			return err
-		}
-		r, err := newRunner(command, s)
-		if err != nil {
-			return err
-		}
-		return whileSending(command, s, func() error { return do(command, r, n) })
-	})}
-}
-
-// exiting makes a command that chooses its exit code. An error is code 2, the
-// one by which a hook makes Claude Code deny a call.
-func exiting(name string, arguments int, do func(*cobra.Command, []string) (int, error)) *cobra.Command {
-	return &cobra.Command{Use: name, Hidden: true, DisableFlagParsing: true, Args: cobra.MinimumNArgs(arguments), Run: func(command *cobra.Command, args []string) {
-		code, err := do(command, args)
-		if err != nil {
-			fmt.Fprintln(os.Stderr, "gaffer:", err)
-			code = exitMisuse
-		}
-		os.Exit(code)
-	}}
+func newRunner(command *cobra.Command, s ship.Ship) (*runner.Runner, error) {
+	return runner.New(queue.Queue{Ship: s}, version(), slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil)))
 }

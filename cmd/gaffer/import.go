@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,13 +11,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/records"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 )
-
-func recordCommands() []*cobra.Command {
-	return []*cobra.Command{
-		importCommand(), exportCommand(), backupCommand(), restoreCommand(), gcCommand(), offboardCommand(), repairCommand(), renameCommand(),
-		reportCommand(), timeCommand(),
-	}
-}
 
 func importCommand() *cobra.Command {
 	var options importer.Options
@@ -63,9 +55,19 @@ func importCommand() *cobra.Command {
 	return command
 }
 
-// sayList prints lines under a heading, if there are any.
-func sayList(command *cobra.Command, heading string, lines []string) {
-	if len(lines) > 0 {
-		say(command, "\n%s:\n  %s", heading, strings.Join(lines, "\n  "))
+func importExport(command *cobra.Command, s ship.Ship, path string) error {
+	if err := refuseAgents(command); err != nil {
+		return err
 	}
+	imported, err := records.Import(command.Context(), s, person, path)
+	if err != nil {
+		return err
+	}
+	say(command, "Imported %s.", path)
+	sayProjects(command, imported.Projects)
+	if imported.Raised != 0 {
+		say(command, "Some of its tasks' ids were taken, so each is %d higher than it was. Branches keep their names.", imported.Raised)
+	}
+	say(command, "No command runs until you have seen and signed each brief here. Next: gaffer approve")
+	return nil
 }

@@ -7,14 +7,21 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gaffer-mcp/gaffer/internal/github"
+	"github.com/gaffer-mcp/gaffer/internal/linear"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
+	"github.com/gaffer-mcp/gaffer/internal/slack"
 )
 
 // services lists the outside services.
 func services() []outbox.Maker {
-	return []outbox.Maker{linearService, githubService, slackService}
+	return []outbox.Maker{
+		func(box *outbox.Outbox) outbox.Service { return linear.New(box) },
+		func(box *outbox.Outbox) outbox.Service { return github.New(box) },
+		func(box *outbox.Outbox) outbox.Service { return slack.New(box) },
+	}
 }
 
 // inBackground starts the outbox of a command that keeps running. stop waits for it to end.
@@ -40,7 +47,7 @@ func whileSending(command *cobra.Command, s ship.Ship, work func() error) error 
 
 // thenDrain adapts a short command that changes things. Once it has answered,
 // it gives the services a few seconds; the rest waits for the next gaffer.
-func thenDrain(do func(*cobra.Command, ship.Ship, []string) error) func(*cobra.Command, []string) error {
+func thenDrain(do func(*cobra.Command, ship.Ship, []string) error) runFunc {
 	const briefly = 5 * time.Second
 	return withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
 		return drainAfter(command, outbox.New(s, services()...), briefly, briefly/10, func() error { return do(command, s, args) })
