@@ -20,13 +20,17 @@ type Member struct {
 	Dir, Name string
 	// Needs are the folders of the members that its manifest names.
 	Needs []string
+	// Aliases are the other names that the workspace's configuration gives it, or a part of it.
+	Aliases []string
 }
 
-// Mentions returns the texts by which a file would use the member: its name in quotes, or a path up to it.
+// Mentions returns the texts by which a file would use the member: a name in quotes, or a path up to it.
 func (m Member) Mentions() (texts []string) {
 	var stems []string
-	if m.Name != "" {
-		stems = []string{`"` + m.Name, `'` + m.Name}
+	for _, name := range append([]string{m.Name}, m.Aliases...) {
+		if name != "" {
+			stems = append(stems, `"`+name, `'`+name)
+		}
 	}
 	for rest := m.Dir; rest != ""; _, rest, _ = strings.Cut(rest, "/") {
 		stems = append(stems, "../"+rest)
@@ -44,8 +48,11 @@ func (m Member) Mentions() (texts []string) {
 func Members(repo fs.FS, project string) (members []Member, err error) {
 	for _, dir := range slices.Compact([]string{".", cmp.Or(project, ".")}) {
 		f := folder{fsys: repo, path: dir, failure: &err}
+		aliases := f.aliases()
 		for _, member := range slices.Concat(nodeMembers(f), goMembers(f), rustMembers(f)) {
-			members = append(members, Member{Dir: path.Join(dir, member.Dir), Name: member.Name, Needs: under(dir, member.Needs)})
+			member.Dir, member.Needs = path.Join(dir, member.Dir), under(dir, member.Needs)
+			member.Aliases = aliases.into(member.Dir)
+			members = append(members, member)
 		}
 	}
 	return members, err

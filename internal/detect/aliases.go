@@ -1,0 +1,51 @@
+package detect
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/disk"
+)
+
+// An alias is an import prefix that stands for a path. The path may hold one star.
+type alias struct{ prefix, target string }
+
+type aliases []alias
+
+// aliases returns those of a folder's TypeScript, bundler and test configuration. Much of that
+// is code, so they are found by their shape, `"key": ... "path"`; one too many costs only a check's run.
+func (f folder) aliases() (found aliases) {
+	table := regexp.MustCompile(`\b(paths|alias|moduleNameMapper|imports)["']?\s*:`)
+	pair := regexp.MustCompile(`\^?([\w@#~$./-]+)[^\s"':]*["']?\s*:[^:{}"']*["'](?:<rootDir>/)?([^"']+)["']`)
+	listed := regexp.MustCompile(`find:\s*(\S+),\s*replacement`) // Vite's other way to write a pair
+	for _, name := range f.glob("[tj]sconfig*.json", "*.config.*", "*.preset.*", ".babelrc*", "package.json") {
+		text := listed.ReplaceAllString(f.read(name), "$1")
+		start := table.FindStringIndex(text)
+		if start == nil {
+			continue
+		}
+		base := f.path
+		if url := regexp.MustCompile(`"baseUrl"\s*:\s*"(.*?)"`).FindStringSubmatch(text); url != nil {
+			base = path.Join(base, url[1])
+		}
+		for _, match := range pair.FindAllStringSubmatch(text[start[1]:], -1) {
+			found = append(found, alias{strings.TrimRight(match[1], "/$"), path.Join(base, strings.ReplaceAll(match[2], "$1", "*"))})
+		}
+	}
+	return found
+}
+
+// into returns the prefixes that lead into a folder.
+func (all aliases) into(dir string) (prefixes []string) {
+	for _, a := range all {
+		fixed, _, _ := strings.Cut(a.target, "/*")
+		if rest, above := strings.CutPrefix(dir, fixed+"/"); above {
+			prefixes = append(prefixes, a.prefix+"/"+rest)
+		} else if disk.Under(dir, fixed) {
+			prefixes = append(prefixes, a.prefix)
+		}
+	}
+	return slices.Compact(prefixes)
+}

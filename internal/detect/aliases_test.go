@@ -1,0 +1,34 @@
+package detect
+
+import (
+	"slices"
+	"testing"
+	"testing/fstest"
+)
+
+func TestAnAliasInSharedConfigurationNamesAPackage(t *testing.T) {
+	for _, c := range []struct{ file, text, mention string }{
+		{"tsconfig.base.json", `{"compilerOptions": {"paths": { // shared
+			"@money": ["packages/lib/src/index.ts"]}}}`, `"@money"`},
+		{"tsconfig.json", `{"compilerOptions": {"paths": {"~/x": ["x"], "@money/*": [
+			"./packages/lib/src/*"]}}}`, `'@money/`},
+		{"tsconfig.json", `{"compilerOptions": {"paths": {"@acme/*": ["packages/*/src"]}}}`, `"@acme/lib"`},
+		{"jsconfig.json", `{"compilerOptions": {"baseUrl": "packages", "paths": {"money": ["lib/src"]}}}`, `"money"`},
+		{"vite.config.ts", `export default {resolve: {alias: {money: path.resolve(__dirname, 'packages/lib')}}}`, `'money'`},
+		{"vite.config.ts", `export default {resolve: {alias: [{find: '@money', replacement: './packages/lib/src'}]}}`, `'@money/`},
+		{"jest.config.js", `module.exports = {moduleNameMapper: {'^@money/(.*)$': '<rootDir>/packages/lib/src/$1'}}`, `'@money/`},
+	} {
+		members, err := Members(fstest.MapFS{
+			"package.json":              {Data: []byte(`{"workspaces": ["packages/*"]}`)},
+			"packages/app/package.json": {Data: []byte(`{"name": "app"}`)},
+			"packages/lib/package.json": {Data: []byte(`{"name": "lib"}`)},
+			c.file:                      {Data: []byte(c.text)},
+		}, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if app, lib := members[0].Mentions(), members[1].Mentions(); slices.Contains(app, c.mention) || !slices.Contains(lib, c.mention) {
+			t.Errorf("%s: %s should name lib alone; app is %q and lib is %q", c.text, c.mention, app, lib)
+		}
+	}
+}
