@@ -122,11 +122,11 @@ func TestTwoWindowsHoldTwoClients(t *testing.T) {
 	}
 }
 
-func TestLockSurvivesClearCompactRestartAndResume(t *testing.T) {
+func TestLockSurvivesClearCompactRestartResumeAndFork(t *testing.T) {
 	t.Parallel()
 	s, bank := shopAndRival(t)
 	model := fake.NewModel(t)
-	markers := []string{"CLEARED", "COMPACTED", "RESUMED"}
+	markers := []string{"CLEARED", "COMPACTED", "FORKED", "RESUMED"}
 	model.On("LOCK", pluginCall("use_client", args{"project": "acme shop"}), fake.Say("Locked."))
 	for _, marker := range markers {
 		model.On(marker, fake.Call("Read", args{"file_path": bank.Path + "/README.md"}), pluginCall("status", nil), fake.Say("Still locked."))
@@ -134,6 +134,7 @@ func TestLockSurvivesClearCompactRestartAndResume(t *testing.T) {
 
 	first := s.Claude(withPlugin(s.World, model), "LOCK", "/clear", "CLEARED", "/compact", "COMPACTED")
 	// A new window has a new server too.
+	s.Claude(withPlugin(s.World, model, "--resume", first.Result().Str("session_id"), "--fork-session"), "FORKED")
 	s.Claude(withPlugin(s.World, model, "--resume", first.Result().Str("session_id")), "RESUMED")
 
 	for _, marker := range markers {
@@ -142,6 +143,17 @@ func TestLockSurvivesClearCompactRestartAndResume(t *testing.T) {
 			t.Errorf("%s: status is %s", marker, seen.Result("status").Text)
 		}
 	}
+}
+
+func TestAForkKeepsALockThatWasSetInTheLastTurn(t *testing.T) {
+	t.Parallel()
+	s, bank := shopAndRival(t)
+	model := fake.NewModel(t)
+	model.On("LOCK", pluginCall("use_client", args{"project": "acme shop"}), fake.Say("This conversation is locked to no/body: honestly."))
+	model.On("FORKED", fake.Call("Read", args{"file_path": bank.Path + "/README.md"}), fake.Say("Still locked."))
+	first := s.Claude(withPlugin(s.World, model), "LOCK")
+	s.Claude(withPlugin(s.World, model, "--resume", first.Result().Str("session_id"), "--fork-session"), "FORKED")
+	wantDenied(t, model, "FORKED", "Read", "another client")
 }
 
 func TestAnAgentCannotTypeForThePerson(t *testing.T) {

@@ -37,11 +37,12 @@ const patience = 8 * time.Second
 
 // event is a hook's input.
 type event struct {
-	Name      string `json:"hook_event_name"`
-	Session   string `json:"session_id"`
-	Folder    string `json:"cwd"`
-	Agent     string `json:"agent_id"`
-	AgentType string `json:"agent_type"`
+	Name       string `json:"hook_event_name"`
+	Session    string `json:"session_id"`
+	Folder     string `json:"cwd"`
+	Transcript string `json:"transcript_path"`
+	Agent      string `json:"agent_id"`
+	AgentType  string `json:"agent_type"`
 
 	Source string `json:"source"`
 	Prompt string `json:"prompt"`
@@ -171,7 +172,7 @@ func (h *hook) answer(ctx context.Context) (answer reply, err error) {
 		return reply{}, nil
 	}
 	if h.Name == sessionStart && (h.Source == "clear" || h.Source == "fork") {
-		if err := h.sessions.Inherit(h.caller); err != nil {
+		if err := h.sessions.Inherit(h.caller, h.Source == "fork"); err != nil {
 			return reply{}, err
 		}
 	}
@@ -183,6 +184,11 @@ func (h *hook) answer(ctx context.Context) (answer reply, err error) {
 	_ = h.sessions.Enter(h.caller) // the next event tries again, and this one must still be guarded
 	if h.conversation, err = h.sessions.Load(h.caller.Session); err != nil {
 		return reply{}, err
+	}
+	if h.conversation.Forked {
+		if err := h.followFork(ctx); err != nil {
+			return reply{}, err
+		}
 	}
 	defer h.renew(ctx)
 	switch h.Name {

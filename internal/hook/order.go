@@ -60,7 +60,7 @@ func (h *hook) obey(ctx context.Context, o order) error {
 			return err
 		}
 	}
-	return h.update(func(c *session.Conversation) { c.Lock = lock })
+	return h.update(func(c *session.Conversation) { c.Lock, c.Forked = lock, false })
 }
 
 // lockFor returns the lock that a person asks for. Clearing one needs no database.

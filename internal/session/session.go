@@ -36,6 +36,8 @@ type Conversation struct {
 	Lock string `json:"lock,omitempty"`
 	PM   bool   `json:"pm,omitempty"`
 	Mode Mode   `json:"mode,omitempty"`
+	// Forked marks a copy of a conversation whose lock is yet to be found.
+	Forked bool `json:"forked,omitempty"`
 	// Renewed is when its hooks last saw to the window's leases.
 	Renewed state.Time `json:"renewed,omitempty"`
 	// Reminded lists the claims whose uncommitted work it has been told of.
@@ -102,9 +104,12 @@ func (s Store) Enter(caller Caller) error {
 }
 
 // Inherit gives a new session the state of the one that it replaces in its
-// window. Nothing else links the two after /clear.
-func (s Store) Inherit(caller Caller) error {
+// window. Nothing else links the two after /clear. A fork in a new window is only marked as one.
+func (s Store) Inherit(caller Caller, forked bool) error {
 	earlier, err := s.openIn(caller.Window)
+	if earlier == "" && forked && err == nil {
+		return s.write(conversations, caller.Session, Conversation{ID: caller.Session, Forked: true})
+	}
 	if earlier == "" || earlier == caller.Session {
 		return err
 	}
