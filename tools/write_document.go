@@ -3,10 +3,6 @@ package tools
 import (
 	"context"
 	"fmt"
-
-	"github.com/gaffer-mcp/gaffer/internal/gate"
-	"github.com/gaffer-mcp/gaffer/internal/limit"
-	"github.com/gaffer-mcp/gaffer/state"
 )
 
 type writeIn struct {
@@ -32,9 +28,6 @@ func writeDocument() Tool {
 		if err != nil {
 			return out, err
 		}
-		if err := screenDeliverable(ctx, c, project, in); err != nil {
-			return out, err
-		}
 		out = writeOut{Project: project.String(), Next: "status"}
 		if out.Path, err = c.Ship.WriteDocument(ctx, c.Who, project, in.Kind, in.Title, in.Body); err != nil {
 			return out, err
@@ -49,19 +42,4 @@ func writeDocument() Tool {
 		}
 		return out, err
 	})
-}
-
-// screenDeliverable holds a document that goes to the client to the rules of a report.
-func screenDeliverable(ctx context.Context, c *Call, project state.Project, in writeIn) error {
-	if kind, _ := state.Choose("kind", in.Kind, "deliverable"); kind == "" {
-		return nil
-	}
-	if err := limit.Length("body", in.Body, limit.Document); err != nil {
-		return err
-	}
-	policy, err := c.Ship.Current(ctx, project)
-	if err != nil {
-		return err
-	}
-	return policy.Screen(ctx, gate.Outgoing{Name: "the deliverable", Text: in.Body + "\n" + in.Title})
 }

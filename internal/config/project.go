@@ -49,12 +49,9 @@ func (k *Kind) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// DefaultProject returns the settings of an empty gaffer.toml.
-func DefaultProject() Project { return Project{Kind: Software, Public: true} }
-
 // ParseProject reads the text of a gaffer.toml.
 func ParseProject(text string) (Project, error) {
-	p := DefaultProject()
+	p := Project{Kind: Software, Public: true}
 	if err := decode(ProjectFile, text, &p); err != nil {
 		return p, err
 	}
@@ -105,4 +102,16 @@ func (p Project) Render() (string, error) {
 		text = append(text, "\n# Nothing can be committed until there is a check, such as:\n# [[checks]]\n# run = 'make test'\n"...)
 	}
 	return header + string(text), err
+}
+
+// Sandbox is the [sandbox] table of gaffer.toml: what confined commands may use.
+type Sandbox struct {
+	// Always confines the project's commands in interactive work too.
+	Always bool `toml:"always,omitempty"`
+	// Hosts and Readable add to the package registries and the toolchains.
+	Hosts    []string `toml:"hosts,omitempty"`
+	Readable []string `toml:"readable,omitempty"`
+	// Allow and Deny change the programs that an agent's shell may start.
+	Allow []string `toml:"allow,omitempty"`
+	Deny  []string `toml:"deny,omitempty"`
 }

@@ -5,7 +5,8 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 // Folder is [Project] for a project in one folder of a repository, which may be its top. A
@@ -15,7 +16,7 @@ func Folder(repo fs.FS, dir string) (Found, error) {
 		return Project(repo)
 	}
 	members, _ := Members(repo, "") // what is wrong outside the folder is not this project's concern
-	if whole, err := Project(repo); err == nil && slices.ContainsFunc(whole.Checks, func(c Check) bool { return inside(dir, c.Dir) }) {
+	if whole, err := Project(repo); err == nil && slices.ContainsFunc(whole.Checks, func(c Check) bool { return disk.Under(dir, c.Dir) }) {
 		return whole.share(dir, members), nil
 	}
 	sub, err := fs.Sub(repo, dir)
@@ -38,14 +39,14 @@ func Folder(repo fs.FS, dir string) (Found, error) {
 func (whole Found) share(dir string, members []Member) (found Found) {
 	needed := map[string]bool{".": true, "": true}
 	for _, member := range slices.Backward(members) {
-		if inside(dir, member.Dir) || needed[member.Dir] {
+		if disk.Under(dir, member.Dir) || needed[member.Dir] {
 			for _, need := range member.Needs {
 				needed[need] = true
 			}
 		}
 	}
 	for _, c := range whole.Checks {
-		if inside(dir, c.Dir) || c.Builds && needed[c.Dir] {
+		if disk.Under(dir, c.Dir) || c.Builds && needed[c.Dir] {
 			c.Dir = cmp.Or(c.Dir, ".")
 			found.Checks = append(found.Checks, c)
 		}
@@ -56,5 +57,3 @@ func (whole Found) share(dir string, members []Member) (found Found) {
 	}
 	return found
 }
-
-func inside(dir, name string) bool { return strings.HasPrefix(name+"/", dir+"/") }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 // Worktree returns the local settings files that a project's checkout has, of which the caller
@@ -15,7 +16,7 @@ func Worktree(repo fs.FS, project string) (found config.Worktree) {
 	dirs := []string{".", path.Clean(project)}
 	members, _ := Members(repo, project) // Project reports what cannot be read
 	for _, member := range members {
-		if project == "" || inside(project, member.Dir) {
+		if project == "" || disk.Under(project, member.Dir) {
 			dirs = append(dirs, member.Dir)
 		}
 	}

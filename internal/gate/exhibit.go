@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -13,51 +11,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/state"
 )
-
-// Briefing is what an agent needs in order to review at a gate.
-type Briefing struct {
-	Criteria   []string `json:"criteria,omitempty"`
-	Files      []string `json:"files,omitempty" jsonschema:"What the change touches, or the gate covers"`
-	Flags      []string `json:"flags,omitempty" jsonschema:"Ways in which the change weakens the tests"`
-	Unproven   []string `json:"unproven,omitempty" jsonschema:"Known failures and flaky tests"`
-	Scenarios  []string `json:"scenarios,omitempty"`
-	Thresholds []string `json:"thresholds,omitempty"`
-	Proposal   string   `json:"proposal,omitempty" jsonschema:"Edits since the signed copy"`
-}
-
-// Briefing returns what a reviewer should look at. The flags come even once the
-// gate has passed, so that no reviewer signs without being told of them.
-func (p *Policy) Briefing(ctx context.Context, g Gate, work Work) (b Briefing, err error) {
-	if b.Proposal, err = p.Proposal(ctx, g); err != nil {
-		return b, err
-	}
-	if b.Flags, err = p.Flags(ctx, work); err != nil {
-		return b, err
-	}
-	if g.Name != Checks { // its own result has them
-		if b.Unproven, err = p.Caveats(ctx, work); err != nil {
-			return b, err
-		}
-	}
-	if g.Name == UI || g.Criteria {
-		if b.Scenarios, err = p.scenarios(ctx, work); err != nil {
-			return b, err
-		}
-	}
-	if result, err := p.verdict(ctx, g, work); !g.TakesVerdict() || result.Passed() || err != nil {
-		return b, err
-	}
-	for _, threshold := range g.Thresholds {
-		b.Thresholds = append(b.Thresholds, threshold.String())
-	}
-	if b.Files = g.Files; g.PerTask() {
-		b.Criteria, b.Files = work.Task.Criteria(), work.Task.Files
-	}
-	if work.Tree != "" {
-		b.Files, err = p.Repo().Changed(ctx, work.Base, work.Tree)
-	}
-	return b, err
-}
 
 // Exhibit is what a person is shown before they sign.
 type Exhibit struct {
@@ -89,63 +42,6 @@ func (p *Policy) Exhibit(ctx context.Context, g Gate, work Work, metrics state.M
 		exhibit.Env = recordEnvironment()
 	}
 	return exhibit, err
-}
-
-// gist is the second line of an exhibit, for a client that shows only the first few.
-// For the brief that is what it grants, with whatever is new first.
-func (p *Policy) gist(g Gate, work Work, s subject) string {
-	if g.PerTask() {
-		return fmt.Sprintf("\n%s: %s", work.Task.ID, work.Task.Title)
-	}
-	if g.Name != Brief {
-		return ""
-	}
-	proposed, _ := config.ParseProject(s.files[0].Content) // it has been found fit to sign
-	signed := grants(p.Settings)
-	var fresh, old []string
-	for _, grant := range grants(proposed) {
-		switch {
-		case slices.Contains(fresh, grant) || slices.Contains(old, grant):
-		case slices.Contains(signed, grant):
-			old = append(old, grant)
-		default:
-			fresh = append(fresh, grant)
-		}
-	}
-	if len(fresh)+len(old) == 0 {
-		return ""
-	}
-	return "\nIt lets gaffer " + limit.Clip(strings.Join(append(fresh, old...), "; "), limit.Criterion)
-}
-
-// grants lists what signing the settings lets gaffer do.
-func grants(settings config.Project) (all []string) {
-	for _, setup := range settings.Setup {
-		all = append(all, "run "+setup.Run)
-	}
-	checks := settings.Checks
-	for _, name := range slices.Sorted(maps.Keys(settings.Gates)) {
-		checks = slices.Concat(checks, settings.Gates[name].Checks)
-	}
-	for _, check := range checks {
-		all = append(all, "run "+check.Run)
-		if known := settings.KnownFailures[check.Label()]; len(known) > 0 {
-			all = append(all, "pass over the failures of "+state.Join(known))
-		}
-	}
-	if settings.App != nil {
-		all = append(all, "run "+settings.App.Run)
-	}
-	for _, name := range slices.Sorted(maps.Keys(settings.MCP)) {
-		all = append(all, "run "+settings.MCP[name])
-	}
-	for _, file := range settings.Worktree.Copy {
-		all = append(all, "copy "+file+" into worktrees")
-	}
-	for _, file := range settings.Worktree.CopyUnattended {
-		all = append(all, "show "+file+" to unattended agents")
-	}
-	return all
 }
 
 // Printable replaces the characters by which text could hide part of itself

@@ -110,25 +110,6 @@ func (p *Policy) Sign(ctx context.Context, who state.Actor, g Gate, work Work, d
 	})
 }
 
-// SignScope signs the scope of a task in the name of whoever filed or reworded
-// it, unless that is an unattended agent or the project wants more than they are. A block is never lifted this way.
-func (p *Policy) SignScope(ctx context.Context, tx *state.Tx, task state.Task) error {
-	g, err := p.Gate(Scope)
-	if err != nil || !g.Accepts(tx.Who) || tx.Who.Restricted {
-		return err
-	}
-	last, err := state.Optional(tx.LastSignature(ctx, p.Project.ID, task.ID, Scope))
-	if err != nil || last.Verdict == state.VerdictBlocked {
-		return err
-	}
-	work := Work{Task: task}
-	s, err := p.subject(g, work)
-	if err != nil {
-		return err
-	}
-	return p.store(ctx, tx, g, work, s, Decision{Verdict: state.VerdictApproved})
-}
-
 func (d Decision) check() error {
 	if strings.TrimSpace(d.Notes) == "" && (d.Verdict == state.VerdictConditions || d.Verdict == state.VerdictWaived) {
 		return fmt.Errorf("the verdict %s needs its reasons; say what they are in the notes", d.Verdict)
@@ -202,9 +183,14 @@ func (p *Policy) store(ctx context.Context, tx *state.Tx, g Gate, work Work, s s
 	if row.Env = d.Env; g.Name == Brief && d.Env == nil {
 		row.Env = recordEnvironment()
 	}
+	return addSignature(ctx, tx, row, s.files)
+}
+
+// addSignature stores a signature with a copy of the files that it covers.
+func addSignature(ctx context.Context, tx *state.Tx, row state.AddSignatureParams, files []state.SignedFile) error {
 	id, err := tx.AddSignature(ctx, row)
-	for i := 0; err == nil && i < len(s.files); i++ {
-		err = tx.AddSignedFile(ctx, id, s.files[i].Path, s.files[i].Content)
+	for i := 0; err == nil && i < len(files); i++ {
+		err = tx.AddSignedFile(ctx, id, files[i].Path, files[i].Content)
 	}
 	return err
 }

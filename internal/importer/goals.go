@@ -119,14 +119,6 @@ func (in intake) engineer(ctx context.Context, file stateFile) error {
 	}
 }
 
-// named returns the project that the options name, or else the only one.
-func (in intake) named(ctx context.Context) (state.Project, error) {
-	return in.studio.Project(ctx, state.Gaffer, in.options.Project, func() (string, error) {
-		all, err := in.studio.DB.Projects(ctx)
-		return "", cmp.Or(err, fmt.Errorf("there are several projects; give --project as one of: %s", state.Join(all)))
-	})
-}
-
 // projectAt returns the project that the options name, or else the one whose
 // repository is dir. For any other repository it returns one that is yet to be onboarded.
 func (in intake) projectAt(ctx context.Context, dir string) (state.Project, error) {

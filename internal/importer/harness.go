@@ -123,7 +123,7 @@ func (h harness) client(dir string) client {
 }
 
 func (h harness) project(dir string, kind config.Kind) project {
-	p := project{name: workspace.Slug(filepath.Base(dir)), kind: kind, elsewhere: "set SOURCE_ROOT_BASE in the checkout's .env"}
+	p := project{name: workspace.Slug(filepath.Base(dir)), kind: kind}
 	if h.base != "" {
 		p.repo = filepath.Join(h.base, filepath.Base(dir))
 	}

@@ -18,9 +18,7 @@ type project struct {
 	name string
 	kind config.Kind
 	// repo is where the source code is expected.
-	repo string
-	// elsewhere says how to have it looked for in another place.
-	elsewhere string
+	repo      string
 	documents []document
 	sprints   []sprintFile
 }

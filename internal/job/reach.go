@@ -12,6 +12,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/detect"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 // reach is what one check reads: the files, folders and patterns in it, or with none every file.
@@ -30,10 +31,7 @@ func (r reach) meets(folder string) bool {
 	})
 }
 
-func within(folder, name string) bool {
-	rest, ok := strings.CutPrefix(name, folder)
-	return folder == "." || ok && (rest == "" || rest[0] == '/')
-}
+func within(folder, name string) bool { return folder == "." || disk.Under(folder, name) }
 
 func (s Spec) folderOf(check config.Check) string { return cmp.Or(check.Dir, s.Folder, ".") }
 

@@ -56,7 +56,7 @@ type budget struct {
 // a [Halt] once a budget is spent. The task's own budget counts from since.
 func (q Queue) Reserve(ctx context.Context, project state.Project, run state.AddRunParams, since state.Time) (reserved state.Run, err error) {
 	err = proc.Await(ctx, nil, func() (bool, error) {
-		err := q.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) error {
+		err := q.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
 			run.StartedAt = tx.Now
 			if run.Allowance, err = q.allowance(ctx, tx, project, run, since); err != nil || run.Allowance < leastAllowance {
 				return err

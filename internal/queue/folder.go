@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/scan"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
@@ -119,7 +121,11 @@ func (q Queue) authorise(ctx context.Context, who state.Actor, project state.Pro
 	if err != nil {
 		return err
 	}
-	return policy.Sign(ctx, who, policy.Gates[0], gate.Work{}, gate.Decision{Verdict: state.VerdictApproved, Notes: gate.ByGoal})
+	brief, err := policy.Gate(gate.Brief)
+	if err != nil {
+		return err
+	}
+	return policy.Sign(ctx, who, brief, gate.Work{}, gate.Decision{Verdict: state.VerdictApproved, Notes: gate.ByGoal})
 }
 
 // importFiles commits the files of a folder whose repository has none yet,
@@ -148,4 +154,16 @@ func importFiles(ctx context.Context, policy *gate.Policy) error {
 		return err
 	}
 	return checkout.Unstage(ctx, nil)
+}
+
+// NameFolder returns a free name for a project of [OwnClient] in dir, unless no agent may be given that folder.
+func (q Queue) NameFolder(dir string, all []state.Project) (string, error) {
+	if home, _ := os.UserHomeDir(); config.Within(dir, home) || config.Within(dir, string(q.Config.Home)) || config.Within(string(q.Config.Home), dir) {
+		return "", fmt.Errorf("%s holds your home or gaffer's, or is inside gaffer's; give the project a folder of its own", dir)
+	}
+	name := cmp.Or(workspace.Slug(limit.Clip(filepath.Base(dir), limit.Name/2)), "project")
+	if slices.ContainsFunc(all, func(p state.Project) bool { return p.Client == OwnClient && p.Name == name }) {
+		name += "-" + state.Digest(dir)[:6]
+	}
+	return name, nil
 }

@@ -109,62 +109,6 @@ func (q Queue) present(ctx context.Context, project state.Project, o *Overview) 
 	return len(ready) > 0, err
 }
 
-// GoalView is where a goal stands.
-type GoalView struct {
-	ID     string `json:"id"`
-	Goal   string `json:"goal"`
-	Branch string `json:"branch"`
-	// State is running, met or stopped.
-	State string `json:"state"`
-	Phase string `json:"phase,omitempty"`
-	Cycle int64  `json:"cycle"`
-	// Score is the latest review's, and Streak how many in a row were high enough.
-	Score   int     `json:"score"`
-	Streak  int     `json:"streak"`
-	Dollars float64 `json:"cost_usd"`
-	Outcome string  `json:"outcome,omitempty"`
-}
-
-// Figures gives the cycle, score and cost, leaving out what there is none of yet.
-func (g GoalView) Figures() (text string) {
-	if g.Cycle > 0 {
-		text = fmt.Sprintf("cycle %d, ", g.Cycle)
-	}
-	if g.Score > 0 {
-		text += fmt.Sprintf("score %d, ", g.Score)
-	}
-	return text + fmt.Sprintf("$%.2f spent", g.Dollars)
-}
-
-// ViewGoal returns where a goal stands.
-func (q Queue) ViewGoal(ctx context.Context, project state.Project, goal state.Goal) (GoalView, error) {
-	sprint, err := q.DB.Sprint(ctx, goal.SprintID)
-	if err != nil {
-		return GoalView{}, err
-	}
-	view := GoalView{ID: sprint.Ref(project), Goal: sprint.Goal, Branch: sprint.Branch, Cycle: goal.Cycle}
-	switch {
-	case goal.MetAt != 0:
-		view.State, view.Outcome = "met", goal.Outcome
-	case proc.Alive(goal.Process) && goal.Outcome == "":
-		view.State, view.Phase = "running", goal.Phase
-	default:
-		view.State, view.Outcome = "stopped", cmp.Or(goal.Outcome, "its process ended; starting it again resumes it")
-	}
-	policy, err := q.Policy(ctx, q.DB.Queries, project)
-	if err != nil {
-		return view, err
-	}
-	streak, err := policy.Streak(ctx, goal, "")
-	if err != nil {
-		return view, err
-	}
-	view.Score, view.Streak = streak.Score, streak.Length
-	spent, err := q.DB.SpentOnSprint(ctx, goal.SprintID)
-	view.Dollars = Cents(spent)
-	return view, err
-}
-
 func (q Queue) recentGoals(ctx context.Context, project state.Project, since state.Time) (views []GoalView, err error) {
 	goals, err := q.DB.Goals(ctx, project.ID)
 	for _, goal := range goals {
@@ -175,55 +119,4 @@ func (q Queue) recentGoals(ctx context.Context, project state.Project, since sta
 		}
 	}
 	return views, err
-}
-
-// Labour is what the workers have done on one task.
-type Labour struct {
-	Phase   string    `json:"phase"`
-	Round   int64     `json:"round" jsonschema:"Times that it went back to the executor"`
-	Plan    string    `json:"plan,omitempty"`
-	Dollars float64   `json:"cost_usd"`
-	Runs    []RunView `json:"runs,omitempty" jsonschema:"The latest ones"`
-}
-
-// RunView is one launch of an agent.
-type RunView struct {
-	Phase   string  `json:"phase"`
-	Role    string  `json:"role"`
-	Ending  string  `json:"ending"`
-	Dollars float64 `json:"cost_usd"`
-	Tokens  int64   `json:"tokens"`
-	Seconds int64   `json:"seconds"`
-}
-
-// Delivered reports whether a task has been delivered since its progress began.
-func Delivered(task state.Task, progress state.Progress) bool {
-	return task.DeliveredAt > progress.StartedAt
-}
-
-// Labour returns the workers' progress with a task, or nil if none has had it.
-func (q Queue) Labour(ctx context.Context, task state.Task) (*Labour, error) {
-	if !task.Confined {
-		return nil, nil //nolint:nilnil // most tasks are not unattended
-	}
-	progress, err := state.Optional(q.DB.Progress(ctx, task.ID))
-	if err != nil {
-		return nil, err
-	}
-	labour := &Labour{Phase: progress.Phase, Round: progress.Rounds, Plan: limit.Clip(progress.Plan, limit.Criterion)}
-	if Delivered(task, progress) {
-		labour.Phase = "delivered"
-	}
-	runs, err := q.DB.TaskRuns(ctx, task.ID)
-	for i, run := range runs {
-		if labour.Dollars += run.Dollars; i >= len(runs)-mostShown {
-			labour.Runs = append(labour.Runs, RunView{
-				Phase: run.Phase, Role: run.Role, Ending: cmp.Or(run.Ending, "running"), Dollars: Cents(run.Dollars),
-				Tokens:  run.InputTokens + run.OutputTokens + run.CachedTokens,
-				Seconds: int64(cmp.Or(run.EndedAt, state.Now())-run.StartedAt) / 1000,
-			})
-		}
-	}
-	labour.Dollars = Cents(labour.Dollars)
-	return labour, err
 }

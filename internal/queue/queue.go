@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
@@ -56,8 +57,9 @@ func (q Queue) inScope(ctx context.Context, who state.Actor, scope, kind, detail
 	})
 }
 
+// within reports whether a scope takes in a client or a client/project.
 func within(scope, name string) bool {
-	return scope == Everywhere || scope == name || len(name) > len(scope) && name[:len(scope)+1] == scope+"/"
+	return scope == Everywhere || strings.HasPrefix(name+"/", scope+"/")
 }
 
 // Paused says why no unattended work may start in a project, or nothing if it may.

@@ -18,6 +18,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
+	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -156,7 +157,7 @@ func (a *arrival) admit(table string, row state.Row, paths []string) error {
 	case "sprints":
 		// A sprint that was taken over from another tool lists its tasks by that tool's ids.
 		i := slices.IndexFunc(a.Projects, func(p state.Project) bool { return int64(p.ID) == row.Int("project_id") })
-		if i >= 0 && row.Text("plan") != "imported" {
+		if i >= 0 && row.Text("plan") != studio.ImportedPlan {
 			sprint := state.Sprint{Kind: state.SprintKind(row.Text("kind")), Number: row.Int("number")}
 			a.sprintFiles = append(a.sprintFiles, path.Join("projects", a.Projects[i].Name, "sprints", sprint.Name()+".md"))
 			row["document"] = a.renumber(row.Text("document"))

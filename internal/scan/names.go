@@ -29,12 +29,12 @@ func newNameFinder(names, allow []string) *nameFinder {
 	f := new(nameFinder)
 	allowed := map[string]bool{"": true}
 	for _, word := range allow {
-		parts := words(word)
+		parts := wordsOf(word)
 		allowed[strings.Join(parts, "")] = true
 		f.root.add(parts).allowed = true
 	}
 	for _, name := range names {
-		if parts := words(name); !allowed[strings.Join(parts, "")] {
+		if parts := wordsOf(name); !allowed[strings.Join(parts, "")] {
 			f.root.add(parts).name = name
 		}
 	}
@@ -122,5 +122,5 @@ func byChance(text string, m match, binary bool) bool {
 	encoded := func(r rune) bool { return isNameRune(r) && r != '.' || r == '+' || r == '/' }
 	token := before[len(strings.TrimRightFunc(before, encoded)):] + " " +
 		after[:len(after)-len(strings.TrimLeftFunc(after, encoded))]
-	return len(token) >= 24 && len(token) < 3*len(words(token))
+	return len(token) >= 24 && len(token) < 3*len(wordsOf(token))
 }

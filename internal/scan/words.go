@@ -78,8 +78,8 @@ func endsInEscape(text string) bool {
 	return n >= 2 && text[n-2] == '\\' && strings.IndexByte("nrt", text[n-1]) >= 0
 }
 
-// words splits text into folded words.
-func words(text string) []string {
+// wordsOf splits text into folded words.
+func wordsOf(text string) []string {
 	var all []string
 	for i, r := range text {
 		if class := classOf(r); class == separator || class == accent {

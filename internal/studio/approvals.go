@@ -1,8 +1,10 @@
 package studio
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
@@ -99,4 +101,20 @@ func (s *Studio) AtGate(ctx context.Context, who state.Actor, project state.Proj
 		work, err = policy.Work(ctx, task)
 	}
 	return policy, g, work, err
+}
+
+// ApprovalsOn is [Studio.Approvals] for one task, however far down the queue it is.
+func (s *Studio) ApprovalsOn(ctx context.Context, policy *gate.Policy, task state.Task) (approvals []Approval, err error) {
+	for _, g := range policy.Gates {
+		if !g.NeedsPerson() || !g.PerTask() || task.State != state.Active && !strings.HasPrefix(task.Waits, gate.Named(g.Name)) {
+			continue
+		}
+		for _, work := range worksAt(ctx, policy, g, task) {
+			due, failure := policy.Due(ctx, g, work)
+			if err = cmp.Or(err, failure); due {
+				approvals = append(approvals, Approval{Gate: g, Work: work})
+			}
+		}
+	}
+	return approvals, err
 }

@@ -51,6 +51,11 @@ func (s *Studio) WriteDocument(ctx context.Context, who state.Actor, project sta
 	if err := cmp.Or(limit.Length("title", title, limit.Title), limit.Length("body", body, limit.Document), s.checkBody(kind, body)); err != nil {
 		return "", err
 	}
+	if kind == "deliverable" {
+		if err := s.screenDeliverable(ctx, project, title, body); err != nil {
+			return "", err
+		}
+	}
 	unlock, err := proc.Lock(ctx, s.Config.Home.Lock("documents", project.ID))
 	if err != nil {
 		return "", err
@@ -83,6 +88,15 @@ func (s *Studio) checkBody(kind, body string) (err error) {
 		_, err = workspace.ParseBOM(gate.BOMFile, []byte(text))
 	}
 	return err
+}
+
+// screenDeliverable holds a document that goes to the client to the rules of a report.
+func (s *Studio) screenDeliverable(ctx context.Context, project state.Project, title, body string) error {
+	policy, err := s.Current(ctx, project)
+	if err != nil {
+		return err
+	}
+	return policy.Screen(ctx, gate.Outgoing{Name: "the deliverable", Text: body + "\n" + title})
 }
 
 // fileSlug makes a title a file's name. A long one is cut, so that in any script
@@ -136,4 +150,19 @@ func (s *Studio) documentName(ctx context.Context, project state.Project, kind, 
 		highest++
 	}
 	return path.Join(folder, fmt.Sprintf("%04d-%s.md", highest, slug)), nil
+}
+
+// briefFile returns where a project's new brief goes. The client's brief
+// covers all of its projects, so once there are several, each writes its own beside it.
+func (s *Studio) briefFile(ctx context.Context, project state.Project, body string) (string, error) {
+	dir := s.Config.Home.Workspace(project)
+	if _, err := os.Stat(filepath.Join(dir, gate.ProjectBriefFile)); err == nil {
+		return gate.ProjectBriefFile, nil
+	}
+	all, err := s.DB.Projects(ctx)
+	shared := slices.ContainsFunc(all, func(p state.Project) bool { return p.Client == project.Client && p.Name != project.Name })
+	if current, _ := os.ReadFile(filepath.Join(dir, gate.ClientBriefFile)); shared && string(current) != body {
+		return gate.ProjectBriefFile, err
+	}
+	return gate.ClientBriefFile, err
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// importedPlan stands in an imported sprint for the digest of its plan.
-const importedPlan = "imported"
+// ImportedPlan stands in an imported sprint for the digest of its plan.
+const ImportedPlan = "imported"
 
 // importedRow is a backlog row that was typed before gaffer knew the sprint.
 type importedRow struct {
@@ -69,7 +69,7 @@ func closedAsTyped(typed workspace.Sprint) bool {
 // keepAsImported words the facts about an imported sprint as its file does: by
 // the old ids, and with each value as it was typed until gaffer changes it.
 func (s *Studio) keepAsImported(ctx context.Context, sprint state.Sprint, facts *workspace.Sprint) error {
-	if sprint.Plan != importedPlan {
+	if sprint.Plan != ImportedPlan {
 		return nil
 	}
 	typed, err := workspace.ParseSprint([]byte(sprint.Document))

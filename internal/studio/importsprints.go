@@ -92,7 +92,7 @@ func (s *Studio) admit(ctx context.Context, project state.Project, last state.Sp
 	switch {
 	case err != nil:
 		return err
-	case known.Plan == importedPlan:
+	case known.Plan == ImportedPlan:
 		if o.Sprint, o.Known = known, true; known.Document != string(o.Raw) {
 			o.note("it has changed since it was imported, and gaffer goes by its own copy; make the change with update_task")
 		}
@@ -181,7 +181,7 @@ func (c *Change) addImportedSprint(ctx context.Context, o *OldSprint) (err error
 	dated := o.Sprint
 	o.Sprint, err = c.AddImportedSprint(ctx, state.AddImportedSprintParams{
 		ProjectID: dated.ProjectID, Number: dated.Number, Goal: limit.Clip(cmp.Or(oneLine(o.typed.Goal), dated.Name()), limit.Title),
-		Branch: dated.Branch, Head: dated.Head, Plan: importedPlan, Document: string(o.Raw), CreatedAt: dated.CreatedAt,
+		Branch: dated.Branch, Head: dated.Head, Plan: ImportedPlan, Document: string(o.Raw), CreatedAt: dated.CreatedAt,
 		ClosedAt: dated.ClosedAt,
 	})
 	return cmp.Or(err, c.Note(ctx, 0, "imported", dated.Name()))

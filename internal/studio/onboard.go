@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -126,54 +125,6 @@ func (e Engagement) check() error {
 	)
 }
 
-// writeSettings writes gaffer.toml, unless it exists and the engagement changes nothing in it.
-func (s *Studio) writeSettings(ctx context.Context, project state.Project, e Engagement) (config.Project, error) {
-	path := filepath.Join(s.Config.Home.Workspace(project), config.ProjectFile)
-	text, err := workspace.ReadText(path)
-	fresh := errors.Is(err, fs.ErrNotExist)
-	if err != nil && !fresh {
-		return config.Project{}, err
-	}
-	before, err := config.ParseProject(text)
-	if err != nil {
-		return before, err
-	}
-	settings := before
-	if e.Kind != "" {
-		_ = settings.Kind.UnmarshalText([]byte(e.Kind)) // checked already
-	}
-	if e.Public != nil {
-		settings.Public = *e.Public
-	}
-	if e.Checks != nil {
-		settings.Checks = nil
-		for _, command := range e.Checks {
-			settings.Checks = append(settings.Checks, config.Check{Run: command})
-		}
-	}
-	if fresh || e.Checks == nil && len(settings.Checks) == 0 {
-		if err := detectInto(&settings, project, e.Checks == nil); err != nil {
-			return settings, err
-		}
-	}
-	if fresh {
-		if settings.Worktree, err = detectWorktree(ctx, project); err != nil {
-			return settings, err
-		}
-	}
-	// Known failures go with the check that they were signed for.
-	if e.Checks != nil && !reflect.DeepEqual(before.Checks, settings.Checks) {
-		settings.KnownFailures = nil
-	}
-	if !fresh && reflect.DeepEqual(before, settings) {
-		return settings, nil
-	}
-	if text, err = settings.Render(); err != nil {
-		return settings, err
-	}
-	return settings, workspace.Write(path, text)
-}
-
 func (s *Studio) writeWorkspace(ctx context.Context, project state.Project, e Engagement) error {
 	dir := s.Config.Home.Workspace(project)
 	for _, folder := range []string{"specs", "sprints", "design", "deliverables", "qa"} {
@@ -206,21 +157,6 @@ func (s *Studio) writeBrief(ctx context.Context, project state.Project, body str
 		return err
 	}
 	return workspace.Write(filepath.Join(s.Config.Home.Workspace(project), name), body)
-}
-
-// briefFile returns where a project's new brief goes. The client's brief
-// covers all of its projects, so once there are several, each writes its own beside it.
-func (s *Studio) briefFile(ctx context.Context, project state.Project, body string) (string, error) {
-	dir := s.Config.Home.Workspace(project)
-	if _, err := os.Stat(filepath.Join(dir, gate.ProjectBriefFile)); err == nil {
-		return gate.ProjectBriefFile, nil
-	}
-	all, err := s.DB.Projects(ctx)
-	shared := slices.ContainsFunc(all, func(p state.Project) bool { return p.Client == project.Client && p.Name != project.Name })
-	if current, _ := os.ReadFile(filepath.Join(dir, gate.ClientBriefFile)); shared && string(current) != body {
-		return gate.ProjectBriefFile, err
-	}
-	return gate.ClientBriefFile, err
 }
 
 func writeIfAbsent(path, content string) error {

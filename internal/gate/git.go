@@ -3,7 +3,6 @@ package gate
 import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/git"
-	"github.com/gaffer-mcp/gaffer/state"
 )
 
 // Git returns a checkout as the project drives it: with the programs on the
@@ -15,13 +14,3 @@ func (p *Policy) Git(checkout git.Repo) git.Repo {
 
 // Author returns whom the client's commits are by, if config.toml says.
 func (p *Policy) Author() config.Author { return p.keeper.Config.Clients[p.Project.Client].Author }
-
-// Escaped returns the gates that guard a task as it was, and would not guard it as it is to be.
-func (p *Policy) Escaped(was, is state.Task) (names []string) {
-	for _, g := range p.Gates {
-		if g.appliesTo(was) && !g.appliesTo(is) {
-			names = append(names, g.Name)
-		}
-	}
-	return names
-}
