@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -54,7 +55,7 @@ func missingMetric(g Gate, threshold config.Threshold) error {
 // answerEach pairs each criterion with the answer that repeats its text or
 // gives its number. Answers to anything else are kept, after those.
 func answerEach(criteria []string, given state.Answers) (state.Answers, error) {
-	plain := func(text string) string { return strings.TrimRight(strings.Join(strings.Fields(text), " "), ".") }
+	plain := func(text string) string { return strings.TrimRight(words.OneLine(text), ".") }
 	rest := slices.Clone(given)
 	var answers state.Answers
 	var unanswered []string

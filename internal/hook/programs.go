@@ -1,10 +1,10 @@
 package hook
 
 import (
-	"os"
 	"slices"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/shell"
 )
 
@@ -66,7 +66,7 @@ func written(c shell.Command) (files []shell.Word) {
 	case name == "tee":
 		files = append(files, operands(c)...)
 	case name == "sed" && hasOption(c, "i", "--in-place"): // one operand is its script
-		files = append(files, slices.DeleteFunc(operands(c), func(word shell.Word) bool { return !slices.ContainsFunc(paths(c.Dirs, word), exists) })...)
+		files = append(files, slices.DeleteFunc(operands(c), func(word shell.Word) bool { return !slices.ContainsFunc(paths(c.Dirs, word), disk.Exists) })...)
 	}
 	return slices.DeleteFunc(files, func(file shell.Word) bool { return strings.HasPrefix(file.Text, "/dev/") })
 }
@@ -90,15 +90,12 @@ func roots(c shell.Command) []shell.Word {
 		return nil
 	}
 	// Some operands are the values of options. With no path among them, the search starts here.
-	if slices.ContainsFunc(given, func(word shell.Word) bool { return word.Dynamic || slices.ContainsFunc(paths(c.Dirs, word), exists) }) {
+	if slices.ContainsFunc(given, func(word shell.Word) bool {
+		return word.Dynamic || slices.ContainsFunc(paths(c.Dirs, word), disk.Exists)
+	}) {
 		return given
 	}
 	return here
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // operands returns the arguments that are not options.

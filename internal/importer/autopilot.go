@@ -11,6 +11,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -72,7 +73,7 @@ func (in intake) autopilot(ctx context.Context, file stateFile) error {
 	}
 	in.didFile(project, filed)
 	if len(old.Completed) > 0 {
-		in.note(file.path, "left out %s", count(len(old.Completed), "completed task"))
+		in.note(file.path, "left out %s", words.Count(len(old.Completed), "completed task"))
 	}
 	return in.offerToWorkers(ctx, project, waiting)
 }
@@ -130,7 +131,7 @@ func (in intake) offerToWorkers(ctx context.Context, project state.Project, ids 
 	slices.Sort(ids) // the server's queue could hold one issue twice
 	given, err := in.studio.HandOver(ctx, state.Gaffer, project, slices.Compact(ids))
 	idle, idleErr := in.studio.Idle(ctx, project)
-	in.did("%s: %s given to the workers", project, count(len(given), "task"))
+	in.did("%s: %s given to the workers", project, words.Count(len(given), "task"))
 	in.Next = "Next: " + cmp.Or(idle, "gaffer progress")
 	return cmp.Or(err, idleErr)
 }

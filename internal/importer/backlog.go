@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -63,7 +64,7 @@ func (in intake) backlog(ctx context.Context, items []workspace.Item) error {
 func (in intake) didFile(project state.Project, filed map[state.TaskState]int) {
 	for _, s := range state.TaskStates() {
 		if filed[s] > 0 {
-			in.did("%s: %s", project, count(filed[s], string(s)+" task"))
+			in.did("%s: %s", project, words.Count(filed[s], string(s)+" task"))
 		}
 	}
 }

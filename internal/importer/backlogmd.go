@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/disk"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 )
 
@@ -17,7 +19,7 @@ func backlogFolder(dir string) string {
 	for _, name := range []string{"backlog", ".backlog", "."} {
 		folder := filepath.Join(dir, name)
 		entries, _ := os.ReadDir(filepath.Join(folder, "tasks")) // with none it is not that folder
-		configured := exists(filepath.Join(folder, "config.yml")) && exists(filepath.Join(folder, "completed"))
+		configured := disk.Exists(filepath.Join(folder, "config.yml")) && disk.Exists(filepath.Join(folder, "completed"))
 		if configured || slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.Contains(e.Name(), " - ") && filepath.Ext(e.Name()) == ".md" }) {
 			return folder
 		}
@@ -50,7 +52,7 @@ func (in intake) backlogMD(ctx context.Context, dir string) error {
 		}
 	}
 	if archived := files(filepath.Join(dir, "archive", "tasks"), in.Log); len(archived) > 0 {
-		in.note(filepath.Join(dir, "archive"), "left out %s", count(len(archived), "archived task"))
+		in.note(filepath.Join(dir, "archive"), "left out %s", words.Count(len(archived), "archived task"))
 	}
 	spellIDs(items)
 	return in.backlog(ctx, items)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 )
 
@@ -55,7 +56,7 @@ func (in intake) beads(ctx context.Context, file stateFile) error {
 		}
 	}
 	if other > 0 {
-		in.note(file.path, "left out %s that beads has deleted or does not count as work", count(other, "line"))
+		in.note(file.path, "left out %s that beads has deleted or does not count as work", words.Count(other, "line"))
 	}
 	return in.backlog(ctx, items)
 }

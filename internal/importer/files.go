@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
+
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 // child returns the path of a name in dir, in whatever letter case it has there.
@@ -21,11 +23,6 @@ func child(dir, name string) string {
 		name = entries[i].Name()
 	}
 	return filepath.Join(dir, name)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // files lists the documents under dir. It follows no link, which could lead to
@@ -44,7 +41,7 @@ func files(dir string, log *Log, except ...string) (found []document) {
 		case slices.Contains(except, proper), strings.EqualFold(name, "sprints/CURRENT"), entry.Name() == ".gitkeep", entry.Name() == ".DS_Store":
 		case entry.Name()[0] == '.':
 			log.skip(from, "it is hidden, and may hold settings or tokens")
-		case entry.IsDir() && (entry.Name() == "node_modules" || exists(filepath.Join(from, ".git"))):
+		case entry.IsDir() && (entry.Name() == "node_modules" || disk.Exists(filepath.Join(from, ".git"))):
 			log.skip(from, "it is source code, which stays where it is")
 		case entry.IsDir():
 			return nil

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
@@ -125,7 +126,7 @@ func (in intake) projectAt(ctx context.Context, dir string) (state.Project, erro
 	if in.options.Project != "" {
 		return in.named(ctx)
 	}
-	if !filepath.IsAbs(dir) || !exists(filepath.Join(dir, ".git")) {
+	if !filepath.IsAbs(dir) || !disk.Exists(filepath.Join(dir, ".git")) {
 		return state.Project{}, fmt.Errorf("there is no git repository at %.200q; put the project's there, or onboard it and give --project", dir)
 	}
 	all, err := in.studio.DB.Projects(ctx)

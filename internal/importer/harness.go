@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 )
 
@@ -22,7 +23,7 @@ func isHarness(dir string) bool {
 	entries, _ := os.ReadDir(clients) // with none it is no harness
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		folder := filepath.Join(clients, entry.Name())
-		return exists(child(folder, "brief.md")) || exists(child(folder, "projects"))
+		return disk.Exists(child(folder, "brief.md")) || disk.Exists(child(folder, "projects"))
 	})
 }
 

@@ -65,13 +65,6 @@ type intake struct {
 	*Log
 }
 
-func count(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
-}
-
 // named returns the project that the options name, or else the only one.
 func (in intake) named(ctx context.Context) (state.Project, error) {
 	return in.studio.Project(ctx, state.Gaffer, in.options.Project, func() (string, error) {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -37,7 +38,7 @@ func keyRows(items []workspace.Item) {
 	bare := func(id string) string { return strings.ToUpper(strings.TrimPrefix(id, "#")) }
 	byID, byTitle, seen := map[string]string{}, map[string]string{}, map[string]int{}
 	for i, item := range items {
-		title := strings.ToLower(strings.Join(strings.Fields(item.Title), " "))
+		title := strings.ToLower(words.OneLine(item.Title))
 		if seen[title]++; !tracked.MatchString(item.ID) {
 			items[i].ID = "ROW-" + state.Digest(title, fmt.Sprint(seen[title]))[:12]
 		}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
@@ -49,7 +50,7 @@ func stateFileIn(dir string) (string, error) {
 	var found []string
 	for _, format := range stateFormats() {
 		for _, place := range format.places {
-			if path := filepath.Join(dir, place); exists(path) {
+			if path := filepath.Join(dir, place); disk.Exists(path) {
 				found = append(found, path)
 			}
 		}

@@ -9,10 +9,12 @@ import (
 	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/scan"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -56,7 +58,7 @@ func (in intake) copyAll(owner, things, dir string, documents []document) {
 		}
 	}
 	if total > 0 {
-		in.did("%s: %s", owner, count(total, things))
+		in.did("%s: %s", owner, words.Count(total, things))
 	}
 }
 
@@ -73,7 +75,7 @@ func (in intake) project(ctx context.Context, c client, p project) error {
 
 // onboard refuses a project whose code is not found, rather than start an empty repository for it.
 func (in intake) onboard(ctx context.Context, c client, p project) (state.Project, error) {
-	if !exists(p.repo) {
+	if !disk.Exists(p.repo) {
 		return state.Project{}, fmt.Errorf("the project and its sprints wait for its repository, which is not at %s. "+
 			"Put it there, or set SOURCE_ROOT_BASE in the checkout's .env, "+
 			`or run: gaffer call onboard_client '{"client": %q, "project": %q, "repo": "PATH OR URL"}' (with no repo it starts a new one). `+
@@ -131,9 +133,9 @@ func (in intake) sprints(ctx context.Context, project state.Project, files []spr
 			continue
 		case o.Known:
 		case o.Sprint.Open():
-			in.did("%s: %s, open on the branch %s", name, count(o.Tasks, "task"), o.Sprint.Branch)
+			in.did("%s: %s, open on the branch %s", name, words.Count(o.Tasks, "task"), o.Sprint.Branch)
 		default:
-			in.did("%s: %s, closed", name, count(o.Tasks, "task"))
+			in.did("%s: %s, closed", name, words.Count(o.Tasks, "task"))
 		}
 		for _, note := range o.Notes {
 			in.note(paths[o.Number], "%s", note)

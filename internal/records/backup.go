@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -109,7 +110,7 @@ func unpackHome(ctx context.Context, archive *unpacker, home config.Home) (r Res
 	if err != nil {
 		return r, err
 	}
-	if !exists(home.Database()) {
+	if !disk.Exists(home.Database()) {
 		return r, errors.New("it holds no database; give another copy")
 	}
 	db, err := state.Open(ctx, home.Database())
@@ -118,9 +119,4 @@ func unpackHome(ctx context.Context, archive *unpacker, home config.Home) (r Res
 	}
 	r.Projects, err = db.Projects(ctx)
 	return r, cmp.Or(err, db.Check(ctx), db.Close())
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
@@ -91,7 +92,7 @@ func (a *arrival) unpack(ctx context.Context, db *state.DB, archive *unpacker) e
 		return fmt.Errorf("%.80q cannot be a client's name", a.Client)
 	case known.Name != "":
 		return fmt.Errorf("there is a client %s already, and an import overwrites nothing; to have both, first run gaffer rename %[1]s NAME", a.Client)
-	case exists(a.home.Client(a.Client)):
+	case disk.Exists(a.home.Client(a.Client)):
 		return fmt.Errorf("%s is in the way; move it aside", a.home.Client(a.Client))
 	}
 	return archive.into(ctx, a.scratch, func(name, link string) bool {
@@ -224,7 +225,7 @@ func (a *arrival) place(name, to string) error {
 
 // move renames a file or folder, if there is one, making the folders above its new place.
 func move(from, to string) error {
-	if !exists(from) {
+	if !disk.Exists(from) {
 		return nil
 	}
 	return cmp.Or(os.MkdirAll(filepath.Dir(to), 0o700), os.Rename(from, to))

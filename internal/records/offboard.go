@@ -11,6 +11,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -47,7 +48,7 @@ func PlanDeparture(ctx context.Context, s ship.Ship, typed string, discard bool)
 			}
 		}
 	}
-	d.Secrets = slices.DeleteFunc(secretsOf(s.Config.Home, d.Client), func(path string) bool { return !exists(path) })
+	d.Secrets = slices.DeleteFunc(secretsOf(s.Config.Home, d.Client), func(path string) bool { return !disk.Exists(path) })
 	return d, nil
 }
 

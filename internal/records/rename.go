@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -25,7 +26,7 @@ func Rename(ctx context.Context, s ship.Ship, who state.Actor, typed, title stri
 	if err != nil {
 		return Mended{}, err
 	}
-	title = strings.Join(strings.Fields(title), " ")
+	title = words.OneLine(title)
 	home, to := s.Config.Home, workspace.Slug(title)
 	if err := cmp.Or(limit.Length("the name", title, limit.Name), refuseRename(ctx, s, from, to), refuseBusy(ctx, s, projects)); err != nil {
 		return Mended{}, err
@@ -35,7 +36,7 @@ func Rename(ctx context.Context, s ship.Ship, who state.Actor, typed, title stri
 	}
 	if old, next := folders(from), folders(to); from != to {
 		for i := range old {
-			if exists(old[i]) && exists(next[i]) {
+			if disk.Exists(old[i]) && disk.Exists(next[i]) {
 				return Mended{}, fmt.Errorf("%s is in the way of %s; move it aside, or choose another name", next[i], old[i])
 			}
 		}

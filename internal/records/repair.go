@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
@@ -77,7 +78,7 @@ func refuseStranger(ctx context.Context, s ship.Ship, project state.Project, rep
 func followWorktrees(ctx context.Context, tx *state.Tx, project state.Project, dir string) error {
 	claims, err := tx.ProjectClaims(ctx, project.ID)
 	for _, claim := range claims {
-		if now := filepath.Join(dir, filepath.Base(claim.Worktree)); !claim.InPlace() && !exists(claim.Worktree) && exists(now) {
+		if now := filepath.Join(dir, filepath.Base(claim.Worktree)); !claim.InPlace() && !disk.Exists(claim.Worktree) && disk.Exists(now) {
 			err = cmp.Or(err, tx.Relocate(ctx, claim.Worktree, now))
 		}
 	}
@@ -93,7 +94,7 @@ func reconnect(ctx context.Context, s ship.Ship, chosen func(state.Project) bool
 		entries, _ := os.ReadDir(s.Config.Worktrees(project)) // absent until the first claim
 		for _, entry := range entries {
 			dir := filepath.Join(s.Config.Worktrees(project), entry.Name())
-			if entry.IsDir() && filepath.Ext(dir) != ".cache" && exists(filepath.Join(dir, ".git")) {
+			if entry.IsDir() && filepath.Ext(dir) != ".cache" && disk.Exists(filepath.Join(dir, ".git")) {
 				dirs = append(dirs, dir)
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // Flag is an edit that may let the checks pass without the work being right.
@@ -59,14 +61,14 @@ func (ed *edit) testFlags(gained map[string]int, assertions int) []string {
 		}
 	}
 	if len(lost) > 0 {
-		flags = append(flags, count(len(lost), "test case")+" removed: "+excerpt(lost))
+		flags = append(flags, words.Count(len(lost), "test case")+" removed: "+excerpt(lost))
 	}
 	moved := len(lost) < len(ed.lost) && assertions >= 0
 	if ed.assertions < 0 && !moved {
-		flags = append(flags, count(-ed.assertions, "assertion")+" removed")
+		flags = append(flags, words.Count(-ed.assertions, "assertion")+" removed")
 	}
 	if len(ed.skips) > 0 {
-		flags = append(flags, count(len(ed.skips), "skip")+" added: "+excerpt(ed.skips))
+		flags = append(flags, words.Count(len(ed.skips), "skip")+" added: "+excerpt(ed.skips))
 	}
 	return flags
 }
@@ -83,13 +85,6 @@ func (ed *edit) settingsFlags() []string {
 		return []string{ed.settings.what + " moved from " + ed.from}
 	}
 	return []string{ed.settings.what + " changed"}
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // excerpt shortens a list to what fits in a line of a pull request.

@@ -15,6 +15,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -137,7 +138,7 @@ func (s *Studio) writeWorkspace(ctx context.Context, project state.Project, e En
 		return err
 	}
 	readme := fmt.Sprintf("# %s\n\nbrief.md is what the client asked for. Each folder under projects/ holds one project's\n"+
-		"settings and documents; its source code stays in its own repository.\n", strings.Join(strings.Fields(e.Client), " "))
+		"settings and documents; its source code stays in its own repository.\n", words.OneLine(e.Client))
 	err = cmp.Or(
 		writeIfAbsent(filepath.Join(s.Config.Home.Client(project.Client), "README.md"), readme),
 		writeIfAbsent(filepath.Join(dir, gate.ClientBriefFile), cmp.Or(e.Brief, blank)),

@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
+
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // Slug makes a folder name: "Café Ñu" becomes "cafe-nu". Latin letters lose their accents, and letters and
@@ -45,7 +47,7 @@ func fold(name string) string {
 }
 
 // tidy makes all spacing one plain space, and full-width digits and signs plain ones.
-func tidy(value string) string { return strings.Join(strings.Fields(width.Fold.String(value)), " ") }
+func tidy(value string) string { return words.OneLine(width.Fold.String(value)) }
 
 // oneOf reports whether word is in a space-separated list.
 func oneOf(word, list string) bool {
