@@ -31,7 +31,7 @@ func (p *Policy) Sandbox(cache string) sandbox.Policy {
 	// Another client's repository may lie in a folder that is shown, such as /opt.
 	projects, err := p.q.Projects(context.Background())
 	if err != nil {
-		return policy
+		policy.Refusal = "gaffer cannot tell which folders to hide from the sandbox: " + err.Error()
 	}
 	for _, other := range projects {
 		if other.Client != p.Project.Client && other.Repo != p.Project.Repo {
