@@ -29,5 +29,5 @@ func (l *Log) skip(place, format string, args ...any) {
 // entry names files from the top of the source.
 func (l *Log) entry(place, text string) string {
 	top := l.dir + string(filepath.Separator)
-	return strings.TrimPrefix(place, top) + ": " + strings.ReplaceAll(strings.TrimPrefix(text, place+": "), "\n", "; ")
+	return strings.NewReplacer("\n", "; ", "\r", "").Replace(strings.TrimPrefix(place, top) + ": " + strings.TrimPrefix(text, place+": "))
 }

@@ -63,6 +63,7 @@ func TestCommands(t *testing.T) {
 		`find s -exec a {} + -exec {} \;`:           `find,s,-exec,a,{},+,-exec,{},; | a,s/* | ?{}`,
 		`bash -euo pipefail -c 'cd s && a'; b`:      `bash,-euo,pipefail,-c,cd s && a | cd,s | a@/w/s | b`,
 		"sh <<'E'\na\nE\nb | sh; sh x.sh":           `sh | a | b | sh | ?$(…) | sh,x.sh | ./x.sh`,
+		`bash +e x.sh +x`:                           `bash,+e,x.sh,+x | ./x.sh,+x`,
 		`eval 'a;' b; trap c EXIT; command -v d`:    `eval,a;,b | a | b | trap,c,EXIT | c | command,-v,d`,
 		`/usr/bin/env gaffer approve`:               `/usr/bin/env,gaffer,approve | gaffer,approve`,
 		"git commit -m \"$(cat <<'E'\nit's\nE\n)\"": `cat | git,commit,-m,?$(…)`,

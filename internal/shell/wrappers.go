@@ -117,13 +117,14 @@ func (w *walker) file(args []Word, in folders) {
 }
 
 func (w *walker) shell(args []Word, in folders, input *Word) {
-	args = slices.Clone(args)
+	dashed := slices.Clone(args)
 	for i, arg := range args {
 		if rest, ok := strings.CutPrefix(arg.Text, "+"); ok { // turns an option off
-			args[i].Text = "-" + rest
+			dashed[i].Text = "-" + rest
 		}
 	}
-	options, operands := Syntax{Valued: "oO", Long: "rcfile init-file"}.Split(args)
+	options, operands := Syntax{Valued: "oO", Long: "rcfile init-file"}.Split(dashed)
+	operands = args[len(args)-len(operands):]
 	_, inline := Find(options, "-c")
 	_, fromInput := Find(options, "-s")
 	_, runsNothing := Find(options, "--version", "--help")

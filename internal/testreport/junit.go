@@ -27,7 +27,7 @@ func (r *Report) JUnit(name string, file io.Reader) {
 func (r *Report) suites(suites []junit.Suite, within string) {
 	for _, suite := range suites {
 		for _, test := range suite.Tests {
-			if test.Status != junit.StatusFailed && test.Status != junit.StatusError {
+			if test.Error == nil { // the status would hide a failure behind a later <skipped>
 				continue
 			}
 			detail := cmp.Or(ownLines(test.Error.Error()), test.Message)

@@ -45,7 +45,7 @@ func (r *Report) fail(test, detail string) {
 		r.failed = map[string]int{}
 	}
 	test = limit.Clip(strings.Join(strings.Fields(test), " "), limit.Title)
-	if r.failed[test]++; r.failed[test] > 1 {
+	for r.failed[test]++; r.failed[test] > 1; r.failed[test]++ { // another test may be called "a #2"
 		test = fmt.Sprintf("%s #%d", test, r.failed[test])
 	}
 	r.Failures = append(r.Failures, Failure{Test: test, Detail: excerpt(detail)})

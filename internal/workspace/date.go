@@ -38,7 +38,7 @@ func ParseDate(s string) (time.Time, error) {
 		day, month, year = atoi(numbers[0]), atoi(numbers[1]), atoi(numbers[2])
 		if month > 12 {
 			day, month = month, day
-		} else if day <= 12 && day != month && !strings.Contains(text, numbers[0]+".") {
+		} else if day <= 12 && day != month && min(day, month) > 0 && year >= 1000 && !strings.Contains(text, numbers[0]+".") {
 			return time.Time{}, fmt.Errorf("the date %.60q is ambiguous; write %d-%02d-%02d or %[2]d-%02[4]d-%02[3]d", s, year, month, day)
 		}
 	}

@@ -26,6 +26,9 @@ type entry struct {
 	head, gap, value, tail string // the first line, in pieces
 }
 
+// isBlock reports whether the value is a YAML block, in which a # is text.
+func (e entry) isBlock() bool { return strings.IndexAny(e.value, "|>") == 0 }
+
 func (d *document) findFront() span {
 	start := 0
 	for i, l := range d.lines {
@@ -48,13 +51,15 @@ func (d *document) entries() []entry {
 		text := d.lines[i].text
 		trimmed := strings.TrimLeft(text, " \t")
 		depth := len(text) - len(trimmed)
-		if len(entries) > 0 && depth > indent {
+		m := frontLine().FindStringSubmatch(text)
+		// gaffer replaces the whole of these two values, so a key that slipped below one must not be part of it.
+		slipped := m != nil && m[4] != "" && len(entries) > 0 && oneOf(entries[len(entries)-1].key, "status closeddate")
+		if len(entries) > 0 && depth > indent && !slipped {
 			last := &entries[len(entries)-1]
-			block := strings.IndexAny(last.value, "|>") == 0 // where a # is text
-			if trimmed != "" && (block || trimmed[0] != '#') {
+			if trimmed != "" && (last.isBlock() || trimmed[0] != '#') {
 				last.stop = i + 1
 			}
-		} else if m := frontLine().FindStringSubmatch(text); m != nil {
+		} else if m != nil {
 			indent = depth
 			entries = append(entries, entry{span{i, i + 1}, fold(m[2]), m[1] + m[2] + m[3], m[4], m[5], m[6]})
 		}
@@ -105,17 +110,27 @@ func (d *document) get(key string) string {
 	return ""
 }
 
-// set gives a key a value, already written as YAML, and keeps the key's spelling and comment.
+// set gives a key a value, already written as YAML, and keeps the key's spelling and comments.
 func (d *document) set(key, value string) {
-	e, ok := d.entry(key)
-	if !ok {
-		indent := ""
-		if all := d.entries(); len(all) > 0 {
-			indent = strings.TrimSuffix(all[0].head, strings.TrimLeft(all[0].head, " \t"))
+	all, found := d.entries(), false
+	for _, e := range slices.Backward(all) {
+		if e.key == fold(key) {
+			found = true
+			d.replace(e, value)
 		}
-		d.insert(d.front.stop, indent+strings.TrimSpace(key+": "+value))
+	}
+	if found {
 		return
 	}
+	indent := ""
+	if len(all) > 0 {
+		last := all[len(all)-1].head // any deeper, and the new line would continue its value
+		indent = strings.TrimSuffix(last, strings.TrimLeft(last, " \t"))
+	}
+	d.insert(d.front.stop, indent+strings.TrimSpace(key+": "+value))
+}
+
+func (d *document) replace(e entry, value string) {
 	if value == "" {
 		e.gap = ""
 	} else if e.gap == "" {
@@ -123,7 +138,10 @@ func (d *document) set(key, value string) {
 	}
 	d.lines[e.start].text = e.head + e.gap + value + e.tail
 	if e.stop > e.start+1 {
-		d.lines = slices.Delete(d.lines, e.start+1, e.stop)
+		comments := slices.DeleteFunc(slices.Clone(d.lines[e.start+1:e.stop]), func(l line) bool {
+			return e.isBlock() || !strings.HasPrefix(strings.TrimSpace(l.text), "#")
+		})
+		d.lines = slices.Replace(d.lines, e.start+1, e.stop, comments...)
 		d.scan()
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Sprint is what a sprint file says.
@@ -145,12 +146,14 @@ func (r Row) values() []string {
 }
 
 // bareID drops the emphasis that people put around an id.
-func bareID(cell string) string { return strings.Trim(cell, "*`~ ") }
+func bareID(cell string) string {
+	return strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("*`~", r) })
+}
 
 func splitDependencies(cell string) []string {
 	var ids []string
 	for id := range strings.FieldsFuncSeq(cell, func(r rune) bool { return strings.ContainsRune(",;\n", r) }) {
-		if id = bareID(strings.TrimSpace(id)); !isPlaceholder(id) {
+		if id = bareID(id); !isPlaceholder(id) {
 			ids = append(ids, id)
 		}
 	}

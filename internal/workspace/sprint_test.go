@@ -118,3 +118,23 @@ func TestFillSprintCompletesTheTemplate(t *testing.T) {
 		}
 	}
 }
+
+func TestUpdateSprintOfAnUntidyFile(t *testing.T) {
+	const table = "---\n---\nID | Task | Notes | Status\n-|-|-|-\n"
+	closed, done := Sprint{Status: "closed"}, Sprint{Backlog: []Row{{ID: "T1", Task: "Pay", Status: Done}}}
+	for name, c := range map[string]struct {
+		before string
+		update Sprint
+		after  string
+	}{
+		"an indented first key":    {"---\n client: acme\ngoal: Pay\n---\n", closed, "---\n client: acme\ngoal: Pay\nstatus: closed\n---\n"},
+		"an indented later key":    {"---\nstatus: active\n  goal: Pay\n---\n", closed, "---\nstatus: closed\n  goal: Pay\n---\n"},
+		"a key typed twice":        {"---\nstatus: active\nStatus: active\n---\n", closed, "---\nstatus: closed\nStatus: closed\n---\n"},
+		"a comment in the value":   {"---\nstatus:\n  # why\n  active\n---\n", closed, "---\nstatus: closed\n  # why\n---\n"},
+		"a short row ending in \\": {table + `T1 | Pay | C:\`, done, table + `T1 | Pay | C:\ | DONE |`},
+	} {
+		if got, err := UpdateSprint([]byte(c.before), c.update); string(got) != c.after {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+}

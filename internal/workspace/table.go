@@ -93,11 +93,14 @@ func (r tableRow) values() []string {
 
 // set replaces the text of one cell and keeps its padding.
 func (r *tableRow) set(position int, value string) {
+	if last := len(r.cells) - 1; last < position && strings.HasSuffix(r.cells[last], `\`) {
+		r.cells[last] += " " // or it would escape the next pipe
+	}
 	for len(r.cells) <= position {
 		r.cells, r.after = append(r.cells, "  "), cmp.Or(r.after, "|")
 	}
-	if position == 0 {
-		r.before = cmp.Or(r.before, "|") // or the text could start a list or a heading
+	if position == 0 || strings.TrimSpace(r.cells[0]) == "" {
+		r.before = cmp.Or(r.before, "|") // or the text could start a list or a heading, or an empty cell be lost
 	}
 	cell := r.cells[position]
 	left, right, _ := strings.Cut(cell, strings.TrimSpace(cell))
