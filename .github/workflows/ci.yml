@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_call:
 
 permissions:
   contents: read
@@ -22,4 +23,6 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
+      - name: Let bubblewrap make its user namespaces
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
