@@ -109,7 +109,8 @@ func (s *session) checkObjections(ctx context.Context, commit string, checks []c
 			continue
 		}
 		known[cause] = true
-		detail := fmt.Sprintf("On commit %.10s. %s\n%s", commit, c.url, limit.Clip(c.said, limit.Criterion))
+		// A token that is cut in two would get past a later cleaning.
+		detail := fmt.Sprintf("On commit %.10s. %s\n%s", commit, c.url, limit.Clip(s.clean(c.said), limit.Criterion))
 		if c.job != 0 && len(objections) < mostLogs {
 			log, err := s.jobLog(ctx, c.job)
 			if err != nil {

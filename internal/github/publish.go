@@ -69,7 +69,7 @@ func (s *session) publish(ctx context.Context, task state.Task) error {
 	if err != nil {
 		return err
 	}
-	title, body, err := report.PullRequest(ctx, s.Config, policy, p.sprint, p.tasks)
+	title, record, err := report.PullRequest(ctx, s.Config, policy, p.sprint, p.tasks)
 	if err != nil {
 		return outbox.Permanent(fmt.Errorf("cannot publish the record of %s: %w", p.branch, err))
 	}
@@ -79,7 +79,7 @@ func (s *session) publish(ctx context.Context, task state.Task) error {
 	if pushed, err := s.push(ctx, p, &pull); !pushed || err != nil {
 		return err
 	}
-	if err := s.propose(ctx, p, &pull, ship.PullTitle(ctx, policy, title, p.tasks), body); err != nil {
+	if err := s.propose(ctx, p, &pull, ship.PullTitle(ctx, policy, title, p.tasks), record); err != nil {
 		return err
 	}
 	return s.seal(ctx, policy, p, pull)
@@ -117,21 +117,26 @@ func (s *session) pack(ctx context.Context, id state.TaskID) (p parcel, err erro
 	return p, err
 }
 
-// propose gives the pushed branch a pull request with this title and body.
-func (s *session) propose(ctx context.Context, p parcel, pull *state.Pull, title, body string) error {
+// propose gives the pushed branch a pull request with this title and record.
+func (s *session) propose(ctx context.Context, p parcel, pull *state.Pull, title, record string) error {
 	if pull.State != state.PullOpen {
 		remote, err := s.unrecorded(ctx, p, *pull)
 		if err != nil {
 			return err
 		}
 		if remote == nil {
-			return s.create(ctx, p, pull, title, body)
+			return s.create(ctx, p, pull, title, record)
 		}
-		if err := s.record(ctx, p, pull, remote); err != nil || remote.GetState() != "open" {
+		if err := s.adopt(ctx, p, pull, remote); err != nil || remote.GetState() != "open" {
 			return err // the next poll learns how it ended
 		}
 	}
-	remote, _, err := s.PullRequests.Edit(ctx, s.owner, s.name, int(pull.Number), &gh.PullRequest{Title: &title, Body: &body})
+	// A push may take minutes, so people's edits are read only now.
+	remote, _, err := s.PullRequests.Get(ctx, s.owner, s.name, int(pull.Number))
+	if err == nil {
+		d := descriptionOf(remote).with(title, record)
+		remote, _, err = s.PullRequests.Edit(ctx, s.owner, s.name, int(pull.Number), &gh.PullRequest{Title: &d.title, Body: new(d.body())})
+	}
 	if err != nil {
 		return explain("update "+pull.URL, err)
 	}
@@ -158,20 +163,25 @@ func (s *session) unrecorded(ctx context.Context, p parcel, last state.Pull) (*g
 	return nil, explain("list the pull requests of "+s.fullName, err)
 }
 
-func (s *session) create(ctx context.Context, p parcel, pull *state.Pull, title, body string) error {
+func (s *session) create(ctx context.Context, p parcel, pull *state.Pull, title, record string) error {
+	template, err := s.template(ctx)
+	if err != nil {
+		return err
+	}
+	d := template.with(title, record)
 	remote, _, err := s.PullRequests.Create(ctx, s.owner, s.name, &gh.NewPullRequest{
-		Title: &title, Body: &body, Head: &p.branch, Base: &s.link.DefaultBranch,
+		Title: &d.title, Body: new(d.body()), Head: &p.branch, Base: &s.link.DefaultBranch,
 	})
 	if refusal, ok := errors.AsType[*gh.ErrorResponse](err); ok && strings.Contains(strings.ToLower(words(refusal)), "already exists") {
 		return fmt.Errorf("%s has a pull request that GitHub does not list yet", p.branch)
 	} else if err != nil {
 		return explain("open a pull request for "+p.branch, err)
 	}
-	return s.record(ctx, p, pull, remote)
+	return s.adopt(ctx, p, pull, remote)
 }
 
-// record starts to follow a pull request, in place of the one that has ended.
-func (s *session) record(ctx context.Context, p parcel, pull *state.Pull, remote *gh.PullRequest) error {
+// adopt starts to follow a pull request, in place of the one that has ended.
+func (s *session) adopt(ctx context.Context, p parcel, pull *state.Pull, remote *gh.PullRequest) error {
 	row := state.AddPullParams{
 		ProjectID: s.link.ID, SprintID: p.sprint.ID, Repository: s.fullName, Number: int64(remote.GetNumber()), URL: remote.GetHTMLURL(), Branch: p.branch,
 	}

@@ -6,14 +6,12 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
 // withdraw closes the pull request of a stand-alone task that is cancelled, and says why at
-// the top of its body. One request does both, so a repeat finds it closed. The branch stays.
+// the top of its record. One request does both, so a repeat finds it closed. The branch stays.
 func (s *session) withdraw(ctx context.Context, task state.Task) error {
-	const mostBody = 65_536
 	pull, err := s.pullOf(ctx, task)
 	if err != nil {
 		return err
@@ -27,8 +25,9 @@ func (s *session) withdraw(ctx context.Context, task state.Task) error {
 	if err != nil || remote.GetState() != "open" {
 		return err
 	}
-	body := fmt.Sprintf("**%s was cancelled, so gaffer has closed this.** Its branch is kept.\n\n%s", task.ID, remote.GetBody())
-	closed := &gh.PullRequest{State: new("closed"), Body: new(limit.Clip(body, mostBody))}
+	d := descriptionOf(remote)
+	d.record = fmt.Sprintf("**%s was cancelled, so gaffer has closed this.** Its branch is kept.\n%s", task.ID, d.record)
+	closed := &gh.PullRequest{State: new("closed"), Body: new(d.body())}
 	if _, _, err := s.PullRequests.Edit(ctx, s.owner, s.name, remote.GetNumber(), closed); err != nil || !pull.Followed {
 		return explain("close "+remote.GetHTMLURL(), err)
 	}

@@ -109,6 +109,11 @@ func (r *Repo) Review(number int, login, state, body string, comments ...Comment
 	r.change(number, "pull_request_review", func(p *Pull) { p.reviews = append(p.reviews, review{r.hub.nextID(), login, state, body, comments}) })
 }
 
+// Edit gives a pull request another title and body.
+func (r *Repo) Edit(number int, title, body string) {
+	r.change(number, "pull_request", func(p *Pull) { p.Title, p.Body = title, body })
+}
+
 // Close closes a pull request without a merge.
 func (r *Repo) Close(number int) {
 	r.change(number, "pull_request", func(p *Pull) { p.State = "closed" })
