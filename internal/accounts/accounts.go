@@ -141,7 +141,17 @@ func (a *Accounts) Destination(project Scope, name string, only bool) string {
 	return own
 }
 
-// Redact takes out of a text the value of each setting whose name ends in _TOKEN, _KEY or _SECRET.
+// Secrets returns the value of each setting whose name ends in _TOKEN, _KEY or _SECRET.
+// Settings that cannot be read give none; status and doctor report those.
+func Secrets(home config.Home) []string {
+	a, err := Load(home)
+	if err != nil {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(a.secrets)))
+}
+
+// Redact takes the [Secrets] out of a text.
 func (a *Accounts) Redact(text string) string {
 	const shortest = 6 // anything shorter would be found inside ordinary words
 	for _, secret := range slices.SortedFunc(slices.Values(a.secrets), func(x, y string) int { return len(y) - len(x) }) {

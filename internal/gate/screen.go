@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
@@ -44,7 +45,7 @@ func (p *Policy) Screen(ctx context.Context, content Outgoing) error {
 	}
 	home, _ := os.UserHomeDir() // with no home there is no such path to leak
 	order, err := json.Marshal(scanOrder{Outgoing: content, Rules: scan.Rules{
-		Names: names, Homes: []string{home},
+		Names: names, Homes: []string{home}, Tokens: accounts.Secrets(p.keeper.Config.Home),
 		Allow: slices.Concat(p.Settings.Allow, p.keeper.Config.Allow, []string{p.Project.Client, p.Project.Name}),
 	}})
 	if err != nil {

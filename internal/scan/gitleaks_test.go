@@ -61,7 +61,7 @@ func TestAgreesWithGitleaksDetector(t *testing.T) {
 		t.Fatal(err)
 	}
 	detector.MaxDecodeDepth = decodeDepth
-	finder, err := newSecretFinder(nil)
+	finder, err := newSecretFinder(nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,7 +91,7 @@ func TestAgreesWithGitleaksDetector(t *testing.T) {
 				if f.Secret == "" {
 					f.Secret = path
 				}
-				want[f.RuleID+" "+secretMatch(r, f.Secret, 0, 0).fingerprint] = f.RuleID
+				want[f.RuleID+" "+secretMatch(r.ID, f.Secret, 0, 0).fingerprint] = f.RuleID
 			}
 			for _, m := range append(finder.findByPath(path), finder.find(text, path)...) {
 				got[m.what+" "+m.fingerprint] = m.what

@@ -15,6 +15,8 @@ type Rules struct {
 	Names []string // other clients' names, as slugs
 	Homes []string // this machine's home folders
 	Allow []string // words in any case, home folders, and fingerprints of secrets
+	// Tokens are gaffer's own. Many, such as a webhook's secret, have no form that a rule could know.
+	Tokens []string
 }
 
 // The kinds of [Finding].

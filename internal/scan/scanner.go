@@ -46,7 +46,7 @@ type scanner struct {
 }
 
 func newScanner(rules Rules) (*scanner, error) {
-	secrets, err := newSecretFinder(rules.Allow)
+	secrets, err := newSecretFinder(rules.Tokens, rules.Allow)
 	if err != nil {
 		return nil, err
 	}

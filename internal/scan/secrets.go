@@ -15,12 +15,12 @@ const decodeDepth = 5
 // secretFinder applies gitleaks' rules. It compiles only those whose keywords occur.
 type secretFinder struct {
 	*ruleSet
-	allow []string
+	tokens, allow []string
 }
 
-func newSecretFinder(allow []string) (*secretFinder, error) {
+func newSecretFinder(tokens, allow []string) (*secretFinder, error) {
 	set, err := defaultRules()
-	return &secretFinder{set, allow}, err
+	return &secretFinder{set, tokens, allow}, err
 }
 
 // findByPath objects to a file that is a secret by its very type, such as a PKCS #12 store.
@@ -28,7 +28,7 @@ func (f *secretFinder) findByPath(path string) []match {
 	var found []match
 	for _, r := range f.Rules {
 		if r.Regex == "" && re(r.Path).MatchString(path) {
-			found = append(found, secretMatch(r, path, 0, 0))
+			found = append(found, secretMatch(r.ID, path, 0, 0))
 		}
 	}
 	return slices.DeleteFunc(found, f.allowed)
@@ -64,7 +64,7 @@ func (f *secretFinder) find(text, path string) []match {
 }
 
 func (f *secretFinder) findPlain(text, path string) []match {
-	var found []match
+	found := f.findTokens(text)
 	lower := strings.ToLower(text)
 	for _, r := range f.Rules {
 		if !containsAny(lower, r.Keywords) || r.Path != "" && !re(r.Path).MatchString(path) {
@@ -72,8 +72,24 @@ func (f *secretFinder) findPlain(text, path string) []match {
 		}
 		for _, c := range r.candidates(text) {
 			if f.isSecret(r, c, path) {
-				found = append(found, secretMatch(r, c.secret, c.start, c.end))
+				found = append(found, secretMatch(r.ID, c.secret, c.start, c.end))
 			}
+		}
+	}
+	return found
+}
+
+// findTokens passes over one so short that it could be an ordinary word, such as "password".
+func (f *secretFinder) findTokens(text string) (found []match) {
+	const shortest = 12
+	for _, token := range f.tokens {
+		for end := 0; len(token) >= shortest; {
+			at := strings.Index(text[end:], token)
+			if at < 0 {
+				break
+			}
+			end += at + len(token)
+			found = append(found, secretMatch("one of gaffer's own", token, end-len(token), end))
 		}
 	}
 	return found
@@ -116,9 +132,9 @@ func onePerSecret(found []match) []match {
 	return kept
 }
 
-func secretMatch(r *rule, secret string, start, end int) match {
+func secretMatch(what, secret string, start, end int) match {
 	sum := sha256.Sum256([]byte(secret))
-	return match{start: start, end: end, kind: kindSecret, what: r.ID, fingerprint: hex.EncodeToString(sum[:6])}
+	return match{start: start, end: end, kind: kindSecret, what: what, fingerprint: hex.EncodeToString(sum[:6])}
 }
 
 func (f *secretFinder) allowed(m match) bool {
