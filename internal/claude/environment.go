@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
 // Billing says who pays for a run.
@@ -19,10 +19,10 @@ const (
 	APIKey       Billing = "api-key"      // the environment's key, even if there is a login
 )
 
-// Patterns for the names of variables, with spaces between them.
+// Patterns for [proc.Pick].
 const (
 	basics = "HOME PATH USER LOGNAME SHELL LANG LC_* TZ TMPDIR XDG_CONFIG_HOME"
-	needed = basics + ` HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy
+	needed = `HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy
 		NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR CLAUDE_CODE_CERT_STORE CLAUDE_CODE_CLIENT_*
 		CLAUDE_CONFIG_DIR CLAUDE_CODE_MAX_RETRIES CLAUDE_CODE_MAX_OUTPUT_TOKENS API_TIMEOUT_MS
 		CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS
@@ -35,34 +35,40 @@ const (
 
 // Check refuses billing by a key that the environment does not have, since claude would fall back on the login.
 func (b Billing) Check(environ []string) error {
-	if b == APIKey && len(inherit(environ, keys)) == 0 {
+	if b == APIKey && len(proc.Pick(environ, keys)) == 0 {
 		return errors.New("billing is by API key, but ANTHROPIC_API_KEY is not set; set it, or bill the subscription")
 	}
 	return nil
+}
+
+// Variables returns those that tell claude how to reach its model, and as whom.
+// A cloud's credentials are among them only if claude is set to use that cloud.
+func Variables(environ []string) map[string]string {
+	env := proc.Pick(environ, needed+" "+login+" "+providers)
+	for provider, credentials := range map[string]string{
+		"BEDROCK": "AWS_*",
+		"VERTEX":  "GOOGLE_APPLICATION_CREDENTIALS GOOGLE_CLOUD_PROJECT GCLOUD_PROJECT CLOUD_ML_REGION VERTEX_REGION_*",
+		"FOUNDRY": "AZURE_*",
+	} {
+		if use := env["CLAUDE_CODE_USE_"+provider]; !slices.Contains([]string{"", "0", "false"}, use) {
+			maps.Copy(env, proc.Pick(environ, credentials))
+		}
+	}
+	return env
 }
 
 func (l Launch) environment() ([]string, error) {
 	if err := l.Billing.Check(l.Environ); err != nil {
 		return nil, err
 	}
-	env := inherit(l.Environ, needed)
-	take := func(patterns string) { maps.Copy(env, inherit(l.Environ, patterns)) }
+	env := proc.Pick(l.Environ, basics)
 	switch l.Billing {
 	case Subscription:
-		take(login)
+		maps.Copy(env, proc.Pick(l.Environ, needed+" "+login))
 	case APIKey:
-		take(keys + " ANTHROPIC_CUSTOM_HEADERS")
+		maps.Copy(env, proc.Pick(l.Environ, needed+" "+keys+" ANTHROPIC_CUSTOM_HEADERS"))
 	case AsConfigured:
-		take(login + " " + providers)
-		for provider, credentials := range map[string]string{
-			"BEDROCK": "AWS_*",
-			"VERTEX":  "GOOGLE_APPLICATION_CREDENTIALS GOOGLE_CLOUD_PROJECT GCLOUD_PROJECT CLOUD_ML_REGION VERTEX_REGION_*",
-			"FOUNDRY": "AZURE_*",
-		} {
-			if use := env["CLAUDE_CODE_USE_"+provider]; !slices.Contains([]string{"", "0", "false"}, use) {
-				take(credentials)
-			}
-		}
+		maps.Copy(env, Variables(l.Environ))
 	default:
 		return nil, fmt.Errorf("billing %q is unknown; use %q or %q, or leave it out", l.Billing, Subscription, APIKey)
 	}
@@ -80,21 +86,6 @@ func (l Launch) environment() ([]string, error) {
 	// A command in the background could swap a link between a file tool's check and its read.
 	env["CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"] = "1"
 	return append(list(env), l.Extra...), nil
-}
-
-// inherit picks the variables that match. The last of a name decides, and an empty one unsets.
-func inherit(environ []string, patterns string) map[string]string {
-	env := map[string]string{}
-	for _, variable := range environ {
-		name, value, _ := strings.Cut(variable, "=")
-		for pattern := range strings.FieldsSeq(patterns) {
-			if matches, _ := path.Match(pattern, name); matches {
-				env[name] = value
-			}
-		}
-	}
-	maps.DeleteFunc(env, func(_, value string) bool { return value == "" })
-	return env
 }
 
 func list(env map[string]string) (environ []string) {

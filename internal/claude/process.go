@@ -124,6 +124,3 @@ func (p *process) close() {
 	<-p.gone
 	p.stdout.Close()
 }
-
-// End kills a run that outlived the gaffer that launched it, and reports whether there was one.
-func End(identity string) bool { return proc.KillFamily(identity) }

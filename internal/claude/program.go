@@ -37,7 +37,7 @@ func Find() (string, error) {
 func Version(ctx context.Context, binary string) (string, error) {
 	out := proc.Tail{Most: keptError}
 	code, err := proc.Command{
-		Args: []string{binary, "--version"}, Env: list(inherit(os.Environ(), basics)),
+		Args: []string{binary, "--version"}, Env: list(proc.Pick(os.Environ(), basics)),
 		Stdout: &out, Stderr: &out, Timeout: 30 * time.Second, Sweep: true,
 	}.Run(ctx)
 	if err != nil {

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 
+	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
@@ -75,26 +75,9 @@ func stop(ctx context.Context, process string) error {
 	return proc.Await(ctx, nil, func() (bool, error) { return !proc.Alive(process), nil })
 }
 
-// ClaudeProgram returns the path of the user's claude program.
-func ClaudeProgram() (string, error) {
-	name, set := os.LookupEnv("GAFFER_CLAUDE_BIN")
-	if !set || name == "" {
-		name = "claude"
-	}
-	path, err := exec.LookPath(name)
-	if home, _ := os.UserHomeDir(); err != nil && name == "claude" {
-		// Claude Desktop and service managers give a PATH without the folder that claude installs itself in.
-		path, err = exec.LookPath(filepath.Join(home, ".local", "bin", name))
-	}
-	if err != nil {
-		return "", fmt.Errorf("the program %s was not found; install Claude Code, or set GAFFER_CLAUDE_BIN to its path", name)
-	}
-	return filepath.Abs(path)
-}
-
 // Equipped says what this machine lacks for unattended work, if anything.
 func Equipped(ctx context.Context) error {
-	_, err := ClaudeProgram()
+	_, err := claude.Find()
 	return errors.Join(err, sandbox.Available(ctx))
 }
 
@@ -119,7 +102,7 @@ func (q Queue) detach(ctx context.Context, atWork func() (bool, error), args ...
 	child := exec.Command(self, args...) //nolint:noctx // it must outlive the call
 	child.Dir, child.Stdout, child.Stderr, child.SysProcAttr = "/", log, log, &syscall.SysProcAttr{Setsid: true}
 	child.Env = append(slices.Clone(os.Environ()), "GAFFER_HOME="+string(q.Config.Home), "SOURCE_ROOT_BASE="+q.Config.SourceRoot)
-	if program, err := ClaudeProgram(); err == nil {
+	if program, err := claude.Find(); err == nil {
 		child.Env = append(child.Env, "GAFFER_CLAUDE_BIN="+program)
 	}
 	if err := child.Start(); err != nil {

@@ -124,7 +124,7 @@ func (r *Runner) supervise(ctx context.Context, a assignment, role prompts.Role,
 	if err := errors.Join(a.brief(&launch), r.confine(book.fence, &launch)); err != nil {
 		return result, err
 	}
-	if launch.Binary, err = queue.ClaudeProgram(); err != nil {
+	if launch.Binary, err = claude.Find(); err != nil {
 		return result, err
 	}
 

@@ -48,7 +48,7 @@ func (r *Runner) equip(ctx context.Context) error {
 	if err := queue.Equipped(ctx); err != nil {
 		return err
 	}
-	program, err := queue.ClaudeProgram()
+	program, err := claude.Find()
 	if err == nil {
 		_, err = claude.Version(ctx, program)
 	}

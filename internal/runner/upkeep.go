@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"runtime"
 
-	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
@@ -19,7 +18,7 @@ func (r *Runner) sweep(ctx context.Context) error {
 	for _, run := range runs {
 		if err == nil && !proc.Alive(run.Runner) {
 			run.Ending, run.Detail = "interrupted", "the gaffer that launched it died"
-			if claude.End(run.Process) {
+			if proc.KillFamily(run.Process) {
 				run.Detail += "; the agent had outlived it, and was ended"
 			}
 			err = errors.Join(r.closeRun(ctx, run, r.who), os.RemoveAll(r.runFolder(run)), os.RemoveAll(scratchFolder(run)))

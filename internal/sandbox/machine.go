@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/egress"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
 // trustSettings name the certificates that a machine's tools trust. Behind a
@@ -39,6 +40,15 @@ var toolSettings = []toolSetting{
 	{"PIP_CERT", "cert", pipFiles, false},
 }
 
+// Variables returns those that the sandbox reads to learn of this machine's mirrors and certificates.
+func Variables(environ []string) map[string]string {
+	patterns := trustSettings
+	for _, s := range toolSettings {
+		patterns += " " + s.name + " " + strings.ToUpper(s.name)
+	}
+	return proc.Pick(environ, patterns)
+}
+
 // machineSettings returns how this machine's tools reach their registries.
 func machineSettings(home string) []string {
 	var settings []string
@@ -47,11 +57,12 @@ func machineSettings(home string) []string {
 			settings = append(settings, name+"="+value)
 		}
 	}
+	env := Variables(os.Environ())
 	for name := range strings.FieldsSeq(trustSettings) {
-		set(name, os.Getenv(name))
+		set(name, env[name])
 	}
 	for _, s := range toolSettings {
-		set(s.name, cmp.Or(os.Getenv(s.name), os.Getenv(strings.ToUpper(s.name)), s.inFiles(home)))
+		set(s.name, cmp.Or(env[s.name], env[strings.ToUpper(s.name)], s.inFiles(home)))
 	}
 	return settings
 }

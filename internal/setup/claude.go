@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/plugin"
@@ -22,8 +22,6 @@ import (
 )
 
 const pluginID = plugin.Name + "@" + plugin.Name
-
-var errNoClaude = errors.New("there is no claude on the PATH; install Claude Code, or set GAFFER_CLAUDE_BIN to its program")
 
 // claudeCode is one profile of Claude Code, and the program that manages it.
 type claudeCode struct {
@@ -36,15 +34,7 @@ func findClaudeCode() (c claudeCode, err error) {
 	if c.dir, err = config.Expand(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), "~/.claude")); err != nil {
 		return c, err
 	}
-	named := os.Getenv("GAFFER_CLAUDE_BIN")
-	found, err := exec.LookPath(cmp.Or(named, "claude"))
-	switch {
-	case err != nil && named == "":
-		return c, errNoClaude
-	case err != nil:
-		return c, fmt.Errorf("GAFFER_CLAUDE_BIN is %s, which is not a program; correct or unset it", named)
-	}
-	c.program, err = filepath.Abs(found)
+	c.program, err = claude.Find()
 	return c, err
 }
 

@@ -9,13 +9,15 @@ import (
 	"os/exec"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/plugin"
 )
 
 func (e *examination) claude(ctx context.Context) (string, error) {
 	code, err := findClaudeCode()
-	if _, desktop := e.desktop(ctx); errors.Is(err, errNoClaude) && desktop == nil {
+	if _, desktop := e.desktop(ctx); errors.Is(err, claude.ErrNotInstalled) && desktop == nil {
 		return "", todo{err}
 	}
 	if err != nil {
@@ -85,7 +87,7 @@ func (e *examination) codeSettings(context.Context) (string, error) {
 		return "", err
 	case settings.has(setting{Keys: []string{"disableAllHooks"}, Value: true}):
 		return "", fmt.Errorf("disableAllHooks turns off the client locks; remove it from %s", settings.path)
-	case e.configErr != nil || !exists(receiptPath(settings.path)):
+	case e.configErr != nil || !disk.Exists(receiptPath(settings.path)):
 		return "", errSkipped
 	}
 	for _, rule := range permissions(e.studio) {
@@ -98,7 +100,7 @@ func (e *examination) codeSettings(context.Context) (string, error) {
 
 func (e *examination) desktop(context.Context) (string, error) {
 	path, err := desktopConfig()
-	if err != nil || !exists(receiptPath(path)) {
+	if err != nil || !disk.Exists(receiptPath(path)) {
 		return "", errSkipped
 	}
 	settings, err := readDocument(path)

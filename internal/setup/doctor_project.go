@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/browser"
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/shell"
@@ -35,7 +37,7 @@ type project struct {
 
 func (p project) repository(ctx context.Context) (string, error) {
 	// A folder that has lost its .git may still lie inside another repository.
-	if !exists(filepath.Join(p.Repo, ".git")) {
+	if !disk.Exists(filepath.Join(p.Repo, ".git")) {
 		return "", fmt.Errorf("there is no git repository at %s; move or clone it back there", p.Repo)
 	}
 	tip, err := git.Repo{Dir: p.Repo}.Tip(ctx, p.DefaultBranch)
@@ -54,7 +56,7 @@ func (p project) settingsFile() string {
 
 func (p project) settings(context.Context) (string, error) {
 	path := p.settingsFile()
-	if !exists(path) {
+	if !disk.Exists(path) {
 		return "", fmt.Errorf("%s is missing; put it back", path)
 	}
 	text, err := workspace.ReadText(path)
@@ -149,4 +151,19 @@ func missingProgram(ctx context.Context, script string, env []string) string {
 		}
 	}
 	return ""
+}
+
+// browser asks for the version of the Chromium that the ui gate would start, if the project has an app.
+func (p project) browser(ctx context.Context) (string, error) {
+	policy, _, brief, err := p.gate(ctx, gate.Brief)
+	if err != nil || !brief.Passed() || policy.Settings.App == nil {
+		return "", errSkipped
+	}
+	for _, name := range browser.Candidates(p.keeper.Config.Chromium) {
+		if version, err := output(ctx, policy.Env, "/bin/sh", "-c", `exec "$0" --version 2>/dev/null`, name); err == nil {
+			return strings.TrimSpace(version), nil
+		}
+	}
+	return "", fmt.Errorf("the ui gate finds no Chromium or Chrome that runs; install one (on Debian, apt-get install chromium), or set chromium in %s",
+		p.keeper.Config.Home.Path("config.toml"))
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/claude"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -44,9 +45,7 @@ func (e *examination) pauses(ctx context.Context) (string, error) {
 
 // profiles looks at each [clients.NAME] table. Only a run can tell whether a profile is logged in.
 func (e *examination) profiles(ctx context.Context) (string, error) {
-	keyless := func(billing string) bool {
-		return billing == string(claude.APIKey) && os.Getenv("ANTHROPIC_API_KEY")+os.Getenv("ANTHROPIC_AUTH_TOKEN") == ""
-	}
+	keyless := func(billing string) bool { return claude.Billing(billing).Check(os.Environ()) != nil }
 	const noKey = " is billed by API key, and there is none here; set ANTHROPIC_API_KEY"
 	if keyless(e.studio.Unattended.Billing) {
 		return "", errors.New("unattended work" + noKey)
@@ -62,7 +61,7 @@ func (e *examination) profiles(ctx context.Context) (string, error) {
 	for _, name := range slices.Sorted(maps.Keys(e.studio.Clients)) {
 		client := e.studio.Clients[name]
 		switch info, err := os.Stat(client.Profile); {
-		case !exists(e.Home.Client(name)):
+		case !disk.Exists(e.Home.Client(name)):
 			faults = append(faults, fmt.Sprintf("[clients.%s] in config.toml names no client, so it has no effect; the clients are: %s", name, state.Join(known)))
 		case client.Profile != "" && (err != nil || !info.IsDir()):
 			faults = append(faults, fmt.Sprintf("the profile of %s, %s, is not a folder; start claude with CLAUDE_CONFIG_DIR set to it, and log in", name, client.Profile))

@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/plugin"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/tools"
@@ -79,7 +81,7 @@ func (s Setup) Install(ctx context.Context, desktop bool) error {
 	}
 	server := desktopServer(s.Program)
 	var forDesktop *edit
-	if desktop || exists(filepath.Dir(path)) {
+	if desktop || disk.Exists(filepath.Dir(path)) {
 		if forDesktop, err = newEdit(path, []setting{server}); err != nil {
 			return err
 		}
@@ -89,7 +91,7 @@ func (s Setup) Install(ctx context.Context, desktop bool) error {
 	switch {
 	case err == nil:
 		err = s.installInCode(ctx, code, settings, built)
-	case errors.Is(err, errNoClaude) && forDesktop != nil:
+	case errors.Is(err, claude.ErrNotInstalled) && forDesktop != nil:
 		s.Say("Claude Code: skipped, because %v.", err)
 		err = nil
 	}
@@ -140,72 +142,5 @@ func (s Setup) installInCode(ctx context.Context, code claudeCode, settings conf
 		s.Say("Claude Code: kept your own status line. It can call gaffer statusline to show the client.")
 	}
 	s.Say("Start claude afresh, and type /gaffer:onboard-client to take on a client.")
-	return nil
-}
-
-// Uninstall takes out what Install put in. It needs nothing from gaffer's home, and leaves that alone.
-func (s Setup) Uninstall(ctx context.Context) error {
-	if err := errors.Join(s.uninstallFromCode(ctx), s.uninstallFromDesktop()); err != nil {
-		return err
-	}
-	s.Say("Your data in %s, your repositories and your worktrees are untouched.", s.Home)
-	return nil
-}
-
-func (s Setup) uninstallFromCode(ctx context.Context) error {
-	code, unfound := findClaudeCode()
-	if unfound != nil && !errors.Is(unfound, errNoClaude) {
-		return unfound
-	}
-	if !exists(receiptPath(code.settings())) && !exists(code.marketplace()) {
-		s.Say("Claude Code: gaffer is not installed.")
-		return nil
-	}
-	// Without the program, taking out the settings and the files is enough to stop the plugin.
-	var known, ours bool
-	var err error
-	if unfound == nil {
-		if known, ours, err = code.knowsMarketplace(ctx); err != nil {
-			return err
-		}
-	}
-	own := code.registration()
-	if known && !ours {
-		own = nil
-	}
-	change, err := newEdit(code.settings(), nil, own...)
-	if err != nil {
-		return err
-	}
-	if ours {
-		// Its plugin goes with it.
-		if err := code.manage(ctx, []string{"marketplace", "remove", plugin.Name}); err != nil {
-			return err
-		}
-	}
-	if err := errors.Join(change.commit(), plugin.Remove(code.marketplace())); err != nil {
-		return err
-	}
-	s.Say("Claude Code: removed the plugin, and gaffer's entries in %s.", code.settings())
-	return nil
-}
-
-func (s Setup) uninstallFromDesktop() error {
-	path, err := desktopConfig()
-	if err != nil || !exists(receiptPath(path)) {
-		return err
-	}
-	change, err := newEdit(path, nil)
-	if err != nil {
-		return err
-	}
-	if err := change.commit(); err != nil {
-		return err
-	}
-	if server := desktopServer(s.Program); change.find(server.Keys...) != nil {
-		s.Say("Claude Desktop: kept %s in %s, because you have edited it. Remove it by hand.", server, path)
-	} else {
-		s.Say("Claude Desktop: removed the server from %s.", path)
-	}
 	return nil
 }

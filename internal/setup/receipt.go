@@ -113,8 +113,3 @@ func removeFile(path string) error {
 	}
 	return nil
 }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}

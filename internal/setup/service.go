@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -15,8 +14,10 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/config"
-	"github.com/gaffer-mcp/gaffer/internal/queue"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/sandbox"
 	"github.com/gaffer-mcp/gaffer/internal/shell"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -25,10 +26,9 @@ import (
 // serviceMark tells the files that gaffer wrote from a person's own.
 const serviceMark = "Written by gaffer service install, which replaces any edits."
 
-// serverSettings match the variables that a server reads. Any of them may hold a secret.
-const serverSettings = `GAFFER_TOKEN AUTOPILOT_* LINEAR_* GITHUB_TOKEN GITHUB_REPO GITHUB_API_URL SLACK_*
-	ANTHROPIC_* CLAUDE_CONFIG_DIR CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_USE_* ORCHESTRATOR_MODEL *_AGENT_MODEL
-	HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR`
+// serverSettings match the variables that a server reads for itself. Any of them may hold a secret.
+const serverSettings = `GAFFER_TOKEN AUTOPILOT_* ORCHESTRATOR_MODEL *_AGENT_MODEL
+	LINEAR_* SLACK_* GITHUB_TOKEN GITHUB_REPO GITHUB_API_URL GITHUB_WEBHOOK_SECRET`
 
 // A service is gaffer serve as it would run in this shell.
 type service struct {
@@ -133,29 +133,24 @@ func (s Setup) service(args []string) (server service, err error) {
 	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
 	server = service{
 		home: s.Home, args: append([]string{s.Program.Path, "serve"}, args...),
-		places: map[string]string{"PATH": strings.Join(folders, ":")}, settings: map[string]string{},
+		places: map[string]string{"PATH": strings.Join(folders, ":")}, settings: proc.Pick(os.Environ(), serverSettings),
 	}
 	maps.Copy(server.places, s.Program.Env)
 	if os.Getenv("GAFFER_CLAUDE_BIN") != "" {
-		if server.places["GAFFER_CLAUDE_BIN"], err = queue.ClaudeProgram(); err != nil {
+		if server.places["GAFFER_CLAUDE_BIN"], err = claude.Find(); err != nil {
 			return server, err
 		}
 	}
-	for _, variable := range os.Environ() {
-		name, value, _ := strings.Cut(variable, "=")
-		if value == "" || !syntax.ValidName(name) || !slices.ContainsFunc(strings.Fields(serverSettings), func(pattern string) bool {
-			matches, _ := path.Match(pattern, name) // the patterns are sound
-			return matches
-		}) {
-			continue
-		}
-		// The service starts in another folder.
-		if name == "AUTOPILOT_WORKING_DIR" || name == "CLAUDE_CONFIG_DIR" {
-			if value, err = config.Expand(value); err != nil {
+	maps.Copy(server.settings, claude.Variables(os.Environ()))
+	maps.Copy(server.settings, sandbox.Variables(os.Environ()))
+	maps.DeleteFunc(server.settings, func(name, _ string) bool { return !syntax.ValidName(name) })
+	// The service starts in another folder.
+	for _, name := range []string{"AUTOPILOT_WORKING_DIR", "CLAUDE_CONFIG_DIR", "GOOGLE_APPLICATION_CREDENTIALS"} {
+		if path, ok := server.settings[name]; ok {
+			if server.settings[name], err = config.Expand(path); err != nil {
 				return server, err
 			}
 		}
-		server.settings[name] = value
 	}
 	return server, nil
 }
