@@ -2,12 +2,14 @@ package state
 
 import "strings"
 
-// The words that begin the reason of a blocked task.
+// The words that begin the reason of a blocked or failed task.
 const (
 	// Asks comes before a worker's question.
 	Asks = "it asks: "
 	// IsBlocked comes before a reason that anybody else gave.
 	IsBlocked = "it is blocked: "
+	// HasFailed comes before the reason why a worker gave up.
+	HasFailed = "it failed: "
 )
 
 // AwaitsAnswer reports whether somebody blocked the task in words that a reply

@@ -16,7 +16,10 @@ import (
 type Time int64
 
 // Now returns the current instant.
-func Now() Time { return Time(time.Now().UnixMilli()) }
+func Now() Time { return TimeOf(time.Now()) }
+
+// TimeOf returns an instant as it is stored.
+func TimeOf(t time.Time) Time { return Time(t.UnixMilli()) }
 
 // Add returns the instant d later.
 func (t Time) Add(d time.Duration) Time { return t + Time(d.Milliseconds()) }

@@ -75,7 +75,7 @@ func outboxCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, _ []string) error {
 			ctx, box := command.Context(), outbox.New(s, services()...)
-			projects, err := box.Projects(ctx)
+			projects, err := s.DB.Projects(ctx)
 			for i := 0; retry && err == nil && i < len(projects); i++ {
 				err = box.Retry(ctx, projects[i].ID)
 			}
@@ -87,7 +87,7 @@ func outboxCommand() *cobra.Command {
 			}
 			left := 0
 			for _, project := range projects {
-				lines, err := s.Unsent(ctx, project.Project, true)
+				lines, err := s.Unsent(ctx, project, true)
 				if err != nil {
 					return err
 				}

@@ -23,17 +23,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
-	"github.com/gaffer-mcp/gaffer/state"
 )
-
-// Scope is whom a setting is for: a project, a client (no Project), or everybody (the zero value).
-type Scope struct{ Client, Project string }
-
-// Of returns a project's scope.
-func Of(p state.Project) Scope { return Scope{Client: p.Client, Project: p.Name} }
-
-// widening returns the scope and those around it, narrowest first.
-func (s Scope) widening() []Scope { return slices.Compact([]Scope{s, {Client: s.Client}, {}}) }
 
 // Shared is the value by which a client or a project opts in to the global destination.
 const Shared = "shared"
@@ -161,3 +151,16 @@ func (a *Accounts) Redact(text string) string {
 	}
 	return text
 }
+
+// With returns the settings as they would be with more values in one scope, so that those can be tried before they are saved.
+func (a *Accounts) With(scope Scope, values map[string]string) *Accounts {
+	draft := &Accounts{scopes: maps.Clone(a.scopes), secrets: slices.Clone(a.secrets)}
+	if own, ok := a.scopes[scope]; ok {
+		draft.scopes[scope] = maps.Clone(own)
+	}
+	draft.add(scope, values)
+	return draft
+}
+
+// Names returns the names of a scope's own settings.
+func (a *Accounts) Names(scope Scope) []string { return slices.Sorted(maps.Keys(a.scopes[scope])) }

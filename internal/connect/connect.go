@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -31,7 +30,7 @@ type Session struct {
 	box   *outbox.Outbox
 	scope accounts.Scope
 	// projects are those in the scope.
-	projects []outbox.Project
+	projects []outbox.Subscriber
 	// settings are as they will be once the changes are saved.
 	settings *accounts.Accounts
 	changes  map[accounts.Scope]map[string]string
@@ -39,8 +38,12 @@ type Session struct {
 
 // Begin starts a session for a project, for a client, or with neither for all clients.
 func Begin(ctx context.Context, box *outbox.Outbox, dialogue *Dialogue, client, project string) (*Session, error) {
-	s := &Session{Dialogue: dialogue, box: box, changes: map[accounts.Scope]map[string]string{}}
-	all, err := box.Projects(ctx)
+	settings, err := accounts.Load(box.Config.Home)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{Dialogue: dialogue, box: box, settings: settings, changes: map[accounts.Scope]map[string]string{}}
+	all, err := box.Subscribers(ctx, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -48,13 +51,12 @@ func Begin(ctx context.Context, box *outbox.Outbox, dialogue *Dialogue, client, 
 		client, project = before, after
 	}
 	s.scope = accounts.Scope{Client: workspace.Slug(client), Project: workspace.Slug(project)}
-	s.projects = slices.DeleteFunc(slices.Clone(all), func(p outbox.Project) bool { return !s.scope.Covers(accounts.Of(p.Project)) })
+	s.projects = slices.DeleteFunc(slices.Clone(all), func(p outbox.Subscriber) bool { return !s.scope.Covers(p.Scope()) })
 	if client+project != "" && (s.scope.Client == "" || len(s.projects) == 0) {
 		return nil, fmt.Errorf("there is no such client or project; give --client CLIENT or --project CLIENT/PROJECT, once it is onboarded (now: %s)",
 			cmp.Or(state.Join(all), "none"))
 	}
-	s.settings, err = accounts.Load(box.Config.Home)
-	return s, err
+	return s, nil
 }
 
 // Connect runs a flow and saves what it gathered. What had failed to be sent is then tried again.
@@ -124,51 +126,5 @@ func (s *Session) Disconnect(ctx context.Context, flow Flow) error {
 func (s *Session) links(ctx context.Context, flow Flow) ([]outbox.Link, error) {
 	services := s.box.Services()
 	links, err := s.box.Links(ctx, services[slices.IndexFunc(services, func(each outbox.Service) bool { return each.Name() == flow.service() })])
-	return slices.DeleteFunc(links, func(link outbox.Link) bool { return !s.scope.Covers(accounts.Of(link.Project.Project)) }), err
-}
-
-// set changes one of the scope's settings. An empty value leaves it as it is.
-func (s *Session) set(name, value string) {
-	if value != "" {
-		s.change(s.scope, map[string]string{name: value})
-	}
-}
-
-// change notes changes as [accounts.Save] takes them.
-func (s *Session) change(scope accounts.Scope, values map[string]string) {
-	if s.changes[scope] == nil {
-		s.changes[scope] = map[string]string{}
-	}
-	maps.Copy(s.changes[scope], values)
-	s.settings = s.settings.With(scope, values)
-}
-
-// token asks for the secret that the flow cannot do without, and reports whether
-// it is new. Where the scope has one already, no answer keeps that.
-func (s *Session) token(what, name string, has bool) (fresh bool, err error) {
-	if has {
-		what += " (Enter keeps the present one)"
-	}
-	typed, err := s.secret(what)
-	if s.set(name, typed); err == nil && typed == "" && !has {
-		err = errors.New("no token was given; type it at the prompt, or give it as the first line of standard input")
-	}
-	return typed != "", err
-}
-
-// extra asks for a secret that is optional.
-func (s *Session) extra(what, name string) error {
-	typed, err := s.secret(what + " (Enter skips)")
-	s.set(name, typed)
-	return err
-}
-
-// destination sets a team or a channel, and returns its id if the person chose one of the options.
-func (s *Session) destination(thing, name, typed string, options []option) (id string, err error) {
-	if s.scope.Client != "" && s.settings.Own(accounts.Scope{}, name) != "" {
-		options = append(options, option{id: accounts.Shared, name: accounts.Shared, note: "the one set for all clients"})
-	}
-	chosen, err := s.pick(thing, typed, options)
-	s.set(name, chosen.id)
-	return chosen.id, err
+	return slices.DeleteFunc(links, func(link outbox.Link) bool { return !s.scope.Covers(link.Scope()) }), err
 }

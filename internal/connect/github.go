@@ -14,7 +14,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/github"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
-	"github.com/gaffer-mcp/gaffer/state"
 )
 
 // GitHub is the flow for GitHub.
@@ -27,17 +26,14 @@ type GitHub struct {
 	FromGH bool
 }
 
-func (*GitHub) service() string { return state.GitHub }
+func (*GitHub) service() string { return github.Name }
 
 func (f *GitHub) gather(ctx context.Context, s *Session) error {
 	if err := f.takeToken(ctx, s); err != nil {
 		return err
 	}
-	account := github.Account{
-		Token: s.settings.Get(s.scope, github.TokenSetting), HTTP: s.box.HTTP,
-		API: s.settings.Get(s.settings.Holder(s.scope, github.TokenSetting), github.APISetting),
-	}
-	login, err := account.Login(ctx)
+	account := github.AccountOf(s.settings, s.scope, s.box.HTTP)
+	login, err := account.User(ctx)
 	if err != nil {
 		return err
 	}
@@ -48,7 +44,7 @@ func (f *GitHub) gather(ctx context.Context, s *Session) error {
 	if err := tryRepos(ctx, s, account); err != nil || f.FromGH && s.terminal == nil {
 		return err
 	}
-	return s.extra("Webhook secret, if GitHub can reach gaffer serve", github.SecretSetting)
+	return s.optionalSecret("Webhook secret, if GitHub can reach gaffer serve", github.SecretSetting)
 }
 
 func (f *GitHub) takeToken(ctx context.Context, s *Session) error {
@@ -111,7 +107,7 @@ func tryRepos(ctx context.Context, s *Session, account github.Account) error {
 		if target.Destination == "" || target.Credential != account.Token {
 			continue
 		}
-		if err := account.Test(ctx, target.Destination); err != nil {
+		if err := account.CanPush(ctx, target.Destination); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", project, err))
 		} else {
 			works = true

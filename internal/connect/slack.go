@@ -38,8 +38,8 @@ func (f *Slack) gather(ctx context.Context, s *Session) error {
 	if err != nil {
 		return err
 	}
-	s.set(slack.ApproversSetting, strings.ToUpper(strings.Join(slack.Words(typed), ",")))
-	approvers := slack.Words(s.settings.Get(s.scope, slack.ApproversSetting))
+	s.set(slack.ApproversSetting, strings.ToUpper(strings.Join(slack.SplitList(typed), ",")))
+	approvers := slack.SplitList(s.settings.Get(s.scope, slack.ApproversSetting))
 	if len(approvers) == 0 && s.terminal != nil {
 		return nil
 	}
@@ -78,5 +78,5 @@ func (f *Slack) chooseChannel(ctx context.Context, s *Session, app slack.App) er
 	if id == "" || id == accounts.Shared {
 		return err
 	}
-	return slack.New(s.box).Vacant(ctx, s.settings, app, s.scope, id)
+	return slack.New(s.box).CheckVacant(ctx, s.settings, app, s.scope, id)
 }

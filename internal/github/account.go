@@ -9,6 +9,11 @@ import (
 	"strings"
 
 	gh "github.com/google/go-github/v66/github"
+
+	"github.com/gaffer-mcp/gaffer/internal/accounts"
+	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/git"
+	"github.com/gaffer-mcp/gaffer/state"
 )
 
 // Account is a token on one GitHub.
@@ -19,8 +24,8 @@ type Account struct {
 	HTTP *http.Client
 }
 
-// Login returns whose the token is. It refuses a classic token that cannot write to repositories.
-func (a Account) Login(ctx context.Context) (string, error) {
+// User returns whose the token is. It refuses a classic token that cannot write to repositories.
+func (a Account) User(ctx context.Context) (string, error) {
 	api, err := a.client()
 	if err != nil {
 		return "", err
@@ -55,13 +60,13 @@ func (a Account) Repositories(ctx context.Context) (names []string, err error) {
 	return names, explain("list the repositories", err)
 }
 
-// Test checks that the token's user can push to a repository, and that the token can read its pull requests.
-func (a Account) Test(ctx context.Context, fullName string) error {
+// CanPush checks that the token's user can push to a repository, and that the token can read its pull requests.
+func (a Account) CanPush(ctx context.Context, fullName string) error {
 	api, err := a.client()
 	if err != nil {
 		return err
 	}
-	at, ok := named(fullName)
+	at, ok := parseFullName(fullName)
 	if !ok {
 		return errors.New("the repository is not owner/name, such as acme/shop; correct it")
 	}
@@ -74,4 +79,36 @@ func (a Account) Test(ctx context.Context, fullName string) error {
 	}
 	_, _, err = api.PullRequests.List(ctx, at.owner, at.name, &gh.PullRequestListOptions{ListOptions: gh.ListOptions{PerPage: 1}})
 	return explain("list the pull requests of "+fullName, err)
+}
+
+// AccountOf returns the account that serves a scope.
+func AccountOf(settings *accounts.Accounts, scope accounts.Scope, web *http.Client) Account {
+	holder := settings.Holder(scope, TokenSetting)
+	return Account{Token: settings.Own(holder, TokenSetting), API: settings.Get(holder, APISetting), HTTP: web}
+}
+
+// Login returns a project's token as git takes it. Settings that cannot be read give none; status and doctor report those.
+func Login(home config.Home, project state.Project) git.Login {
+	settings, err := accounts.Load(home)
+	if err != nil {
+		return git.Login{}
+	}
+	return AccountOf(settings, accounts.Of(project), nil).forGit()
+}
+
+func (a Account) forGit() git.Login {
+	api, err := apiURL(a.API)
+	if err != nil {
+		return git.Login{}
+	}
+	return git.Login{Site: site(api), Token: a.Token}
+}
+
+// Host returns the name of the account's site, such as github.com.
+func (a Account) Host() (string, error) {
+	api, err := apiURL(a.API)
+	if err != nil {
+		return "", err
+	}
+	return webHost(api.Host), nil
 }

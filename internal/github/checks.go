@@ -37,7 +37,7 @@ func (s *session) checks(ctx context.Context, commit string) (checks []check, er
 	}
 	for _, status := range statuses {
 		if !strings.HasPrefix(strings.ToLower(status.GetContext()), ownContext) {
-			checks = append(checks, check{name: status.GetContext(), url: status.GetTargetURL(), said: status.GetDescription(), ci: colour(status.GetState())})
+			checks = append(checks, check{name: status.GetContext(), url: status.GetTargetURL(), said: status.GetDescription(), ci: ciOf(status.GetState())})
 		}
 	}
 	runs, err := s.checkRuns(ctx, commit)
@@ -66,7 +66,7 @@ func (s *session) checkRuns(ctx context.Context, commit string) (checks []check,
 	for _, run := range runs {
 		output := run.GetOutput()
 		c := check{
-			name: run.GetName(), url: run.GetHTMLURL(), ci: colour(run.GetConclusion()),
+			name: run.GetName(), url: run.GetHTMLURL(), ci: ciOf(run.GetConclusion()),
 			said: strings.TrimSpace(output.GetTitle() + "\n" + output.GetSummary() + "\n" + output.GetText()),
 		}
 		if run.GetApp().GetSlug() == "github-actions" {
@@ -77,9 +77,9 @@ func (s *session) checkRuns(ctx context.Context, commit string) (checks []check,
 	return checks, explain("read the check runs of "+s.fullName, err)
 }
 
-// colour reads a status's state or a check run's conclusion. One that was
+// ciOf reads a status's state or a check run's conclusion. One that was
 // cancelled or waits for a person is no pass, but no change of code answers it.
-func colour(word string) state.CI {
+func ciOf(word string) state.CI {
 	switch word {
 	case "success", "neutral", "skipped":
 		return state.CIGreen
@@ -91,7 +91,7 @@ func colour(word string) state.CI {
 	return state.CIUnknown
 }
 
-func verdict(checks []check) state.CI {
+func overall(checks []check) state.CI {
 	for _, ci := range []state.CI{state.CIRed, state.CIRunning, state.CIUnknown, state.CIGreen} {
 		if slices.ContainsFunc(checks, func(c check) bool { return c.ci == ci }) {
 			return ci
@@ -110,7 +110,7 @@ func (s *session) checkObjections(ctx context.Context, commit string, checks []c
 		}
 		known[cause] = true
 		// A token that is cut in two would get past a later cleaning.
-		detail := fmt.Sprintf("On commit %.10s. %s\n%s", commit, c.url, limit.Clip(s.clean(c.said), limit.Criterion))
+		detail := fmt.Sprintf("On commit %.10s. %s\n%s", commit, c.url, limit.Clip(s.redacted(c.said), limit.Criterion))
 		if c.job != 0 && len(objections) < mostLogs {
 			log, err := s.jobLog(ctx, c.job)
 			if err != nil {

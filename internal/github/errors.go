@@ -29,7 +29,7 @@ func explain(doing string, err error) error {
 		return fmt.Errorf("cannot %s: %w", doing, err)
 	}
 	status := refusal.Response.StatusCode
-	err = fmt.Errorf("cannot %s: %d %s", doing, status, cmp.Or(words(refusal), http.StatusText(status)))
+	err = fmt.Errorf("cannot %s: %d %s", doing, status, cmp.Or(complaint(refusal), http.StatusText(status)))
 	switch {
 	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout:
 		return err
@@ -41,7 +41,7 @@ func explain(doing string, err error) error {
 	return outbox.Permanent(err)
 }
 
-func words(refusal *gh.ErrorResponse) string {
+func complaint(refusal *gh.ErrorResponse) string {
 	parts := []string{refusal.Message}
 	for _, e := range refusal.Errors {
 		parts = append(parts, cmp.Or(e.Message, e.Field+" is "+e.Code))

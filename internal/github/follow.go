@@ -55,7 +55,7 @@ func (s *session) follow(ctx context.Context, pull state.Pull) error {
 	if err != nil {
 		return err
 	}
-	if ci := verdict(checks); ci != pull.CI {
+	if ci := overall(checks); ci != pull.CI {
 		pull.CI = ci
 		if err := s.save(ctx, pull); err != nil {
 			return err
@@ -65,11 +65,11 @@ func (s *session) follow(ctx context.Context, pull state.Pull) error {
 	if err != nil || work.Head != pull.Head || !work.Listening(pull) {
 		return err
 	}
-	return s.object(ctx, pull, head, checks)
+	return s.raiseObjections(ctx, pull, head, checks)
 }
 
-// object sends the work back for the red checks and the reviews that have not been acted on.
-func (s *session) object(ctx context.Context, pull state.Pull, head string, checks []check) error {
+// raiseObjections sends the work back for the red checks and the reviews that have not been acted on.
+func (s *session) raiseObjections(ctx context.Context, pull state.Pull, head string, checks []check) error {
 	known, err := s.causes(ctx, pull)
 	if err != nil {
 		return err
@@ -84,12 +84,12 @@ func (s *session) object(ctx context.Context, pull state.Pull, head string, chec
 		return err
 	}
 	for i, o := range objections {
-		objections[i].Headline, objections[i].Detail = s.clean(o.Headline), s.clean(o.Detail)
+		objections[i].Headline, objections[i].Detail = s.redacted(o.Headline), s.redacted(o.Detail)
 	}
-	return s.SendBack(ctx, s.project(), &pull, pull.Head, objections)
+	return s.SendBack(ctx, s.link.Project, &pull, pull.Head, objections)
 }
 
-func (s *session) clean(text string) string { return s.link.Accounts.Redact(gate.Printable(text)) }
+func (s *session) redacted(text string) string { return s.link.Accounts.Redact(gate.Printable(text)) }
 
 func (s *session) causes(ctx context.Context, pull state.Pull) (map[string]bool, error) {
 	causes, err := s.DB.PullCauses(ctx, pull.ID)
@@ -112,7 +112,7 @@ func (s *session) refresh(ctx context.Context, pull *state.Pull) (*gh.PullReques
 		if err != nil {
 			return nil, err
 		}
-		return remote, s.PullMerged(ctx, s.project(), pull, remote.GetHead().GetSHA(), tip)
+		return remote, s.PullMerged(ctx, s.link.Project, pull, remote.GetHead().GetSHA(), tip)
 	}
 	was := *pull
 	if pull.State = state.PullOpen; remote.GetState() != "open" {

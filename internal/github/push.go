@@ -36,7 +36,7 @@ func (s *session) push(ctx context.Context, p parcel, pull *state.Pull) (pushed 
 		return false, refusal
 	}
 	rounds := pull.Rounds
-	err = s.SendBack(ctx, s.project(), pull, p.head, []studio.Objection{{
+	err = s.SendBack(ctx, s.link.Project, pull, p.head, []studio.Objection{{
 		Cause: cause, Headline: "others have pushed to " + p.branch,
 		Detail: "The last delivery could not be pushed over their commits. The next claim merges them in; check the result, and deliver again.",
 	}})
@@ -46,9 +46,9 @@ func (s *session) push(ctx context.Context, p parcel, pull *state.Pull) (pushed 
 	return false, err
 }
 
-// vet refuses to publish what is not gaffer's to publish. A delivery has been
+// checkPublishable refuses to publish what is not gaffer's to publish. A delivery has been
 // scanned from its base on, but that base need not be on GitHub, whose default branch is at public.
-func (s *session) vet(ctx context.Context, policy *gate.Policy, p parcel, public string) error {
+func (s *session) checkPublishable(ctx context.Context, policy *gate.Policy, p parcel, public string) error {
 	base, main := p.newest().Base, s.link.DefaultBranch
 	pushed, err := s.remote.Fetched(ctx, p.branch)
 	if err != nil || base == public || base == pushed {

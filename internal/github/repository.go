@@ -3,10 +3,11 @@ package github
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"net/url"
 	"path"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/egress"
 )
 
 const publicHost = "github.com"
@@ -25,13 +26,13 @@ func locate(origin, chosen, typedAPI string) (repository, error) {
 	if err != nil {
 		return repository{}, err
 	}
-	_, chosenPath := split(chosen)
-	setting, ok := named(chosenPath)
+	_, chosenPath := splitAddress(chosen)
+	setting, ok := parseFullName(chosenPath)
 	if chosen != "" && !ok {
 		return repository{}, fmt.Errorf("%s is not owner/name, such as acme/shop; correct it", RepoSetting)
 	}
-	host, originPath := split(origin)
-	repo, _ := named(originPath)
+	host, originPath := splitAddress(origin)
+	repo, _ := parseFullName(originPath)
 	switch {
 	case origin == "" && chosen != "":
 		setting.address = site(api) + "/" + setting.fullName + ".git"
@@ -39,23 +40,23 @@ func locate(origin, chosen, typedAPI string) (repository, error) {
 	case origin == "":
 		return repository{}, nil
 	case host == "" && typedAPI != "": // a folder, behind a server on this machine or a mount
-		repo, _ = named(path.Base(path.Dir(path.Clean(originPath))) + "/" + path.Base(originPath))
+		repo, _ = parseFullName(path.Base(path.Dir(path.Clean(originPath))) + "/" + path.Base(originPath))
 		return cmp.Or(setting, repo), nil
-	case host == webHost(api.Hostname()), host == publicHost && loopback(api.Hostname()):
+	case host == webHost(api.Hostname()), host == publicHost && egress.Loopback(api.Hostname()):
 		return repo, nil
-	case host != "" && !strings.Contains(origin, "://") && strings.EqualFold(repo.fullName, setting.fullName) && alias(host):
+	case host != "" && !strings.Contains(origin, "://") && strings.EqualFold(repo.fullName, setting.fullName) && isAlias(host):
 		return repo, nil
 	}
 	return repository{}, nil
 }
 
-// alias reports whether a host looks like a name from an ssh configuration, such as github-work.
-func alias(host string) bool {
+// isAlias reports whether a host looks like a name from an ssh configuration, such as github-work.
+func isAlias(host string) bool {
 	return !strings.Contains(host, ".") || strings.HasPrefix(host, publicHost+"-") || strings.HasSuffix(host, "."+publicHost)
 }
 
-// split reads an address as git does. A folder has no host.
-func split(address string) (host, rest string) {
+// splitAddress reads an address as git does. A folder has no host.
+func splitAddress(address string) (host, rest string) {
 	if parsed, err := url.Parse(address); err == nil && strings.Contains(address, "://") {
 		return webHost(parsed.Hostname()), parsed.Path
 	}
@@ -65,8 +66,8 @@ func split(address string) (host, rest string) {
 	return "", address
 }
 
-// named reads owner/name.
-func named(typed string) (repository, bool) {
+// parseFullName reads owner/name.
+func parseFullName(typed string) (repository, bool) {
 	fullName := strings.TrimSuffix(strings.Trim(typed, "/"), ".git")
 	owner, name, _ := strings.Cut(fullName, "/")
 	for _, part := range []string{owner, name} {
@@ -84,14 +85,14 @@ func apiURL(typed string) (*url.URL, error) {
 		typed = "https://" + typed
 	}
 	api, err := url.Parse(cmp.Or(typed, "https://"+publicHost))
-	if err != nil || api.Host == "" || api.User != nil || api.Scheme != "https" && (api.Scheme != "http" || !loopback(api.Hostname())) {
+	if err != nil || api.Host == "" || api.User != nil || api.Scheme != "https" && (api.Scheme != "http" || !egress.Loopback(api.Hostname())) {
 		return nil, fmt.Errorf("%s is not an https address such as https://github.example.com/api/v3; correct it", APISetting)
 	}
 	api.Host, api.Path = strings.ToLower(api.Host), strings.TrimRight(api.Path, "/")
 	switch host := webHost(api.Hostname()); {
 	case host == publicHost || strings.HasSuffix(host, ".ghe.com"):
 		api.Host, api.Path = "api."+host, ""
-	case api.Path == "" && !loopback(host) && !strings.HasPrefix(api.Host, "api."):
+	case api.Path == "" && !egress.Loopback(host) && !strings.HasPrefix(api.Host, "api."):
 		api.Path = "/api/v3"
 	}
 	api.Path += "/"
@@ -108,5 +109,3 @@ func webHost(host string) string {
 	}
 	return strings.TrimPrefix(host, "api.")
 }
-
-func loopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }

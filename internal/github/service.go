@@ -4,17 +4,16 @@ package github
 
 import (
 	"context"
-	"fmt"
-	"net/http"
 	"sync"
 	"time"
 
-	"github.com/gaffer-mcp/gaffer/internal/accounts"
-	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/state"
 )
+
+// Name is the service's name in the outbox and on the command line.
+const Name = state.GitHub
 
 // The names of the settings.
 const (
@@ -42,14 +41,14 @@ type knownOrigin struct {
 func New(box *outbox.Outbox) *Service { return &Service{box: box} }
 
 // Name implements [outbox.Service].
-func (*Service) Name() string { return state.GitHub }
+func (*Service) Name() string { return Name }
 
 // Kinds implements [outbox.Service].
 func (*Service) Kinds() []string { return []string{"delivered", "cancelled"} }
 
 // Target implements [outbox.Service]. A setting that cannot be read still makes
 // a target, so that status and doctor report it.
-func (s *Service) Target(ctx context.Context, project outbox.Project) outbox.Target {
+func (s *Service) Target(ctx context.Context, project outbox.Subscriber) outbox.Target {
 	account := s.account(project)
 	if account.Token == "" {
 		return outbox.Target{}
@@ -61,30 +60,8 @@ func (s *Service) Target(ctx context.Context, project outbox.Project) outbox.Tar
 	return outbox.Target{Destination: repo.fullName, Credential: account.Token}
 }
 
-func (s *Service) account(project outbox.Project) Account {
-	return accountOf(project.Accounts, project.Project, s.box.HTTP)
-}
-
-func accountOf(settings *accounts.Accounts, project state.Project, web *http.Client) Account {
-	holder := settings.Holder(accounts.Of(project), TokenSetting)
-	return Account{Token: settings.Own(holder, TokenSetting), API: settings.Get(holder, APISetting), HTTP: web}
-}
-
-// Login returns a project's token as git takes it. Settings that cannot be read give none; status and doctor report those.
-func Login(home config.Home, project state.Project) git.Login {
-	settings, err := accounts.Load(home)
-	if err != nil {
-		return git.Login{}
-	}
-	return accountOf(settings, project, nil).forGit()
-}
-
-func (a Account) forGit() git.Login {
-	api, err := apiURL(a.API)
-	if err != nil {
-		return git.Login{}
-	}
-	return git.Login{Site: site(api), Token: a.Token}
+func (s *Service) account(project outbox.Subscriber) Account {
+	return AccountOf(project.Accounts, project.Scope(), s.box.HTTP)
 }
 
 func (s *Service) origin(ctx context.Context, project state.Project) string {
@@ -100,64 +77,13 @@ func (s *Service) origin(ctx context.Context, project state.Project) string {
 	return known.url
 }
 
-// session is one turn's work on one project.
-type session struct {
-	*outbox.Outbox
-	*client
-	repository
-	link   outbox.Link
-	remote git.Remote
-
-	noCheckRuns *sync.Map
-}
-
-func (s *Service) open(ctx context.Context, link outbox.Link) (*session, error) {
-	account := s.account(link.Project)
-	repo, err := locate(s.origin(ctx, link.Project.Project), link.Chosen(RepoSetting), account.API)
-	if err != nil {
-		return nil, outbox.Permanent(err)
-	}
-	if repo.fullName != link.Destination {
-		return nil, fmt.Errorf("the origin of %s is no longer %s", link, link.Destination)
-	}
-	api, err := account.client()
-	if err != nil {
-		return nil, err
-	}
-	policy, err := s.box.Policy(ctx, s.box.DB.Queries, link.Project.Project)
-	if err != nil {
-		return nil, err
-	}
-	remote := git.Remote{Repo: policy.Repo(), Address: repo.address, Login: account.forGit()}
-	return &session{Outbox: s.box, client: api, repository: repo, link: link, remote: remote, noCheckRuns: &s.noCheckRuns}, nil
-}
-
-func (s *session) project() state.Project { return s.link.Project.Project }
-
-func (s *session) save(ctx context.Context, pull state.Pull) error {
-	return s.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) error { return tx.SavePull(ctx, pull) })
-}
-
-// announce records news of a pull request on its task, or on the project for a sprint's.
-func announce(ctx context.Context, tx *state.Tx, pull state.Pull, kind string) error {
-	detail := pull.URL
-	if pull.SprintID != 0 {
-		sprint, err := tx.Sprint(ctx, pull.SprintID)
-		if err != nil {
-			return err
-		}
-		detail = sprint.Name() + ": " + detail
-	}
-	return tx.Record(ctx, state.Event{ProjectID: pull.ProjectID, TaskID: pull.TaskID, Kind: kind, Detail: detail})
-}
-
 // Check implements [outbox.Service].
 func (s *Service) Check(ctx context.Context, link outbox.Link) (string, error) {
 	session, err := s.open(ctx, link)
 	if err != nil {
 		return "", err
 	}
-	if err := s.account(link.Project).Test(ctx, link.Destination); err != nil {
+	if err := s.account(link.Subscriber).CanPush(ctx, link.Destination); err != nil {
 		return "", err
 	}
 	if _, err := session.fetchBase(ctx); err != nil {

@@ -60,3 +60,19 @@ func outcome(result gate.Result) string {
 	}
 	return fmt.Sprintf("Approved (%s)", result.Signer)
 }
+
+// postStatuses posts each gate as a status of the head, which completes the publication.
+func (s *session) postStatuses(ctx context.Context, policy *gate.Policy, p parcel, pull state.Pull) error {
+	statuses, err := gateStatuses(ctx, policy, p.tasks)
+	if err != nil {
+		return err
+	}
+	for _, status := range statuses {
+		status.TargetURL = &pull.URL
+		if _, _, err := s.Repositories.CreateStatus(ctx, s.owner, s.name, p.head, status); err != nil {
+			return explain("post the status "+status.GetContext(), err)
+		}
+	}
+	pull.PublishedAt = p.newest().DeliveredAt
+	return s.save(ctx, pull)
+}

@@ -20,7 +20,7 @@ func (h *hearing) admit(ctx context.Context) error {
 		h.fillIn(ctx)
 		h.known.Session = h.Session
 	}
-	fresh := h.see()
+	fresh := h.takeIfNewer()
 	given := !h.seen.closed() && (h.known.Mark != "" || h.known.Session != "")
 	switch {
 	case !fresh && h.Kind == changed:

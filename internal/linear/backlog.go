@@ -37,7 +37,7 @@ func (s *Service) Pull(ctx context.Context, project state.Project, keys []string
 	var all []news
 	var filed []linearql.LinkedIssue
 	for _, i := range slices.Backward(issues) {
-		n := from.tell(issueFrom(i.Issue))
+		n := from.newsOf(issueFrom(i.Issue))
 		switch known, err := state.Optional(s.box.DB.LinearIssue(ctx, i.Id)); {
 		case err != nil:
 			return result, err
@@ -70,7 +70,7 @@ func (s *Service) backlog(ctx context.Context, project state.Project) (from sour
 	if i < 0 {
 		return from, nil, cmp.Or(err, fmt.Errorf("%s has no Linear team; choose one with gaffer connect linear --client %s", project, project.Client))
 	}
-	account := projectLogin(links[i].Project)
+	account := projectLogin(links[i].Subscriber)
 	from = source{settings: account.settings, holder: account.holder, projects: sharing(links, links[i])}
 	team, err := findTeam(ctx, s.client(account), links[i].Destination)
 	if err != nil {
@@ -81,10 +81,10 @@ func (s *Service) backlog(ctx context.Context, project state.Project) (from sour
 }
 
 // sharing returns the projects that use a link's account.
-func sharing(links []outbox.Link, link outbox.Link) (projects []outbox.Project) {
+func sharing(links []outbox.Link, link outbox.Link) (projects []outbox.Subscriber) {
 	for _, other := range links {
 		if other.Credential == link.Credential {
-			projects = append(projects, other.Project)
+			projects = append(projects, other.Subscriber)
 		}
 	}
 	return projects

@@ -37,7 +37,7 @@ func (r *round) progress(ctx context.Context, e *entry) error {
 		return err
 	}
 	if e.want.Progress != e.shown.Progress {
-		if err := r.put(ctx, e, "progress", standing+"\n\n"+history, e.shown.Progress != ""); err != nil {
+		if err := r.putComment(ctx, e, "progress", standing+"\n\n"+history, e.shown.Progress != ""); err != nil {
 			return err
 		}
 		e.shown.Progress = e.want.Progress
@@ -81,7 +81,7 @@ func (r *round) closing(ctx context.Context, e *entry) error {
 			e.problem = outbox.Permanent(err)
 			return ctx.Err()
 		}
-		if err := r.put(ctx, e, "closing", body, false); err != nil {
+		if err := r.putComment(ctx, e, "closing", body, false); err != nil {
 			return err
 		}
 	}
@@ -89,9 +89,9 @@ func (r *round) closing(ctx context.Context, e *entry) error {
 	return nil
 }
 
-// put gives one of an issue's comments its body. Only its author can edit a
+// putComment gives one of an issue's comments its body. Only its author can edit a
 // comment, so a new token makes a new one. One that a person has deleted stays deleted.
-func (r *round) put(ctx context.Context, e *entry, name, body string, made bool) error {
+func (r *round) putComment(ctx context.Context, e *entry, name, body string, made bool) error {
 	id := derive(e.row.ID, name, int64(e.task.CreatedAt), r.link.Credential)
 	if made {
 		if err := r.client.UpdateComment(ctx, id, body); !linearql.Is(err, linearql.NotFound) {

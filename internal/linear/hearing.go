@@ -55,8 +55,8 @@ func (h *hearing) act(ctx context.Context) (err error) {
 	})
 }
 
-// see takes the news's issue as the latest, unless it is older, and reports whether it did.
-func (h *hearing) see() bool {
+// takeIfNewer takes the news's issue as the latest, unless it is older, and reports whether it did.
+func (h *hearing) takeIfNewer() bool {
 	if h.Issue.UpdatedAt.Before(h.seen.UpdatedAt) {
 		return false
 	}
@@ -79,7 +79,7 @@ func (h *hearing) follow(ctx context.Context) error {
 		return h.converse(ctx)
 	}
 	was, wasMarked := h.seen, h.known.Mark != ""
-	if !h.see() {
+	if !h.takeIfNewer() {
 		return nil
 	}
 	// What the sender has begun to write is no news, even if it never got its answer.

@@ -53,7 +53,7 @@ func (r *round) prepare(ctx context.Context) error {
 // imported returns the project and the tracker that gaffer import kept the ids of.
 // Those may be guesses, so only what the open issues of the project's own team bear out counts.
 func (r *round) imported(ctx context.Context) (found home, err error) {
-	path := filepath.Join(r.box.Config.Home.Workspace(r.link.Project.Project), workspace.LinearFile)
+	path := filepath.Join(r.box.Config.Home.Workspace(r.link.Project), workspace.LinearFile)
 	text, err := workspace.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return found, nil

@@ -71,8 +71,8 @@ func (s *Service) Watch(ctx context.Context) {
 			return
 		case <-time.After(s.box.Config.Poll.Duration):
 		case <-s.arrived:
-			// Linear is waiting for its answers, and those come first.
-			time.Sleep(20 * time.Millisecond)
+			// Webhooks come in bursts, and answering the rest matters more than acting on this one.
+			proc.Sleep(ctx, 20*time.Millisecond)
 		}
 	}
 }

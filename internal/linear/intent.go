@@ -9,9 +9,9 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// doubt stops trusting the parts of each view that are about to be written. Otherwise, if
+// markUnsure stops trusting the parts of each view that are about to be written. Otherwise, if
 // an answer is lost and the task then changes back, the issue would seem to be up to date.
-func (r *round) doubt(ctx context.Context, entries []*entry) error {
+func (r *round) markUnsure(ctx context.Context, entries []*entry) error {
 	const unsure = "unsure"
 	for _, e := range entries {
 		want, shown := e.want, &e.shown
@@ -34,17 +34,17 @@ func (r *round) doubt(ctx context.Context, entries []*entry) error {
 	return r.save(ctx, entries...)
 }
 
-// plant stores the record of an issue that gaffer has made but never recorded, as after a change of team and back.
-func (r *round) plant(ctx context.Context, e *entry) error {
+// recordFound ties to its task an issue that gaffer made and has no row for, as after a change of team and back.
+func (r *round) recordFound(ctx context.Context, e *entry) error {
 	if e.row.TaskID != 0 {
 		return nil
 	}
 	as := linearql.IssueChange{Title: e.issue.Title, Description: new(""), Priority: int(e.issue.Priority), State: e.issue.State.ID}
-	return r.intend(ctx, []*entry{e}, []linearql.IssueChange{as})
+	return r.recordIntent(ctx, []*entry{e}, []linearql.IssueChange{as})
 }
 
-// intend records changes before they are sent, so that an echo which outruns its answer is known for one.
-func (r *round) intend(ctx context.Context, entries []*entry, changes []linearql.IssueChange) error {
+// recordIntent stores changes before they are sent, so that an echo which outruns its answer is known for one.
+func (r *round) recordIntent(ctx context.Context, entries []*entry, changes []linearql.IssueChange) error {
 	return r.box.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
 		for i, e := range entries {
 			if e.row.TaskID == 0 {
@@ -57,8 +57,8 @@ func (r *round) intend(ctx context.Context, entries []*entry, changes []linearql
 	})
 }
 
-// settle hears the issues that a write gave back, and records that those entries are written.
-func (r *round) settle(ctx context.Context, entries []*entry, written []linearql.Issue) (err error) {
+// recordWritten hears the issues that a write gave back, and records that those entries are written.
+func (r *round) recordWritten(ctx context.Context, entries []*entry, written []linearql.Issue) (err error) {
 	for _, e := range entries {
 		if at := slices.IndexFunc(written, func(i linearql.Issue) bool { return i.Id == e.row.ID }); at >= 0 {
 			e.issue = issueFrom(written[at])
@@ -71,11 +71,11 @@ func (r *round) settle(ctx context.Context, entries []*entry, written []linearql
 	}
 	return r.box.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
 		for _, e := range entries {
-			err = cmp.Or(err, tx.SetLinearWriting(ctx, idle, e.row.ID), tx.SetLinearShown(ctx, encode(e.shown), e.row.ID))
+			err = cmp.Or(err, tx.SetLinearWriting(ctx, noChange, e.row.ID), tx.SetLinearShown(ctx, encode(e.shown), e.row.ID))
 		}
 		return err
 	})
 }
 
-// idle is the change that is being written when none is.
-const idle = "{}"
+// noChange is the change that is being written when none is.
+const noChange = "{}"

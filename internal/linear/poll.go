@@ -24,12 +24,12 @@ type marks struct{ User, Label string }
 // Poll implements [outbox.Poller]. It asks twice, for the issues and the
 // comments that are new, however many projects and tasks the account has.
 func (s *Service) Poll(ctx context.Context, links []outbox.Link) error {
-	account := projectLogin(links[0].Project)
+	account := projectLogin(links[0].Subscriber)
 	from := source{settings: account.settings, holder: account.holder}
 	var all []marks
 	for _, link := range links {
-		from.projects = append(from.projects, link.Project)
-		if m := (marks{link.Setting(BotUser), link.Setting(Label)}); m != (marks{}) && !slices.Contains(all, m) {
+		from.projects = append(from.projects, link.Subscriber)
+		if m := (marks{link.Setting(BotUserSetting), link.Setting(LabelSetting)}); m != (marks{}) && !slices.Contains(all, m) {
 			all = append(all, m)
 		}
 	}
@@ -69,7 +69,7 @@ func (s *Service) gather(ctx context.Context, client linearql.Client, from sourc
 	}
 	issues, err := client.ChangedIssues(ctx, cursor.IssuesAt.Local().Add(-overlap).UTC())
 	for _, i := range issues {
-		cursor.IssuesAt = max(cursor.IssuesAt, past(i.UpdatedAt, before.IssuesAt, began))
+		cursor.IssuesAt = max(cursor.IssuesAt, cursorAfter(i.UpdatedAt, before.IssuesAt, began))
 	}
 	for i := 0; err == nil && i < len(all); i++ {
 		var marked []linearql.Issue
@@ -86,27 +86,27 @@ func (s *Service) gather(ctx context.Context, client linearql.Client, from sourc
 		}
 	}
 	for _, i := range slices.Backward(issues) {
-		n := from.tell(issueFrom(i))
+		n := from.newsOf(issueFrom(i))
 		n.digest = state.Digest(encode(n))
 		keep(n)
 	}
 	for _, c := range slices.Backward(comments) {
-		cursor.CommentsAt = max(cursor.CommentsAt, past(c.CreatedAt, before.CommentsAt, began))
+		cursor.CommentsAt = max(cursor.CommentsAt, cursorAfter(c.CreatedAt, before.CommentsAt, began))
 		if !c.CreatedAt.After(before.CommentsAt.Local()) && time.Since(c.CreatedAt) > remembered/2 {
 			continue // after a long absence, the inbox may have forgotten what is in the overlap
 		}
 		said := comment{id: c.Id, issue: c.Issue.Id, body: c.Body, user: c.User.Id, automatic: c.User.App || c.BotActor.Type != ""}
-		if n := from.tellComment(said); n.digest != "" {
+		if n := from.newsOfComment(said); n.digest != "" {
 			keep(n)
 		}
 	}
 	return found, err
 }
 
-// past returns the cursor that follows a change. The overlap has each change read again, in case an earlier
+// cursorAfter returns the cursor that follows a change. The overlap has each change read again, in case an earlier
 // one was slow to show. After that it is left behind, or a quiet workspace's last burst would be paid for at every poll.
-func past(change time.Time, cursor, now state.Time) state.Time {
-	at := state.Time(change.UnixMilli())
+func cursorAfter(change time.Time, cursor, now state.Time) state.Time {
+	at := state.TimeOf(change)
 	if beyond := at.Add(overlap + time.Millisecond); at <= cursor && beyond <= now {
 		return beyond
 	}

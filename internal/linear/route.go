@@ -12,22 +12,22 @@ type source struct {
 	settings *accounts.Accounts
 	holder   accounts.Scope
 	// projects are those that use the account. Its news reaches no other.
-	projects []outbox.Project
+	projects []outbox.Subscriber
 }
 
-// tell begins a piece of news. The process that hears it decides what the
+// newsOf begins a piece of news. The process that hears it decides what the
 // settings make of it, since the one that acts on it may lack them.
-func (from source) tell(i issue) news {
+func (from source) newsOf(i issue) news {
 	n := news{Issue: i, Holder: from.holder}
 	scopes := []accounts.Scope{from.holder}
 	for _, p := range from.projects {
-		n.Among, scopes = append(n.Among, p.ID), append(scopes, accounts.Of(p.Project))
+		n.Among, scopes = append(n.Among, p.ID), append(scopes, p.Scope())
 	}
 	if p, ok := route(i, from.projects); ok {
-		n.Project, scopes = p.ID, []accounts.Scope{accounts.Of(p.Project)}
+		n.Project, scopes = p.ID, []accounts.Scope{p.Scope()}
 	}
 	for _, scope := range scopes {
-		for _, name := range []string{Label, BotUser} {
+		for _, name := range []string{LabelSetting, BotUserSetting} {
 			if mark := from.settings.Get(scope, name); i.bears(mark) {
 				n.Mark = mark
 			}
@@ -39,15 +39,17 @@ func (from source) tell(i issue) news {
 // route finds an issue's project: by label, else by Linear project, else by
 // team, else the only one there is. It makes no choice between equals, and an
 // issue in one client's team never goes to another client.
-func route(i issue, projects []outbox.Project) (_ outbox.Project, ok bool) {
-	own := func(p outbox.Project, name string) string { return p.Accounts.Own(accounts.Of(p.Project), name) }
+func route(i issue, projects []outbox.Subscriber) (_ outbox.Subscriber, ok bool) {
+	own := func(p outbox.Subscriber, name string) string { return p.Accounts.Own(p.Scope(), name) }
 	project := named{i.ProjectID, i.Project.Name}
-	candidates := within(i, projects)
-	for _, rule := range []func(outbox.Project) bool{
-		func(p outbox.Project) bool { return i.labelled(p.String()) || i.labelled(own(p, routeLabel)) },
-		func(p outbox.Project) bool { return project.is(p.String()) || project.is(own(p, routeProject)) },
-		func(p outbox.Project) bool { return i.team().is(p.Chosen(Team)) },
-		func(p outbox.Project) bool { return p.Only },
+	candidates := eligible(i, projects)
+	for _, rule := range []func(outbox.Subscriber) bool{
+		func(p outbox.Subscriber) bool { return i.labelled(p.String()) || i.labelled(own(p, routeLabelSetting)) },
+		func(p outbox.Subscriber) bool {
+			return project.is(p.String()) || project.is(own(p, routeProjectSetting))
+		},
+		func(p outbox.Subscriber) bool { return i.team().is(p.Chosen(TeamSetting)) },
+		func(p outbox.Subscriber) bool { return p.Only },
 	} {
 		if fits := where(candidates, rule); len(fits) == 1 {
 			return fits[0], true
@@ -55,18 +57,18 @@ func route(i issue, projects []outbox.Project) (_ outbox.Project, ok bool) {
 			candidates = fits
 		}
 	}
-	return outbox.Project{}, false
+	return outbox.Subscriber{}, false
 }
 
-// within returns the projects of the clients whose team an issue is in, or all of them if it is nobody's.
-func within(i issue, projects []outbox.Project) []outbox.Project {
+// eligible returns the projects of the clients whose team an issue is in, or all of them if it is nobody's.
+func eligible(i issue, projects []outbox.Subscriber) []outbox.Subscriber {
 	clients := map[string]bool{}
 	for _, p := range projects {
-		if i.team().is(p.Chosen(Team)) {
+		if i.team().is(p.Chosen(TeamSetting)) {
 			clients[p.Client] = true
 		}
 	}
-	return where(projects, func(p outbox.Project) bool { return len(clients) == 0 || clients[p.Client] })
+	return where(projects, func(p outbox.Subscriber) bool { return len(clients) == 0 || clients[p.Client] })
 }
 
 func where[T any](items []T, keep func(T) bool) []T {

@@ -3,7 +3,6 @@ package linear
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -37,8 +36,8 @@ func (s *Service) Send(ctx context.Context, link outbox.Link, update outbox.Upda
 }
 
 func (s *Service) send(ctx context.Context, link outbox.Link, update outbox.Update) (err error) {
-	r := &round{Service: s, link: link, client: s.client(projectLogin(link.Project))}
-	if r.policy, err = s.box.Policy(ctx, s.box.DB.Queries, link.Project.Project); err != nil {
+	r := &round{Service: s, link: link, client: s.client(projectLogin(link.Subscriber))}
+	if r.policy, err = s.box.Policy(ctx, s.box.DB.Queries, link.Project); err != nil {
 		return err
 	}
 	if r.team, err = r.findTeam(ctx); err != nil {
@@ -122,7 +121,7 @@ func (r *round) outdated(ctx context.Context, first state.TaskID, others []state
 
 // sync reads the issues, hears what people have done to them, and writes what still differs.
 func (r *round) sync(ctx context.Context, entries []*entry) error {
-	for _, step := range []func(context.Context, []*entry) error{r.read, r.doubt, r.screen, r.create, r.update, r.block, r.comment} {
+	for _, step := range []func(context.Context, []*entry) error{r.read, r.markUnsure, r.screen, r.create, r.update, r.block, r.comment} {
 		if err := step(ctx, where(entries, func(e *entry) bool { return !e.skip })); err != nil {
 			return err
 		}
@@ -139,48 +138,4 @@ func (r *round) save(ctx context.Context, entries ...*entry) error {
 		}
 		return err
 	})
-}
-
-func (r *round) read(ctx context.Context, entries []*entry) error {
-	var ids []string
-	for _, e := range entries {
-		ids = append(ids, e.row.ID)
-	}
-	found, err := r.client.Issues(ctx, ids)
-	if err != nil {
-		return err
-	}
-	links, err := r.box.Links(ctx, r.Service)
-	neighbours := sharing(links, r.link)
-	for i := 0; err == nil && i < len(entries); i++ {
-		e := entries[i]
-		if at := slices.IndexFunc(found, func(i linearql.LinkedIssue) bool { return i.Id == e.row.ID }); at >= 0 {
-			err = r.refresh(ctx, e, found[at])
-		}
-		switch ourTeam := slices.ContainsFunc(within(e.issue, neighbours), func(p outbox.Project) bool { return p.ID == r.link.ID }); {
-		case e.issue.ID == "" && e.isNew():
-		case e.issue.ID == "":
-			e.refuse(fmt.Errorf("the token cannot see the issue %s; give it access to that team", e.row.IssueKey))
-		case e.issue.gone():
-			e.skip, e.shown = true, e.want
-		case !ourTeam:
-			e.refuse(fmt.Errorf("the issue %s is in another client's team, so it is told nothing; move it to this client's", e.issue.Key))
-		}
-	}
-	return err
-}
-
-// refresh hears what has been done to an entry's issue, and then reads its task again.
-func (r *round) refresh(ctx context.Context, e *entry, found linearql.LinkedIssue) error {
-	e.issue, e.relations = issueFrom(found.Issue), found.InverseRelations.Nodes
-	if err := r.plant(ctx, e); err != nil {
-		return err
-	}
-	return cmp.Or(r.observe(ctx, e.issue), r.load(ctx, e))
-}
-
-// observe hears an issue as Linear has just given it.
-func (r *round) observe(ctx context.Context, i issue) error {
-	from := source{r.link.Accounts, projectLogin(r.link.Project).holder, []outbox.Project{r.link.Project}}
-	return r.exclusively(ctx, func() error { return (&hearing{Service: r.Service, news: from.tell(i)}).act(ctx) })
 }

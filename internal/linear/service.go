@@ -14,10 +14,29 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/linearql"
 	"github.com/gaffer-mcp/gaffer/state"
+)
+
+// Name is the service's name in the outbox and on the command line.
+const Name = "linear"
+
+// The names of the settings.
+const (
+	KeySetting          = "LINEAR_API_KEY"
+	APISetting          = "LINEAR_API_URL"
+	ClientIDSetting     = "LINEAR_CLIENT_ID"
+	ClientSecretSetting = "LINEAR_CLIENT_SECRET"
+	TeamSetting         = "LINEAR_TEAM_ID"
+	SecretSetting       = "LINEAR_WEBHOOK_SECRET"
+	BotUserSetting      = "AUTOPILOT_BOT_USER_ID"
+	LabelSetting        = "LINEAR_LABEL"
+
+	accessTokenSetting  = "LINEAR_ACCESS_TOKEN"
+	refreshTokenSetting = "LINEAR_REFRESH_TOKEN"
+	routeLabelSetting   = "LINEAR_ROUTE_LABEL"
+	routeProjectSetting = "LINEAR_ROUTE_PROJECT"
 )
 
 // Service is Linear as the outbox sees it.
@@ -36,13 +55,13 @@ func New(box *outbox.Outbox) *Service { return &Service{box: box, arrived: make(
 
 // fromLinear is the actor of what people do in Linear. It is no person: a
 // project that wants a person's approval does not take an assignment for it.
-var fromLinear = state.Actor{Door: "linear"}
+var fromLinear = state.Actor{Door: Name}
 
 // noTeam is the destination of a project that gets no issues of its own, and only answers those given to it.
 const noTeam = "incoming issues"
 
 // Name implements [outbox.Service].
-func (*Service) Name() string { return "linear" }
+func (*Service) Name() string { return Name }
 
 // Kinds implements [outbox.Service].
 func (*Service) Kinds() []string {
@@ -54,20 +73,18 @@ func (*Service) Kinds() []string {
 }
 
 // Target implements [outbox.Service].
-func (*Service) Target(_ context.Context, project outbox.Project) outbox.Target {
+func (*Service) Target(_ context.Context, project outbox.Subscriber) outbox.Target {
 	credential := projectLogin(project).credential()
 	if credential == "" {
 		return outbox.Target{}
 	}
-	return outbox.Target{Destination: cmp.Or(project.Chosen(Team), noTeam), Credential: credential}
+	return outbox.Target{Destination: cmp.Or(project.Chosen(TeamSetting), noTeam), Credential: credential}
 }
-
-func projectLogin(p outbox.Project) login { return loginOf(p.Accounts, accounts.Of(p.Project)) }
 
 // Check implements [outbox.Service].
 func (s *Service) Check(ctx context.Context, link outbox.Link) (string, error) {
-	client := s.client(projectLogin(link.Project))
-	user, err := writer(ctx, client)
+	client := s.client(projectLogin(link.Subscriber))
+	user, err := writingUser(ctx, client)
 	if err != nil || link.Destination == noTeam {
 		return fmt.Sprintf("connected as %s; with no team of its own, it gets no issues for its tasks", user.Name), advise(err)
 	}
@@ -84,7 +101,7 @@ func findTeam(ctx context.Context, client linearql.Client, setting string) (line
 		}
 		keys = append(keys, team.Key)
 	}
-	return linearql.Team{}, cmp.Or(err, outbox.Permanent(fmt.Errorf("the token sees no Linear team %.60q; set %s to one of: %s", setting, Team, state.Join(keys))))
+	return linearql.Team{}, cmp.Or(err, outbox.Permanent(fmt.Errorf("the token sees no Linear team %.60q; set %s to one of: %s", setting, TeamSetting, state.Join(keys))))
 }
 
 // forOutbox says of a failure whether and when to try again.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
@@ -69,7 +70,7 @@ func splitCriteria(markdown string) (description string, criteria []string) {
 			listing, heading = true, len(kept)
 		case item == nil:
 			listing = false
-		case len(criteria) == limit.Items || len(item[3]) > limit.Criterion:
+		case len(criteria) == limit.Items || utf8.RuneCountInString(item[3]) > limit.Criterion:
 		case listing:
 			if criteria = append(criteria, item[3]); heading >= 0 {
 				kept, heading = slices.Delete(kept, heading, heading+1), -1

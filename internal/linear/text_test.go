@@ -2,8 +2,10 @@ package linear
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -15,6 +17,7 @@ func TestCriteriaAreReadAsPeopleWriteThem(t *testing.T) {
 		{"Intro\n\n### Acceptance Criteria\n1. One\n2) Two\n\n### Notes\n- Not one", "Intro\n\n\n### Notes\n- Not one", []string{"One", "Two"}},
 		{"Do it\n* [X] Ticked\n+ [ ] Open\n* Plain", "Do it\n* [ ] Ticked\n+ [ ] Open\n* Plain", []string{"Ticked", "Open"}},
 		{"```\nAcceptance criteria\n- [x] Code\n```", "```\nAcceptance criteria\n- [x] Code\n```", nil},
+		{"Acceptance criteria\n- " + strings.Repeat("я", limit.Criterion), "", []string{strings.Repeat("я", limit.Criterion)}},
 		{"Acceptance criteria:\nIt works.", "Acceptance criteria:\nIt works.", nil},
 		{describe(state.Task{Description: "Intro", Acceptance: []string{"Two\n# lines"}}), "Intro", []string{"Two # lines"}},
 	} {

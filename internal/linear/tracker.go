@@ -33,7 +33,7 @@ func (r *round) track(ctx context.Context, events []state.Event) (err error) {
 	}
 	var refusal error
 	for _, event := range where(events, func(event state.Event) bool { return event.Kind == wroteHandoff }) {
-		text, err := workspace.ReadText(filepath.Join(r.box.Config.Home.Workspace(r.link.Project.Project), event.Detail))
+		text, err := workspace.ReadText(filepath.Join(r.box.Config.Home.Workspace(r.link.Project), event.Detail))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err == nil {

@@ -29,11 +29,11 @@ func (s *Service) Route(routes *http.ServeMux) {
 // receive answers 200 only once the event is on disk, or is of no interest.
 func (s *Service) receive(r *http.Request, body []byte) (status int, why error) {
 	ctx := r.Context()
-	from, signed, err := s.signer(ctx, body, cmp.Or(r.Header.Get("Linear-Signature"), r.Header.Get("X-Linear-Signature")))
+	from, signed, err := s.verifiedSource(ctx, body, cmp.Or(r.Header.Get("Linear-Signature"), r.Header.Get("X-Linear-Signature")))
 	if err != nil {
 		return http.StatusServiceUnavailable, err
 	} else if !signed {
-		return http.StatusUnauthorized, errors.New("the Linear-Signature is missing or wrong, or no secret is set; set " + WebhookSecret + " to the webhook's signing secret")
+		return http.StatusUnauthorized, errors.New("the Linear-Signature is missing or wrong, or no secret is set; set " + SecretSetting + " to the webhook's signing secret")
 	}
 	var e envelope
 	if json.Unmarshal(body, &e) != nil {
@@ -59,25 +59,19 @@ func (s *Service) receive(r *http.Request, body []byte) (status int, why error) 
 	return http.StatusOK, nil
 }
 
-// signer finds the account whose secret signed a body.
-func (s *Service) signer(ctx context.Context, body []byte, signature string) (_ source, signed bool, _ error) {
+// verifiedSource finds the account whose secret signed a body.
+func (s *Service) verifiedSource(ctx context.Context, body []byte, signature string) (_ source, signed bool, _ error) {
 	settings, err := accounts.Load(s.box.Config.Home)
 	if err != nil {
 		return source{}, false, err
 	}
 	for _, scope := range settings.Scopes() {
-		secret := settings.Own(scope, WebhookSecret)
+		secret := settings.Own(scope, SecretSetting)
 		if secret == "" || !verify(secret, body, signature) {
 			continue
 		}
-		all, err := s.box.DB.Projects(ctx)
-		from := source{settings: settings, holder: scope}
-		for _, project := range all {
-			if p := (outbox.Project{Project: project, Accounts: settings, Only: len(all) == 1}); p.Setting(WebhookSecret) == secret {
-				from.projects = append(from.projects, p)
-			}
-		}
-		return from, true, err
+		all, err := s.box.Subscribers(ctx, settings)
+		return source{settings, scope, where(all, func(p outbox.Subscriber) bool { return p.Setting(SecretSetting) == secret })}, true, err
 	}
 	return source{}, false, nil
 }
@@ -122,7 +116,7 @@ func (e envelope) issueNews(from source) (news, error) {
 	if e.Action == "remove" {
 		i.Trashed, i.UpdatedAt = true, latest(i.UpdatedAt, decode[time.Time](string(e.CreatedAt)))
 	}
-	n := from.tell(i)
+	n := from.newsOf(i)
 	// A redelivery has a new time stamp and signature, so neither names the event.
 	n.digest = state.Digest(encode(n), string(e.CreatedAt))
 	return n, nil
@@ -138,7 +132,7 @@ func (e envelope) commentNews(from source) (news, error) {
 		return news{}, err
 	}
 	actor := decode[struct{ Type string }](string(e.Actor))
-	return from.tellComment(comment{
+	return from.newsOfComment(comment{
 		id: data.ID, issue: data.IssueID, user: cmp.Or(data.UserID, data.User.ID), body: data.Body,
 		automatic: data.BotActor != nil || actor.Type != "" && !(named{name: actor.Type}).is("user"),
 	}), nil

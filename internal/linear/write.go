@@ -89,14 +89,14 @@ func (r *round) create(ctx context.Context, entries []*entry) error {
 			changes = append(changes, c)
 			issues = append(issues, linearql.NewIssue{ID: e.row.ID, Team: r.team, Project: r.home.Project, IssueChange: c})
 		}
-		if err := r.intend(ctx, batch, changes); err != nil {
+		if err := r.recordIntent(ctx, batch, changes); err != nil {
 			return err
 		}
 		made, err := r.createIssues(ctx, issues)
 		if err != nil {
 			return err
 		}
-		if err := r.settle(ctx, batch, made); err != nil {
+		if err := r.recordWritten(ctx, batch, made); err != nil {
 			return err
 		}
 	}
@@ -131,7 +131,7 @@ func (r *round) update(ctx context.Context, entries []*entry) error {
 			if err != nil {
 				return err
 			}
-			if err := r.settle(ctx, batch, written); err != nil {
+			if err := r.recordWritten(ctx, batch, written); err != nil {
 				return err
 			}
 		}
@@ -143,7 +143,7 @@ func (r *round) write(ctx context.Context, entries []*entry, c linearql.IssueCha
 	if c == (linearql.IssueChange{}) {
 		return nil, nil
 	}
-	if err := r.intend(ctx, entries, slices.Repeat([]linearql.IssueChange{c}, len(entries))); err != nil {
+	if err := r.recordIntent(ctx, entries, slices.Repeat([]linearql.IssueChange{c}, len(entries))); err != nil {
 		return nil, err
 	}
 	var ids []string

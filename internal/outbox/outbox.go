@@ -50,21 +50,13 @@ func (o *Outbox) Route(routes *http.ServeMux) {
 	}
 }
 
-// Projects returns every project, with the settings as they are now.
-func (o *Outbox) Projects(ctx context.Context) ([]Project, error) {
-	settings, err := accounts.Load(o.Config.Home)
-	if err != nil {
-		return nil, err
-	}
-	return o.projects(ctx, settings)
-}
-
-func (o *Outbox) projects(ctx context.Context, settings *accounts.Accounts) (projects []Project, err error) {
+// Subscribers returns every project, under these settings.
+func (o *Outbox) Subscribers(ctx context.Context, settings *accounts.Accounts) (subscribers []Subscriber, err error) {
 	all, err := o.DB.Projects(ctx)
 	for _, project := range all {
-		projects = append(projects, Project{Project: project, Accounts: settings, Only: len(all) == 1})
+		subscribers = append(subscribers, Subscriber{Project: project, Accounts: settings, Only: len(all) == 1})
 	}
-	return projects, err
+	return subscribers, err
 }
 
 // Links returns the projects that this process can send to a service.
@@ -73,10 +65,10 @@ func (o *Outbox) Links(ctx context.Context, service Service) (links []Link, err 
 	if err != nil || settings.Empty() {
 		return nil, err
 	}
-	projects, err := o.projects(ctx, settings)
+	projects, err := o.Subscribers(ctx, settings)
 	for _, project := range projects {
 		if target := service.Target(ctx, project); target.Destination != "" {
-			links = append(links, Link{Project: project, Target: target, service: service.Name(), db: o.DB})
+			links = append(links, Link{Subscriber: project, Target: target, service: service.Name(), db: o.DB})
 		}
 	}
 	return links, err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
 // Run sends and polls until the context ends. Each service goes at its own pace.
@@ -54,7 +55,7 @@ func pause(ctx context.Context, changed <-chan struct{}, d time.Duration) bool {
 	case <-ctx.Done():
 	case <-time.After(d):
 	case <-changed:
-		return pause(ctx, nil, gather)
+		proc.Sleep(ctx, gather)
 	}
 	return ctx.Err() == nil
 }

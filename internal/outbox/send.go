@@ -76,7 +76,7 @@ func (o *Outbox) sendDue(ctx context.Context, service Service, link Link) (err e
 // send makes one attempt at all the rows of one task, and reports whether the service is answering.
 func (o *Outbox) send(ctx context.Context, service Service, link Link, task state.TaskID) (answering bool, err error) {
 	posts, err := o.DB.Posts(ctx, link.ID, link.service, task)
-	if err != nil {
+	if len(posts) == 0 { // a disconnection drops them without waiting for its turn
 		return false, err
 	}
 	last := posts[len(posts)-1].ID
@@ -118,7 +118,7 @@ func (o *Outbox) honourLimit(ctx context.Context, tx *state.Tx, link Link, failu
 		return nil
 	}
 	// The service's clock may differ from ours, and no service's window is longer than an hour.
-	until := min(max(state.Time(limited.until.UnixMilli()+1), tx.Now.Add(o.beat())), tx.Now.Add(time.Hour))
+	until := min(max(state.TimeOf(limited.until).Add(time.Millisecond), tx.Now.Add(o.beat())), tx.Now.Add(time.Hour))
 	return tx.SetResumeAt(ctx, until, link.service, link.account())
 }
 
@@ -128,8 +128,4 @@ func backoff(first time.Duration, failures int64) time.Duration {
 		first *= 2
 	}
 	return min(first, limit.Backoff)
-}
-
-func (l Link) describe(failure error) string {
-	return limit.Clip(l.Accounts.Redact(failure.Error()), mostProblem)
 }

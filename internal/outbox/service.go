@@ -8,11 +8,8 @@ package outbox
 
 import (
 	"context"
-	"errors"
 	"net/http"
-	"time"
 
-	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -27,7 +24,7 @@ type Service interface {
 	Kinds() []string
 	// Target says where a project's updates go, or is zero if this process
 	// lacks the settings. It is asked every second, so it makes no request.
-	Target(context.Context, Project) Target
+	Target(context.Context, Subscriber) Target
 	// Send brings the service up to date with one task, or with the project. It
 	// may be repeated or cut short anywhere. An error is tried again later,
 	// unless [Permanent] or [Limited] marks it.
@@ -55,58 +52,6 @@ type Watcher interface {
 	Watch(context.Context)
 }
 
-// Project is a project with its view of the accounts.
-type Project struct {
-	state.Project
-	Accounts *accounts.Accounts
-	// Only is whether there is no other project.
-	Only bool
-}
-
-// Setting returns a token or another setting that falls back. See [accounts.Accounts.Get].
-func (p Project) Setting(name string) string { return p.Accounts.Get(accounts.Of(p.Project), name) }
-
-// Chosen returns a team, channel or repository. See [accounts.Accounts.Destination].
-func (p Project) Chosen(name string) string {
-	return p.Accounts.Destination(accounts.Of(p.Project), name, p.Only)
-}
-
-// Target is where a project's updates go, and as whom.
-type Target struct {
-	// Destination is the team, channel or repository. A new one gets a catch-up.
-	Destination string
-	// Credential is the token, or whatever else tells accounts apart. Links
-	// with the same one share a rate limit and a poll. Only its digest is stored.
-	Credential string
-}
-
-// Link is a project that this process can send to a service.
-type Link struct {
-	Project
-	Target
-	service string
-	db      *state.DB
-}
-
-func (l Link) account() string { return state.Digest(l.Credential) }
-
-// Remote returns what is remembered of an entity at this destination, or the zero row.
-// An entity is any name that the service picks, such as "T12" or "sprint-001".
-func (l Link) Remote(ctx context.Context, entity string) (state.Remote, error) {
-	return state.Optional(l.db.Remote(ctx, l.ID, l.service, l.Destination, entity))
-}
-
-// Remember stores an entity's id at this destination, with a memo for the service's own use.
-func (l Link) Remember(ctx context.Context, entity, id, memo string) error {
-	// What has happened at the service is worth keeping even when time is up.
-	ctx = context.WithoutCancel(ctx)
-	return l.db.Write(ctx, state.Gaffer, func(tx *state.Tx) error {
-		return tx.SetRemote(ctx, state.SetRemoteParams{
-			ProjectID: l.ID, Service: l.service, Destination: l.Destination, Entity: entity, RemoteID: id, Memo: memo,
-		})
-	})
-}
-
 // Update is all that a service has yet to hear of one task, or of the project itself.
 type Update struct {
 	// Task is as it stands now. It is zero for the project's own events, such as a sprint's.
@@ -116,24 +61,3 @@ type Update struct {
 	// one for each task that is unfinished or unmerged.
 	Events []state.Event
 }
-
-// Permanent marks an error that trying again cannot cure. The update is kept and
-// shown in status, until a person retries it or its task has another event.
-func Permanent(err error) error { return permanentError{err} }
-
-type permanentError struct{ error }
-
-func (e permanentError) Unwrap() error { return e.error }
-
-// Limited marks a rate limit. No process uses the account again before until.
-func Limited(err error, until time.Time) error { return limitedError{err, until} }
-
-// IsLimited reports whether an error is a rate limit, after which no more requests should be made.
-func IsLimited(err error) bool { return errors.As(err, new(limitedError)) }
-
-type limitedError struct {
-	error
-	until time.Time
-}
-
-func (e limitedError) Unwrap() error { return e.error }

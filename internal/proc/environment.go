@@ -3,6 +3,7 @@ package proc
 import (
 	"maps"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -20,4 +21,14 @@ func Pick(environ []string, patterns string) map[string]string {
 	}
 	maps.DeleteFunc(env, func(_, value string) bool { return value == "" })
 	return env
+}
+
+// Lookup returns the value of the last variable with that name.
+func Lookup(environ []string, name string) string {
+	for _, variable := range slices.Backward(environ) {
+		if value, ok := strings.CutPrefix(variable, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }

@@ -13,8 +13,8 @@ type allowance struct {
 	Over               bool
 }
 
-// reach extends a period back to the first day that the client's allowances count.
-func reach(p Period, terms config.Terms) Period {
+// countedPeriod extends a period back to the first day that the client's allowances count.
+func countedPeriod(p Period, terms config.Terms) Period {
 	if p.First = firstOfMonth(p.First); terms.Budget > 0 {
 		p.First = time.Unix(0, 0)
 	}
@@ -55,7 +55,7 @@ func allowances(ledger []line, terms config.Terms, p Period) (all []allowance) {
 		hold("Retainer for "+month.Format("January 2006"), terms.Retainer, Period{month, last})
 	}
 	if terms.Budget > 0 {
-		hold("Budget, from the start", terms.Budget, reach(p, terms))
+		hold("Budget, from the start", terms.Budget, countedPeriod(p, terms))
 	}
 	return all
 }

@@ -155,4 +155,4 @@ func calendarDay(t time.Time, zone *time.Location) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, zone)
 }
 
-func startOf(t time.Time) state.Time { return state.Time(calendarDay(t, time.Local).UnixMilli()) }
+func startOf(t time.Time) state.Time { return state.TimeOf(calendarDay(t, time.Local)) }

@@ -9,6 +9,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -81,7 +82,7 @@ func Closing(ctx context.Context, c config.Studio, policy *gate.Policy, task sta
 			files = append(files, "Changed "+p.quote("a file's name in "+task.ID.String(), file))
 		}
 		if more := len(changed) - len(files); more > 0 {
-			files = append(files, "And "+count(more, "other file"))
+			files = append(files, "And "+words.Count(more, "other file"))
 		}
 		p.block("Commit `%s`", task.Landed)
 		p.list("", files)

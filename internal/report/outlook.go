@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -53,7 +54,7 @@ func judge(plan workspace.Sprint, tasks []state.Task, gates []gate.Result, today
 	var o outlook
 	for _, m := range plan.Milestones {
 		own := slices.DeleteFunc(slices.Clone(tasks), func(t state.Task) bool {
-			return !names(cmp.Or(typed[t.Title], t.Milestone), m.Name)
+			return !namesMilestone(cmp.Or(typed[t.Title], t.Milestone), m.Name)
 		})
 		t := measure(m.Name, plan.Start, m.Date, today, own, stopped)
 		if t.total == 0 && t.verdict != noDates && today.After(m.Date) && unfinished {
@@ -71,9 +72,9 @@ func judge(plan workspace.Sprint, tasks []state.Task, gates []gate.Result, today
 	return o
 }
 
-// names reports whether a task's milestone is this one, in full or by its
+// namesMilestone reports whether a task's milestone is this one, in full or by its
 // label, as "M1" is "M1: Checkout works".
-func names(typed, milestone string) bool {
+func namesMilestone(typed, milestone string) bool {
 	typed, milestone = workspace.Slug(typed), workspace.Slug(milestone)
 	label, _, _ := strings.Cut(milestone, "-")
 	return typed != "" && (typed == milestone || typed == label)
@@ -101,17 +102,17 @@ func measure(name string, start, date, today time.Time, tasks []state.Task, stop
 	case t.done == t.total:
 		t.verdict, t.why = onTrack, "everything is delivered"
 	case today.After(date):
-		t.verdict, t.why = behind, "the date has passed with "+count(t.total-t.done, "task")+" still to deliver"
+		t.verdict, t.why = behind, "the date has passed with "+words.Count(t.total-t.done, "task")+" still to deliver"
 	case stopped:
 		t.why = "a sign-off on the project was refused"
 	case stuck > 0:
-		t.why = "work on " + count(stuck, "task") + " is blocked"
+		t.why = "work on " + words.Count(stuck, "task") + " is blocked"
 	case carried > 0:
-		t.why = "the sprint closed with " + count(carried, "task") + " carried over"
+		t.why = "the sprint closed with " + words.Count(carried, "task") + " carried over"
 	case !start.IsZero() && allowed > 0 && float64(used)/float64(allowed)-float64(t.done)/float64(t.total) > slack:
-		t.why = fmt.Sprintf("%d of %d days have gone, with %d of %s delivered", used, allowed, t.done, count(t.total, "task"))
+		t.why = fmt.Sprintf("%d of %d days have gone, with %d of %s delivered", used, allowed, t.done, words.Count(t.total, "task"))
 	default:
-		t.verdict, t.why = onTrack, count(days(today, date)+1, "day")+" left"
+		t.verdict, t.why = onTrack, words.Count(days(today, date)+1, "day")+" left"
 	}
 	return t
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -86,13 +85,6 @@ func (p *page) screened(ctx context.Context, policy *gate.Policy) (string, error
 func (p *page) title(id state.TaskID, title string) string { return escape(p.label(id, title)) }
 
 func day(t time.Time) string { return t.Format("2 January 2006") }
-
-func count(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return strconv.Itoa(n) + " " + thing
-}
 
 func capital[T ~string](words T) string {
 	first, size := utf8.DecodeRuneInString(string(words))

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/gaffer-mcp/gaffer/internal/job"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // picture is a screenshot that is part of the page.
@@ -40,6 +41,6 @@ func (d *sheet) illustrate(e *exhibit, q *quoter, jobs job.Runner, of delivery) 
 		}
 	}
 	if e.LeftOut > 0 {
-		d.warn("there is no room for %s of %s; a shorter period has more", count(e.LeftOut, "screenshot"), of.ID)
+		d.warn("there is no room for %s of %s; a shorter period has more", words.Count(e.LeftOut, "screenshot"), of.ID)
 	}
 }

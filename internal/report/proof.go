@@ -2,8 +2,6 @@ package report
 
 import (
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -50,22 +48,6 @@ type check struct {
 	Reused         bool
 }
 
-type signOffs struct {
-	Rows    []signOff
-	Remarks []remark
-}
-
-type signOff struct {
-	Gate, Signer, Day string
-	Verdict           finding
-	Stale             bool
-}
-
-type remark struct {
-	Kind       finding
-	Gate, Text string
-}
-
 func (q *quoter) record(d delivery) record {
 	id := d.ID.String()
 	r := record{Summary: q.note("the summary of "+id, d.Summary), SignOffs: q.signOffs(d.proof)}
@@ -109,14 +91,10 @@ func (q *quoter) unanswered(d delivery, verdict state.Verdict) (all []criterion)
 }
 
 func (q *quoter) checkRun(job state.Job, caveats []string) checkRun {
-	home, _ := os.UserHomeDir() // with no home there is none to shorten
 	run := checkRun{Day: day(job.FinishedAt.Local()), Tree: fmt.Sprintf("%.12s", job.Tree)}
 	for _, step := range job.Steps {
 		// A check with no name goes by its command, which may name a program in the home.
-		name := step.Name
-		if len(home) > 1 {
-			name = strings.ReplaceAll(name, home+"/", "~/")
-		}
+		name := WithoutHome(step.Name)
 		if job.Name == gate.UI {
 			name = "In a browser: " + name
 		}
@@ -141,78 +119,21 @@ func duration(millis int64) string {
 	return (time.Duration(max(1, millis)) * time.Millisecond).String()
 }
 
-func (q *quoter) signOffs(results []gate.Result) (all signOffs) {
-	for _, r := range results {
-		if !signed(r) {
-			continue
-		}
-		name, verdict := q.gateName(r.Gate), verdictOf(r.Verdict)
-		all.Rows = append(all.Rows, signOff{name, q.signer(r.Signature), day(r.Signature.CreatedAt.Local()), verdict, r.Status == state.StatusStale})
-		if verdict.Notable {
-			all.Remarks = append(all.Remarks, remark{verdict, name, q.note("the notes in "+sourceOf(r), r.Signature.Notes)})
-		}
-		for _, m := range r.Signature.Metrics {
-			measured := fmt.Sprintf("%s = %g", q.note("a metric in "+sourceOf(r), m.Name), m.Value)
-			all.Remarks = append(all.Remarks, remark{finding{Words: "Measured"}, name, measured})
-		}
-	}
-	return all
-}
-
-func signed(r gate.Result) bool { return r.Signature.ID != 0 }
-
-// sourceOf names a signature as the source of a quotation.
-func sourceOf(r gate.Result) string {
-	if r.Signature.TaskID == 0 {
-		return "the project's " + r.Gate + " sign-off"
-	}
-	return fmt.Sprintf("the %s sign-off of %s", r.Gate, r.Signature.TaskID)
-}
-
-func (q *quoter) gateName(name string) string {
-	if slices.Contains([]string{"qa", "ui", "ux", "dfm", "evt", "dvt", "pvt", "bom"}, name) {
-		return strings.ToUpper(name)
-	}
-	return capital(q.note("a gate's name in "+config.ProjectFile, name))
-}
-
-func verdictOf(v state.Verdict) finding {
-	switch v {
-	case state.VerdictConditions:
-		return finding{"Approved with conditions", true}
-	case state.VerdictWaived:
-		return finding{"Waived", true}
-	case state.VerdictBlocked:
-		return finding{"Refused", true}
-	}
-	return finding{Words: "Approved"}
-}
-
-func (q *quoter) signer(s state.Signature) string {
-	if s.Signer == state.Person {
-		return "A person"
-	}
-	agent := "An AI agent"
-	if role, _, ok := strings.Cut(s.Actor, " subagent "); ok && role != "" {
-		agent += " as " + q.note("the name of a role", role)
-	}
-	return fmt.Sprintf("%s (%s)", agent, s.Signer)
-}
-
 // reservations lists what a reader of the overview must not miss about a delivery.
-func (q *quoter) reservations(d delivery) (words []string) {
+func (q *quoter) reservations(d delivery) string {
+	var all []string
 	for _, r := range d.proof {
 		switch r.Verdict {
 		case state.VerdictWaived:
-			words = append(words, q.gateName(r.Gate)+" waived")
+			all = append(all, q.gateName(r.Gate)+" waived")
 		case state.VerdictConditions:
-			words = append(words, q.gateName(r.Gate)+" has conditions")
+			all = append(all, q.gateName(r.Gate)+" has conditions")
 		}
 	}
 	if len(d.Flags) > 0 {
-		words = append(words, "tests weakened or altered")
+		all = append(all, "tests weakened or altered")
 	}
-	return words
+	return strings.Join(all, "; ")
 }
 
 func (d delivery) status() string {

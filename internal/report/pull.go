@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"regexp"
-	"strings"
 	"sync"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -26,8 +25,8 @@ func PullRequest(ctx context.Context, c config.Studio, policy *gate.Policy, spri
 	if sprint.ID == 0 {
 		title = tasks[0].Title
 		p.block("## %s", p.title(tasks[0].ID, title))
-		if words := p.reservations(deliveries[0]); len(words) > 0 {
-			p.block("**Take care: %s.**", escape(strings.Join(words, "; ")))
+		if reservations := p.reservations(deliveries[0]); reservations != "" {
+			p.block("**Take care: %s.**", escape(reservations))
 		}
 		p.proof(deliveries[0])
 	} else {
@@ -45,7 +44,7 @@ func PullRequest(ctx context.Context, c config.Studio, policy *gate.Policy, spri
 func (p *page) sprintRecord(deliveries []delivery) {
 	p.table("Task", "Reservations")
 	for _, d := range deliveries {
-		p.row(p.title(d.ID, d.Title), cmp.Or(escape(strings.Join(p.reservations(d), "; ")), "None"))
+		p.row(p.title(d.ID, d.Title), cmp.Or(escape(p.reservations(d)), "None"))
 	}
 	for _, d := range deliveries {
 		p.block("### %s", p.title(d.ID, d.Title))

@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"errors"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -44,7 +46,16 @@ func (q *quoter) note(source, text string) string {
 	return text
 }
 
-func oneLine(text string) string { return gate.Printable(strings.Join(strings.Fields(text), " ")) }
+func oneLine(text string) string { return gate.Printable(words.OneLine(text)) }
+
+// WithoutHome writes the user's home folder as ~.
+func WithoutHome(text string) string {
+	home, _ := os.UserHomeDir() // with no home there is none to shorten
+	if home = strings.TrimRight(home, "/"); home == "" || !strings.Contains(text, home) {
+		return text
+	}
+	return regexp.MustCompile(`(^|[^\w./-])`+regexp.QuoteMeta(home)+`([^\w.-]|$)`).ReplaceAllString(text, "$1~$2")
+}
 
 func (q *quoter) label(id state.TaskID, title string) string {
 	return id.String() + ": " + q.note("the title of "+id.String(), title)

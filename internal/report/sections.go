@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -58,7 +57,7 @@ func (p *page) delivered(f *facts) {
 		p.table("Task", "Delivered", "Status", "Reservations")
 	}
 	for _, d := range f.deliveries {
-		p.row(p.title(d.ID, d.Title), day(d.DeliveredAt.Local()), d.status(), cmp.Or(escape(strings.Join(p.reservations(d), "; ")), "None"))
+		p.row(p.title(d.ID, d.Title), day(d.DeliveredAt.Local()), d.status(), cmp.Or(escape(p.reservations(d)), "None"))
 	}
 	var unproven []string
 	for _, task := range f.tasks {

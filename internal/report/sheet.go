@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	_ "embed" // for the page's layout
+	_ "embed"
 	"fmt"
 	"html/template"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -76,7 +75,7 @@ func (d *sheet) warn(format string, args ...any) {
 
 // fill gathers the statement of one client's projects, and screens each by its own rules.
 func (d *sheet) fill(ctx context.Context, s ship.Ship, projects []state.Project, only state.ProjectID) error {
-	ledger, err := readLedger(ctx, s.DB, projects[0].Client, reach(d.Period, d.Terms))
+	ledger, err := readLedger(ctx, s.DB, projects[0].Client, countedPeriod(d.Period, d.Terms))
 	if err != nil {
 		return err
 	}
@@ -126,7 +125,7 @@ func (d *sheet) chapter(s ship.Ship, f *facts) *chapter {
 		}
 		e := exhibit{
 			record: q.record(one), Title: q.label(one.ID, one.Title), Day: day(one.DeliveredAt.Local()),
-			Status: one.status(), Reservations: strings.Join(q.reservations(one), "; "),
+			Status: one.status(), Reservations: q.reservations(one),
 		}
 		d.illustrate(&e, q, s.Jobs, one)
 		ch.Delivered = append(ch.Delivered, e)

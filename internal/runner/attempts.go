@@ -13,6 +13,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/state"
 	"github.com/gaffer-mcp/gaffer/tools"
@@ -26,7 +27,7 @@ func formOf[T any]() *jsonschema.Schema { return tools.SchemaOf(reflect.TypeFor[
 // ask has an agent fill in a form. An answer that accept refuses is a failed attempt.
 func ask[T any](ctx context.Context, r *Runner, a assignment, accept func(agent state.Actor, answer T) error) (answer T, err error) {
 	a.form = cmp.Or(a.form, formOf[T]())
-	_, err = r.persist(ctx, a, func(agent state.Actor, output json.RawMessage) error {
+	_, err = r.launchUntilDone(ctx, a, func(agent state.Actor, output json.RawMessage) error {
 		answer = *new(T)
 		output, err := tools.Conform(a.form, output)
 		if err == nil {
@@ -40,9 +41,9 @@ func ask[T any](ctx context.Context, r *Runner, a assignment, accept func(agent 
 	return answer, err
 }
 
-// persist launches an agent until it finishes, waiting longer after each fault.
+// launchUntilDone launches an agent until it finishes, waiting longer after each fault.
 // What is no fault of the task's spends no attempt, and comes back as a [queue.Halt].
-func (r *Runner) persist(ctx context.Context, a assignment, accept func(state.Actor, json.RawMessage) error) (claude.Result, error) {
+func (r *Runner) launchUntilDone(ctx context.Context, a assignment, accept func(state.Actor, json.RawMessage) error) (claude.Result, error) {
 	settings := r.Config.Unattended
 	delays := backoff.ExponentialBackOff{InitialInterval: settings.RetryDelay.Duration, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: 10 * time.Minute}
 	delays.Reset()
@@ -71,7 +72,7 @@ func (r *Runner) persist(ctx context.Context, a assignment, accept func(state.Ac
 			return result, fmt.Errorf("the %s phase did not finish in %d attempt(s); the last: %w", a.phase, attempt, err)
 		}
 		attempt, a.lastTime = attempt+1, err.Error()
-		sleep(ctx, delays.NextBackOff())
+		proc.Sleep(ctx, delays.NextBackOff())
 	}
 }
 

@@ -15,9 +15,9 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// found settles something that a new project lacks. Two of its goals may both
+// foundInTurn settles something that a new project lacks. Two of its goals may both
 // try, so they take turns, and each sees what the other has settled.
-func (r *Runner) found(ctx context.Context, project state.Project, settle func(*gate.Policy) error) error {
+func (r *Runner) foundInTurn(ctx context.Context, project state.Project, settle func(*gate.Policy) error) error {
 	unlock, err := proc.Lock(ctx, r.Config.Home.Lock("founding", project.ID))
 	if err != nil {
 		return err
@@ -40,11 +40,11 @@ func (r *Runner) lacksArchitecture(ctx context.Context, policy *gate.Policy) (ga
 	return g, err == nil && r.Unarchitected(policy, standing), err
 }
 
-func (p *pursuit) architect(ctx context.Context, architect state.Actor, text string) error {
+func (p *pursuit) adoptArchitecture(ctx context.Context, architect state.Actor, text string) error {
 	if strings.TrimSpace(text) == "" {
 		text = "# Architecture\n\nThe goal's planner found that its tasks say all there is to say about the design.\n"
 	}
-	return p.found(ctx, p.project, func(policy *gate.Policy) error {
+	return p.foundInTurn(ctx, p.project, func(policy *gate.Policy) error {
 		g, lacks, err := p.lacksArchitecture(ctx, policy)
 		if !lacks {
 			return err
@@ -83,7 +83,7 @@ func (r *Runner) adoptChecks(ctx context.Context, project state.Project, chosen 
 	if err := limit.Each("checks", chosen, limit.Criterion); err != nil {
 		return err
 	}
-	return r.found(ctx, project, func(policy *gate.Policy) error {
+	return r.foundInTurn(ctx, project, func(policy *gate.Policy) error {
 		if !policy.MayAdoptChecks() {
 			return nil
 		}

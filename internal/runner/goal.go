@@ -105,10 +105,10 @@ func (p *pursuit) cycle(ctx context.Context) error {
 
 func (p *pursuit) step(ctx context.Context) (err error) {
 	if paused, err := p.Paused(ctx, p.project); paused != "" || err != nil {
-		defer sleep(ctx, time.Second)
+		defer proc.Sleep(ctx, time.Second)
 		return cmp.Or(err, p.enter(ctx, "paused: "+paused))
 	}
-	if err := cmp.Or(p.sweep(ctx), p.Recover(ctx)); err != nil {
+	if err := cmp.Or(p.closeDeadRuns(ctx), p.Recover(ctx)); err != nil {
 		return err
 	}
 	if p.sprint, err = p.DB.Sprint(ctx, p.goal.SprintID); err != nil {
@@ -190,45 +190,6 @@ func needsPerson(task state.Task) error {
 		remedy = fmt.Sprintf(`Let it go on with gaffer call update_task '{"task": %q, "action": "retry"}'`, task.ID)
 	}
 	return fmt.Errorf("%s needs you: %s\n%s, then start the goal again", task.ID, task.Waits, remedy)
-}
-
-type goalReview struct {
-	Score    int    `json:"score" jsonschema:"From 0 to 100"`
-	Findings string `json:"findings" jsonschema:"What stands between this and the goal"`
-}
-
-// judge takes the goal gate one step on. It returns what is wrong with the
-// work, or nothing while the reviews are going well.
-func (p *pursuit) judge(ctx context.Context, work gate.Work) (findings string, err error) {
-	checks, err := p.check(ctx, p.policy, work.Task, work.Commit)
-	if err != nil || !checks.Passed() {
-		return checks.Why, err
-	}
-	streak, err := p.policy.Streak(ctx, p.goal, work.Tree)
-	switch {
-	case err != nil:
-		return "", err
-	case streak.Rejected:
-		return fmt.Sprintf("A reviewer scored this %d: %s", streak.Score, streak.Findings), nil
-	case streak.Met:
-		return "", p.finish(ctx, work, streak)
-	}
-	if err := p.enter(ctx, fmt.Sprintf("review %d of %d", streak.Length+1, p.Config.Unattended.GoalReviews)); err != nil {
-		return "", err
-	}
-	a, err := p.assign(ctx, work, "goal-review", "reviewer", p.Config.Unattended.Review, goalJob{Goal: p.goal.Prompt, Checks: commands(p.policy)})
-	if err != nil {
-		return "", err
-	}
-	a.form = formOf[goalReview]()
-	a.form.Properties["score"].Minimum, a.form.Properties["score"].Maximum = new(0.0), new(100.0)
-	_, err = ask(ctx, p.Runner, a, func(reviewer state.Actor, r goalReview) error {
-		if r.Score < 0 || r.Score > 100 {
-			return fmt.Errorf("the score %d is not from 0 to 100", r.Score)
-		}
-		return p.policy.Score(ctx, reviewer, p.goal, work, r.Score, r.Findings)
-	})
-	return "", err
 }
 
 // push sends what has been delivered to the origin, if there is one.

@@ -98,7 +98,7 @@ func (p *pursuit) plan(ctx context.Context, work gate.Work, earlier []state.Task
 		drafts := plan.drafts(job.MostTasks)
 		err := p.CheckDrafts(p.project, drafts)
 		if err == nil && job.WantsArchitecture {
-			err = p.architect(ctx, planner, plan.Architecture)
+			err = p.adoptArchitecture(ctx, planner, plan.Architecture)
 		}
 		if err == nil && job.WantsChecks && len(plan.Checks) > 0 {
 			err = p.adoptChecks(ctx, p.project, plan.Checks, a.checkout.Dir)

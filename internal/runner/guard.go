@@ -39,30 +39,30 @@ func Guard(ctx context.Context, fencePath string, event io.Reader) error {
 	in, dir := use.Input, cmp.Or(use.Cwd, f.Sandbox.Worktree)
 	switch {
 	case use.Tool == "Bash":
-		return f.allows(in.Command, dir)
+		return f.mayRun(in.Command, dir)
 	case isForeign(use.Tool):
 		return nil
 	}
-	if err := f.still(ctx); err != nil {
+	if err := f.refuseDuringChecks(ctx); err != nil {
 		return err
 	}
 	switch use.Tool {
 	case "Read":
-		return f.reach(dir, in.File, false)
+		return f.mayReach(dir, in.File, false)
 	case "Grep":
-		return cmp.Or(f.reach(dir, in.Path, false), staysBelow(in.Glob))
+		return cmp.Or(f.mayReach(dir, in.Path, false), staysBelow(in.Glob))
 	case "Glob":
 		if filepath.IsAbs(in.Pattern) && !strings.Contains(in.Pattern, "..") {
-			return f.reach(dir, in.Pattern, false)
+			return f.mayReach(dir, in.Pattern, false)
 		}
-		return cmp.Or(f.reach(dir, in.Path, false), staysBelow(in.Pattern))
+		return cmp.Or(f.mayReach(dir, in.Path, false), staysBelow(in.Pattern))
 	}
-	return f.reach(dir, cmp.Or(in.File, in.Notebook), true)
+	return f.mayReach(dir, cmp.Or(in.File, in.Notebook), true)
 }
 
-// still refuses a file tool while checks run in the worktree. They are the
+// refuseDuringChecks refuses a file tool while checks run in the worktree. They are the
 // agent's code, and could swap a file for a link between the guard's look and the tool's.
-func (f fence) still(ctx context.Context) error {
+func (f fence) refuseDuringChecks(ctx context.Context) error {
 	db, err := state.Open(ctx, f.Home.Database())
 	if err != nil {
 		return err
@@ -75,8 +75,8 @@ func (f fence) still(ctx context.Context) error {
 	return err
 }
 
-// allows decides on a shell command. None may be longer than the audit trail keeps.
-func (f fence) allows(command, dir string) error {
+// mayRun decides on a shell command. None may be longer than the audit trail keeps.
+func (f fence) mayRun(command, dir string) error {
 	if err := limit.Length("the command", command, limit.Text); err != nil {
 		return fmt.Errorf("%w. Make long files with the Write tool", err)
 	}
@@ -93,8 +93,8 @@ func staysBelow(pattern string) error {
 	return nil
 }
 
-// reach holds claude's file tools, which run outside the sandbox, to what the shell can reach inside it.
-func (f fence) reach(dir, typed string, write bool) error {
+// mayReach holds claude's file tools, which run outside the sandbox, to what the shell can reach inside it.
+func (f fence) mayReach(dir, typed string, write bool) error {
 	worktree, path := f.Sandbox.Worktree, typed
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -16,7 +15,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
-	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/web"
 	"github.com/gaffer-mcp/gaffer/mcpserver"
@@ -121,7 +119,7 @@ func (r *Runner) supervise(ctx context.Context, a assignment, role prompts.Role,
 	if a.edits {
 		launch.Tools = append(launch.Tools, "Edit", "Write", "NotebookEdit")
 	}
-	if err := errors.Join(a.brief(&launch), r.confine(book.fence, &launch)); err != nil {
+	if err := errors.Join(a.writePrompt(&launch), r.confine(book.fence, &launch)); err != nil {
 		return result, err
 	}
 	if launch.Binary, err = claude.Find(); err != nil {
@@ -130,45 +128,15 @@ func (r *Runner) supervise(ctx context.Context, a assignment, role prompts.Role,
 
 	serving, stop := context.WithCancel(ctx)
 	defer stop()
-	if launch.Gaffer, err = r.open(serving, a, book.agent); err != nil {
+	if launch.Gaffer, err = r.serveTools(serving, a, book.agent); err != nil {
 		return result, err
 	}
 	defer keepAwake()()
 	return launch.Run(ctx)
 }
 
-// brief writes the prompt. The job goes in as JSON, so that no text in it can pass for an instruction's.
-func (a assignment) brief(launch *claude.Launch) error {
-	job, err := json.MarshalIndent(a.job, "", "  ")
-	if err != nil {
-		return err
-	}
-	launch.Prompt = fmt.Sprintf("%s\n<job>\n%s\n</job>\n", prompts.Phase(a.phase, a.task.Tags), job)
-	if a.lastTime != "" {
-		launch.Prompt += fmt.Sprintf("\nAn earlier attempt at this phase ended with: %q\n", a.lastTime)
-	}
-	if a.form != nil {
-		launch.Schema, err = json.Marshal(a.form)
-	}
-	return err
-}
-
-// houseRules returns the CLAUDE.md files of a task's base, never those that its agent may have edited.
-func houseRules(ctx context.Context, policy *gate.Policy, task state.Task) (rules string, err error) {
-	_, base, err := policy.Target(ctx, task)
-	if err != nil {
-		return "", err
-	}
-	for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md"} {
-		if text := policy.Repo().File(ctx, base, name); text != "" {
-			rules += "\n## The repository's " + name + "\n\n" + limit.Clip(text, limit.Text) + "\n"
-		}
-	}
-	return rules, nil
-}
-
-// open serves the run's few tools on a port and a token of its own, until ctx ends.
-func (r *Runner) open(ctx context.Context, a assignment, agent state.Actor) (claude.Endpoint, error) {
+// serveTools serves the run's few tools on a port and a token of its own, until ctx ends.
+func (r *Runner) serveTools(ctx context.Context, a assignment, agent state.Actor) (claude.Endpoint, error) {
 	listener, err := web.Listen(ctx, "127.0.0.1:0")
 	if err != nil {
 		return claude.Endpoint{}, err

@@ -79,11 +79,11 @@ func (l *ledger) used(use claude.ToolUse) {
 	case use.Tool == formTool: // the answer is recorded once it is accepted
 	case use.Command == "":
 		kind, tool := "used", strings.TrimPrefix(use.Tool, "mcp__gaffer__")
-		if use.Path != "" && l.fence.reach(worktree, use.Path, tool != "Read") != nil {
+		if use.Path != "" && l.fence.mayReach(worktree, use.Path, tool != "Read") != nil {
 			kind = "refused"
 		}
 		l.add(kind, limit.Clip(strings.TrimSpace(tool+" "+strings.TrimPrefix(use.Path, worktree+"/")), limit.Title))
-	case l.fence.allows(use.Command, worktree) != nil:
+	case l.fence.mayRun(use.Command, worktree) != nil:
 		l.add("refused", limit.Clip(use.Command, limit.Text))
 	default:
 		l.add("ran", use.Command)

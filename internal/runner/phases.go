@@ -100,7 +100,7 @@ func (s *shift) execute(ctx context.Context) (string, error) {
 	}
 	a.edits, job.Plan, job.Feedback = true, s.progress.Plan, s.progress.Feedback
 	// The executor's word decides nothing, so it needs no form. It becomes the delivery's summary.
-	result, err := s.persist(ctx, a, nil)
+	result, err := s.launchUntilDone(ctx, a, nil)
 	s.progress.Summary = limit.Clip(strings.ReplaceAll(result.Detail, s.Claim.Worktree+"/", ""), limit.Criterion)
 	return committing, err
 }

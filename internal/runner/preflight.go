@@ -25,7 +25,7 @@ func (r *Runner) preflight(ctx context.Context, policy *gate.Policy) error {
 	halt := func(scope string, err error) error {
 		return cmp.Or(ctx.Err(), error(queue.PauseFor(scope, err.Error(), state.Now().Add(lookAgain))))
 	}
-	if err := cmp.Or(r.equip(ctx), r.billing(project).Check(os.Environ())); err != nil {
+	if err := cmp.Or(r.checkMachine(ctx), r.billing(project).Check(os.Environ())); err != nil {
 		return halt(project.Client, err)
 	}
 	key := fmt.Sprint(project.ID, policy.Settings, policy.Env)
@@ -39,7 +39,7 @@ func (r *Runner) preflight(ctx context.Context, policy *gate.Policy) error {
 	return nil
 }
 
-func (r *Runner) equip(ctx context.Context) error {
+func (r *Runner) checkMachine(ctx context.Context) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.equipped {

@@ -31,7 +31,7 @@ func (s *shift) take(ctx context.Context, project state.Project, id state.TaskID
 		return false, err
 	}
 	// Its last agent may have outlived that worker, and two must never share the files.
-	if err := s.sweep(ctx); err != nil {
+	if err := s.closeDeadRuns(ctx); err != nil {
 		return false, err
 	}
 	crashed := s.Claim.Live() && s.Claim.Agent == state.WorkerAgent
@@ -75,6 +75,6 @@ func (s *shift) failIfStillReady(ctx context.Context, id state.TaskID, refusal e
 		if err := cmp.Or(err, c.Touch(ctx, &task)); err != nil || !task.Ready() {
 			return err
 		}
-		return c.Move(ctx, &task, state.Failed, state.Event{Kind: "failed", Detail: "it failed: " + refusal.Error()})
+		return c.Move(ctx, &task, state.Failed, state.Event{Kind: "failed", Detail: state.HasFailed + refusal.Error()})
 	})
 }

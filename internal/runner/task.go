@@ -9,6 +9,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -88,12 +89,12 @@ func (r *Runner) workOn(ctx context.Context, project state.Project, id state.Tas
 	if halted {
 		return s.leave(lasting, state.Blocked, "blocked", state.IsBlocked+halt.Reason)
 	}
-	return s.leave(lasting, state.Failed, "failed", "it failed: "+err.Error())
+	return s.leave(lasting, state.Failed, "failed", state.HasFailed+err.Error())
 }
 
 // watchClaim stops the work when its claim ends, as it does when a person cancels the task.
 func (s *shift) watchClaim(ctx context.Context, token string, stop context.CancelCauseFunc) {
-	for sleep(ctx, time.Second); ctx.Err() == nil; sleep(ctx, time.Second) {
+	for proc.Sleep(ctx, time.Second); ctx.Err() == nil; proc.Sleep(ctx, time.Second) {
 		if claim, err := s.DB.ClaimByToken(ctx, token); err == nil && !claim.Live() {
 			stop(errClaimEnded)
 		}

@@ -108,7 +108,7 @@ func (d *dispatcher) watchWrites(ctx context.Context) <-chan fsnotify.Event {
 
 // dispatch fills the free slots: first with the tasks of workers that died, then from the queue.
 func (d *dispatcher) dispatch(ctx context.Context) error {
-	if err := d.sweep(ctx); err != nil || len(d.rota.Busy) == d.slots {
+	if err := d.closeDeadRuns(ctx); err != nil || len(d.rota.Busy) == d.slots {
 		return err
 	}
 	claims, err := d.DB.WorkerClaims(ctx)
@@ -148,7 +148,7 @@ func (d *dispatcher) start(ctx context.Context, pick queue.Pick) {
 		}
 		if err != nil && ctx.Err() == nil {
 			d.Log.Error("a worker met a fault", "task", pick.Task, "error", err)
-			sleep(ctx, roundEvery) // the task may come straight back
+			proc.Sleep(ctx, roundEvery) // the task may come straight back
 		}
 	})
 }
@@ -171,11 +171,4 @@ func (d *dispatcher) noticeMerges(ctx context.Context) error {
 		}
 	}
 	return cmp.Or(err, d.Recover(ctx))
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

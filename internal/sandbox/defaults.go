@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/disk"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
 // Paths in these lists have white space between them, may hold wildcards, and need
@@ -28,11 +29,10 @@ const rootSettings = `GOROOT JAVA_HOME RUSTUP_HOME PYENV_ROOT NVM_DIR VIRTUAL_EN
 
 // expand returns the existing paths of a list.
 func expand(list, home string) []string {
-	quoted := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace(home)
 	var paths []string
 	for pattern := range strings.FieldsSeq(list) {
 		if !filepath.IsAbs(pattern) {
-			pattern = filepath.Join(quoted, pattern)
+			pattern = filepath.Join(disk.EscapeGlob(home), pattern)
 		}
 		matches, _ := filepath.Glob(pattern) // the patterns are well formed
 		paths = append(paths, matches...)
@@ -44,9 +44,9 @@ func expand(list, home string) []string {
 func (v *view) showDefaults(home string, settings []string) {
 	paths := expand(systemPaths+" "+toolchains, home)
 	for name := range strings.FieldsSeq(rootSettings + " " + trustSettings) {
-		paths = append(paths, filepath.SplitList(lookup(settings, name))...)
+		paths = append(paths, filepath.SplitList(proc.Lookup(settings, name))...)
 	}
-	for _, dir := range filepath.SplitList(lookup(settings, "PATH")) {
+	for _, dir := range filepath.SplitList(proc.Lookup(settings, "PATH")) {
 		// People also put folders such as ~/Downloads on PATH.
 		if slices.Contains([]string{"bin", "sbin", "shims"}, filepath.Base(dir)) {
 			paths = append(paths, dir)

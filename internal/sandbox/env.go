@@ -12,16 +12,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/egress"
 )
 
-// lookup returns the value of the last setting with that name.
-func lookup(settings []string, name string) string {
-	for _, setting := range slices.Backward(settings) {
-		if value, ok := strings.CutPrefix(setting, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
 // environment returns a confined command's environment, in which the last
 // setting of a name counts.
 func environment(p Policy, home string, settings []string) []string {

@@ -82,7 +82,7 @@ func (s toolSetting) inFiles(home string) (found string) {
 // mirrors returns the servers that the settings put in a registry's place.
 func (s toolSetting) mirrors(settings []string) []egress.Endpoint {
 	var mirrors []egress.Endpoint
-	for _, address := range strings.FieldsFunc(lookup(settings, s.name), func(r rune) bool { return r == ',' || r == '|' }) {
+	for _, address := range strings.FieldsFunc(proc.Lookup(settings, s.name), func(r rune) bool { return r == ',' || r == '|' }) {
 		if u, err := url.Parse(address); err == nil && u.Host != "" {
 			mirrors = append(mirrors, egress.Of(u))
 		}

@@ -121,7 +121,7 @@ func prepare(ctx context.Context, p Policy, commandEnv []string, scratch string)
 	if err := c.view.showPolicy(p, home, scratch); err != nil {
 		return nil, err
 	}
-	if err := c.standInForGit(ctx, p, lookup(commandEnv, indexSetting)); err != nil {
+	if err := c.standInForGit(ctx, p, proc.Lookup(commandEnv, indexSetting)); err != nil {
 		return nil, err
 	}
 	c.view.showDefaults(home, settings)

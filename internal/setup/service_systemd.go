@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 const (
@@ -63,7 +64,7 @@ func renderUnit(s service) (unit, environment string) {
 	}
 	noSpecifier := strings.NewReplacer("%", "%%").Replace
 	unit = fmt.Sprintf(unitTemplate, serviceMark, noSpecifier(strings.Join(args, " ")), noSpecifier(strings.Join(places, " ")),
-		noSpecifier(escapeGlob(s.home.Path(environmentFile))))
+		noSpecifier(disk.EscapeGlob(s.home.Path(environmentFile))))
 
 	environment = "# " + serviceMark + "\n"
 	inQuotes := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`")

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/plugin"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -28,7 +29,7 @@ func permissions(studio config.Studio) (allowed []setting) {
 	rules := []string{plugin.Server}
 	// Claude Code wants a path allowed both as it is spelt and with its links followed.
 	for _, root := range slices.Compact([]string{studio.SourceRoot, config.Real(studio.SourceRoot)}) {
-		pattern := config.Studio{SourceRoot: escapeGlob(root)}.Worktrees(state.Project{Client: "*", Name: "*"})
+		pattern := config.Studio{SourceRoot: disk.EscapeGlob(root)}.Worktrees(state.Project{Client: "*", Name: "*"})
 		// In a rule, an absolute path starts with two slashes.
 		rules = append(rules, "Read(/"+pattern+"/**)", "Edit(/"+pattern+"/**)")
 	}
@@ -36,11 +37,6 @@ func permissions(studio config.Studio) (allowed []setting) {
 		allowed = append(allowed, setting{Keys: []string{"permissions", "allow"}, Value: rule, Listed: true})
 	}
 	return allowed
-}
-
-// escapeGlob returns the pattern that matches a path and no other.
-func escapeGlob(path string) string {
-	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`).Replace(path)
 }
 
 // statusLine is a shell command, as Claude Code takes no other kind there.

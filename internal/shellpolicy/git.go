@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/shell"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // everydayGit reads history, or changes only the index and the worktree's files.
@@ -18,7 +19,7 @@ func (p Policy) git(c shell.Command) error {
 	for _, option := range options {
 		setting := strings.ToLower(option.Value.Text)
 		cosmetic := strings.HasPrefix(setting, "color.") || strings.HasPrefix(setting, "core.quotepath=") || setting == "core.pager=cat"
-		if option.Name == "-c" && !cosmetic || listed("--config-env --exec-path", option.Name) {
+		if option.Name == "-c" && !cosmetic || words.OneOf(option.Name, "--config-env --exec-path") {
 			return fmt.Errorf("git %s can make git run other programs; leave it out", option.Name)
 		}
 	}
@@ -34,7 +35,7 @@ func (p Policy) git(c shell.Command) error {
 		return errors.New("git's subcommand is known only when the command runs; write it out")
 	case name == "grep" && has(sub, func(arg string) bool { return strings.HasPrefix(arg, "-O") || strings.HasPrefix(arg, "--op") }):
 		return errors.New("`git grep -O` runs another program; leave the option out")
-	case !listed(everydayGit, name) && !isHarmless(sub) && !matches(c, p.Allow):
+	case !words.OneOf(name, everydayGit) && !isHarmless(sub) && !matches(c, p.Allow):
 		return fmt.Errorf("%s is refused, because gaffer looks after branches and history; edit the files, and undo edits with `git restore`", quote("git "+name))
 	}
 	return nil
@@ -42,14 +43,14 @@ func (p Policy) git(c shell.Command) error {
 
 // isHarmless recognises the everyday forms of subcommands that can also do more.
 func isHarmless(sub shell.Command) bool {
-	anyOf := func(words string) bool { return has(sub, func(arg string) bool { return listed(words, arg) }) }
+	anyOf := func(list string) bool { return has(sub, func(arg string) bool { return words.OneOf(arg, list) }) }
 	switch sub.Name() {
 	case "checkout":
 		return anyOf("--")
 	case "config":
 		return anyOf("--get --get-all --get-regexp --list -l")
 	case "branch", "tag", "remote":
-		return !has(sub, func(arg string) bool { return !listed("-a -r -v -vv -l --all --list --show-current", arg) })
+		return !has(sub, func(arg string) bool { return !words.OneOf(arg, "-a -r -v -vv -l --all --list --show-current") })
 	}
 	return false
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/gaffer-mcp/gaffer/internal/shell"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // ownProgram refuses a program or script from outside the worktree.
@@ -49,7 +50,7 @@ func (p Policy) reach(c shell.Command, verb string, removes bool, targets ...she
 			rest, inWorktree := below(p.Worktree, file)
 			first, _, _ := strings.Cut(rest, "/")
 			switch {
-			case !removes && listed(devices, file):
+			case !removes && words.OneOf(file, devices):
 			case mayClimb(file), !inWorktree && !p.isScratch(file, removes):
 				return fmt.Errorf("you may not %s %s, which is outside the worktree; use a path inside it, and follow a cd with &&", verb, quote(file))
 			case removes && inWorktree && rest == "":
@@ -148,7 +149,7 @@ var safeMode = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func (p Policy) chmod(c shell.Command) error {
-	args := slices.DeleteFunc(slices.Clone(c.Args[1:]), func(arg shell.Word) bool { return listed("-R -f -v --", arg.Text) })
+	args := slices.DeleteFunc(slices.Clone(c.Args[1:]), func(arg shell.Word) bool { return words.OneOf(arg.Text, "-R -f -v --") })
 	if len(args) == 0 {
 		return nil
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/shell"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // Policy is the rule set for one worktree. Its paths are absolute.
@@ -64,8 +65,8 @@ func (p Policy) program(c shell.Command) error {
 // matches reports whether an entry of Allow or Deny covers the command.
 func matches(c shell.Command, entries []string) bool {
 	return slices.ContainsFunc(entries, func(entry string) bool {
-		words := strings.Fields(entry)
-		return len(words) > 0 && words[0] == c.Name() && (len(words) == 1 || words[1] == subcommand(c))
+		fields := strings.Fields(entry)
+		return len(fields) > 0 && fields[0] == c.Name() && (len(fields) == 1 || fields[1] == subcommand(c))
 	})
 }
 
@@ -110,7 +111,7 @@ func (p Policy) variables(c shell.Command) error {
 		switch name = strings.TrimSuffix(name, "+"); {
 		case strings.Contains(name, "$"):
 			return errors.New("the name of a variable is known only when the command runs; write it out")
-		case listed(hijackers, name), strings.HasPrefix(name, "GIT_CONFIG"), strings.HasPrefix(name, "BASH_FUNC_"):
+		case words.OneOf(name, hijackers), strings.HasPrefix(name, "GIT_CONFIG"), strings.HasPrefix(name, "BASH_FUNC_"):
 			return fmt.Errorf("setting %s changes what other commands run; leave it as it is", quote(name))
 		case name == "PATH" && strings.Count(value, ":") > limit.Items:
 			return errPath
@@ -124,15 +125,6 @@ func (p Policy) variables(c shell.Command) error {
 		}
 	}
 	return nil
-}
-
-func listed(names, name string) bool {
-	for candidate := range strings.FieldsSeq(names) {
-		if candidate == name {
-			return true
-		}
-	}
-	return false
 }
 
 func quote(text string) string { return "`" + limit.Clip(text, limit.Title) + "`" }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/gaffer-mcp/gaffer/internal/shell"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // everyday lists the programs that need no setting. A wrapper may stand here
@@ -30,14 +31,14 @@ const everyday = `
 	ruby bundle rake rspec rubocop php composer perl java javac mvn gradle dotnet swift xcodebuild dart flutter mix zig`
 
 func isEveryday(name string) bool {
-	return listed(everyday, name) || listed(everyday, unversioned(name))
+	return words.OneOf(name, everyday) || words.OneOf(unversioned(name), everyday)
 }
 
 // unversioned turns python3.12 into python.
 func unversioned(name string) string { return strings.TrimRight(name, "0123456789.") }
 
 func isSystemFolder(dir string) bool {
-	return listed("/bin /usr/bin /usr/local/bin /usr/local/go/bin /opt/homebrew/bin", dir)
+	return words.OneOf(dir, "/bin /usr/bin /usr/local/bin /usr/local/go/bin /opt/homebrew/bin")
 }
 
 // language says how an interpreter is given something other than a script to do.
@@ -67,7 +68,7 @@ func languageOf(name string) (language, bool) {
 // interpreter lets one run only code from a file in the worktree, where a reviewer sees it.
 func (p Policy) interpreter(c shell.Command) error {
 	inline := fmt.Errorf("%s may not run code from its arguments or its input; write the code to a file in the worktree and run that", quote(c.Name()))
-	if c.Name() == "deno" && listed("eval repl", subcommand(c)) {
+	if c.Name() == "deno" && words.OneOf(subcommand(c), "eval repl") {
 		return inline
 	}
 	language, ok := languageOf(c.Name())
@@ -78,11 +79,11 @@ func (p Policy) interpreter(c shell.Command) error {
 	needsScript := true
 	for _, option := range options {
 		switch {
-		case listed(language.inline, option.Name), strings.HasPrefix(option.Value.Text, "data:"):
+		case words.OneOf(option.Name, language.inline), strings.HasPrefix(option.Value.Text, "data:"):
 			return inline
 		case option.Name == "-m" && option.Value.Text != "" && unversioned(c.Name()) == "python":
 			return nil // the other arguments are the module's
-		case listed(language.other+" --version --help", option.Name):
+		case words.OneOf(option.Name, language.other+" --version --help"):
 			needsScript = false
 		}
 	}
@@ -114,7 +115,7 @@ func (p Policy) packageManager(c shell.Command) error {
 	case sub == "publish":
 		return errors.New("an unattended agent may not publish a package; leave the release to a person")
 	case c.Name() == "npx":
-	case listed("run exec x dlx", sub) && c.Name() != "cargo":
+	case words.OneOf(sub, "run exec x dlx") && c.Name() != "cargo":
 		args = args[1+slices.IndexFunc(args, func(arg shell.Word) bool { return arg.Text == sub }):]
 	default:
 		return nil
@@ -124,9 +125,9 @@ func (p Policy) packageManager(c shell.Command) error {
 	_, isInterpreter := languageOf(started.Name())
 	_, hasScript := shell.Find(options, "-c", "--call", "--shell-mode")
 	switch {
-	case hasScript || listed("sh bash dash zsh env xargs", started.Name()):
+	case hasScript || words.OneOf(started.Name(), "sh bash dash zsh env xargs"):
 		return fmt.Errorf("%s may not start a shell; run the command itself", quote(c.Name()))
-	case isInterpreter || listed("git rm", started.Name()):
+	case isInterpreter || words.OneOf(started.Name(), "git rm"):
 		return p.program(started)
 	}
 	return nil

@@ -52,7 +52,7 @@ func (a App) Workspace(ctx context.Context) (string, error) {
 	if bot.BotID == "" {
 		return "", errors.New("that Slack token is not a bot's; use the Bot User OAuth Token, which starts with xoxb-")
 	}
-	granted := Words(bot.Header.Get("X-Oauth-Scopes"))
+	granted := SplitList(bot.Header.Get("X-Oauth-Scopes"))
 	if missing := slices.DeleteFunc(scopes(), func(scope string) bool { return slices.Contains(granted, scope) }); len(missing) > 0 {
 		return "", fmt.Errorf("the Slack bot token lacks %s; add that under OAuth & Permissions, and install the app again", strings.Join(missing, ", "))
 	}
@@ -98,7 +98,7 @@ func (a App) Channels(ctx context.Context) (channels []Channel, err error) {
 // pageSize is the most that Slack recommends asking for at once.
 const pageSize = 200
 
-// Words splits a list at commas, semicolons and spaces.
-func Words(list string) []string {
+// SplitList cuts a setting at commas, semicolons and spaces.
+func SplitList(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
 }

@@ -49,17 +49,17 @@ func (a App) find(ctx context.Context, typed string) (Channel, error) {
 	return Channel{}, cmp.Or(err, refuse("", fmt.Errorf("the Slack bot is in no channel %.80q; invite it, or choose another with: gaffer connect slack", typed)))
 }
 
-// named returns the channel that a scope names itself, if it does.
-func named(settings *accounts.Accounts, scope accounts.Scope) string {
+// ownChannel returns the channel that a scope names itself, if it does.
+func ownChannel(settings *accounts.Accounts, scope accounts.Scope) string {
 	if typed := settings.Own(scope, ChannelSetting); !strings.EqualFold(typed, accounts.Shared) {
 		return typed
 	}
 	return ""
 }
 
-// chooser returns the scope that names the channel of another. That of the shared one is the global scope.
-func chooser(settings *accounts.Accounts, scope accounts.Scope) accounts.Scope {
-	if holder := settings.Holder(scope, ChannelSetting); named(settings, holder) != "" {
+// channelScope returns where the setting of a scope's channel is. For a shared one, that is the global scope.
+func channelScope(settings *accounts.Accounts, scope accounts.Scope) accounts.Scope {
+	if holder := settings.Holder(scope, ChannelSetting); ownChannel(settings, holder) != "" {
 		return holder
 	}
 	return accounts.Scope{}
@@ -75,13 +75,13 @@ func (t *turn) channel(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	naming := slices.DeleteFunc(settings.Scopes(), func(scope accounts.Scope) bool { return named(settings, scope) == "" })
+	naming := slices.DeleteFunc(settings.Scopes(), func(scope accounts.Scope) bool { return ownChannel(settings, scope) == "" })
 	// With no other channel to tell it from, a name will do, and the token needs only to post.
 	if len(naming) > 1 || slices.ContainsFunc(owned, func(c state.SlackChannel) bool { return c.Client != t.link.Client }) {
 		if channel, err = t.service.channelID(ctx, t.app, channel); err != nil {
 			return "", err
 		}
-		if err := t.service.Vacant(ctx, settings, t.app, accounts.Of(t.policy.Project), channel); err != nil {
+		if err := t.service.CheckVacant(ctx, settings, t.app, t.link.Scope(), channel); err != nil {
 			return "", err
 		}
 	}
@@ -89,11 +89,11 @@ func (t *turn) channel(ctx context.Context) (string, error) {
 	return channel, nil
 }
 
-// Vacant refuses a channel, given by its id, that belongs to any client but the
+// CheckVacant refuses a channel, given by its id, that belongs to any client but the
 // scope's. A channel belongs to the first client that posted there as its own, and
 // until then to each client whose settings name it. One that served the only
 // project there was can be shared, but not taken over.
-func (s *Service) Vacant(ctx context.Context, settings *accounts.Accounts, app App, asker accounts.Scope, id string) error {
+func (s *Service) CheckVacant(ctx context.Context, settings *accounts.Accounts, app App, asker accounts.Scope, id string) error {
 	// An agent may read this in status, so the other client goes unnamed.
 	taken := refuse("", errors.New("that Slack channel is another client's, so gaffer will not post this one's work there; "+
 		"choose another with gaffer connect slack, or free it with --disconnect for the client that has it"))
@@ -102,14 +102,14 @@ func (s *Service) Vacant(ctx context.Context, settings *accounts.Accounts, app A
 		return err
 	}
 	if i := slices.IndexFunc(owned, func(c state.SlackChannel) bool { return c.ID == id }); i >= 0 {
-		if mine := owned[i].Client == asker.Client; !mine && (owned[i].Own || chooser(settings, asker).Client != "") {
+		if mine := owned[i].Client == asker.Client; !mine && (owned[i].Own || channelScope(settings, asker).Client != "") {
 			return taken
 		} else if mine {
 			return nil
 		}
 	}
 	for _, scope := range settings.Scopes() {
-		typed := named(settings, scope)
+		typed := ownChannel(settings, scope)
 		if typed == "" || scope.Client == "" || scope.Client == asker.Client {
 			continue
 		}
@@ -126,15 +126,11 @@ func (s *Service) Vacant(ctx context.Context, settings *accounts.Accounts, app A
 	return nil
 }
 
-// settle records that a channel has heard of the client, unless the client opted in to sharing it.
-func (t *turn) settle(ctx context.Context, id string) error {
+// recordOwner records that a channel has heard of the client, unless the client opted in to sharing it.
+func (t *turn) recordOwner(ctx context.Context, id string) error {
 	if strings.EqualFold(t.link.Setting(ChannelSetting), accounts.Shared) {
 		return nil
 	}
-	own := chooser(t.link.Accounts, accounts.Of(t.policy.Project)).Client != ""
+	own := channelScope(t.link.Accounts, t.link.Scope()).Client != ""
 	return t.write(ctx, func(tx *state.Tx) error { return tx.AddSlackChannel(ctx, id, t.link.Client, own) })
-}
-
-func (t *turn) write(ctx context.Context, do func(*state.Tx) error) error {
-	return t.DB.Write(ctx, state.Gaffer, do)
 }

@@ -6,13 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 )
 
 // Check implements [outbox.Service]. It posts nothing.
 func (s *Service) Check(ctx context.Context, link outbox.Link) (string, error) {
-	scope := accounts.Of(link.Project.Project)
+	scope := link.Scope()
 	app := AppOf(link.Accounts, scope, s.box.HTTP)
 	workspace, err := app.Workspace(ctx)
 	if err != nil {
@@ -22,13 +21,13 @@ func (s *Service) Check(ctx context.Context, link outbox.Link) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := s.Vacant(ctx, link.Accounts, app, scope, channel.ID); err != nil {
+	if err := s.CheckVacant(ctx, link.Accounts, app, scope, channel.ID); err != nil {
 		return "", err
 	}
 	if _, err := digestTime(link, time.Now()); err != nil {
 		return "", err
 	}
-	seen, approvers := fmt.Sprintf("can post to #%s in %s", channel.Name, workspace), Words(link.Setting(ApproversSetting))
+	seen, approvers := fmt.Sprintf("can post to #%s in %s", channel.Name, workspace), SplitList(link.Setting(ApproversSetting))
 	if len(approvers) == 0 {
 		return seen, nil
 	}

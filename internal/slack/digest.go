@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -21,7 +20,7 @@ const lastDigest = "last digest"
 
 // digestTime returns when a link's digest is due on the day of now, or zero if it gets none.
 func digestTime(link outbox.Link, now time.Time) (time.Time, error) {
-	typed := cmp.Or(link.Accounts.Get(chooser(link.Accounts, accounts.Of(link.Project.Project)), DigestSetting), "09:00")
+	typed := cmp.Or(link.Accounts.Get(channelScope(link.Accounts, link.Scope()), DigestSetting), "09:00")
 	if strings.EqualFold(typed, "off") {
 		return time.Time{}, nil
 	}
@@ -73,7 +72,7 @@ func (s *Service) entryOf(ctx context.Context, link outbox.Link, now time.Time) 
 		return e, err
 	}
 	covered, _ := strconv.ParseInt(last.Memo, 10, 64) // zero before the first
-	e.until = state.Time(due.UnixMilli())
+	e.until = state.TimeOf(due)
 	if e.tasks, err = s.box.DB.DigestedTasks(ctx, link.ID, max(state.Time(covered), e.until.Add(-longest)), e.until); len(e.tasks) == 0 {
 		return e, err
 	}

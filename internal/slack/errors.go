@@ -40,14 +40,14 @@ func explain(action string, err error) error {
 	switch code := answer.Err; {
 	case limited, status.Code == http.StatusTooManyRequests, code == "ratelimited", code == "rate_limited":
 		return outbox.Limited(fmt.Errorf("cannot %s in Slack: %w", action, errLimited), time.Now().Add(rest))
-	case code != "" && !passing(code), status.Code/100 == 4 && status.Code != http.StatusRequestTimeout:
+	case code != "" && !isTransient(code), status.Code/100 == 4 && status.Code != http.StatusRequestTimeout:
 		return refuse(code, fmt.Errorf("cannot %s in Slack: %w; %s", action, err, remedy(answer)))
 	}
 	return fmt.Errorf("cannot %s in Slack: %w", action, err)
 }
 
-// passing reports whether an error is Slack's own trouble. The request may have taken effect.
-func passing(code string) bool {
+// isTransient reports whether an error is Slack's own trouble. The request may have taken effect.
+func isTransient(code string) bool {
 	switch code {
 	case "internal_error", "fatal_error", "service_unavailable", "request_timeout", "team_added_to_org":
 		return true

@@ -88,7 +88,7 @@ func (t *turn) news(e state.Event, task state.Task) message {
 			return t.needsYou(question)
 		}
 	case "failed":
-		if strings.HasPrefix(e.Detail, "it failed: ") { // and not just one run of its checks
+		if strings.HasPrefix(e.Detail, state.HasFailed) { // and not just one run of its checks
 			return t.needsYou(e.Detail)
 		}
 	case "needs you":
@@ -126,5 +126,5 @@ func (t *turn) needsYou(why string) message {
 // approvers returns the member ids of the people who may sign for the project.
 // Slack would refuse a message that pings anything else; doctor reports it.
 func (t *turn) approvers() []string {
-	return slices.DeleteFunc(Words(t.link.Setting(ApproversSetting)), func(id string) bool { return !isID(id, member) })
+	return slices.DeleteFunc(SplitList(t.link.Setting(ApproversSetting)), func(id string) bool { return !isID(id, member) })
 }

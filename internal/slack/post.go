@@ -51,7 +51,7 @@ func (t *turn) post(ctx context.Context, name, thread string, m message) (place,
 			return place{}, err
 		}
 	}
-	return at, errors.Join(t.settle(ctx, at.channel), t.link.Remember(ctx, name, at.ts, at.channel))
+	return at, errors.Join(t.recordOwner(ctx, at.channel), t.link.Remember(ctx, name, at.ts, at.channel))
 }
 
 func (t *turn) attempt(ctx context.Context, name, since, channel string, m api.MsgOption) (at place, err error) {

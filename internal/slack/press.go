@@ -21,9 +21,9 @@ func (s *Service) pressed(ctx context.Context, payload api.InteractionCallback) 
 	return state.Optional(s.box.DB.SlackRequest(ctx, actions[0].Value))
 }
 
-// keep stores a press for whichever process has the project's settings. Slack
+// storePress keeps a press for whichever process has the project's settings. Slack
 // allows three seconds for the answer, which is too few to wait for a signature.
-func (s *Service) keep(ctx context.Context, r state.SlackRequest, payload api.InteractionCallback) error {
+func (s *Service) storePress(ctx context.Context, r state.SlackRequest, payload api.InteractionCallback) error {
 	return s.box.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) error {
 		return cmp.Or(tx.AddSlackPress(ctx, state.AddSlackPressParams{
 			RequestID: r.ID, UserID: payload.User.ID, Approves: payload.ActionCallback.BlockActions[0].ActionID == approveAction,

@@ -2,22 +2,12 @@ package slack
 
 import (
 	"context"
-	"os"
-	"regexp"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/report"
 )
-
-// withoutHome writes the user's home folder as ~.
-func withoutHome(text string) string {
-	home, _ := os.UserHomeDir()
-	if home = strings.TrimRight(home, "/"); home == "" {
-		return text
-	}
-	return regexp.MustCompile(`(^|[^\w./-])`+regexp.QuoteMeta(home)+`([^\w.-]|$)`).ReplaceAllString(text, "$1~$2")
-}
 
 // mayLeave reports whether other people's text passes the confidentiality scan.
 func (t *turn) mayLeave(ctx context.Context, text string) bool {
@@ -26,7 +16,7 @@ func (t *turn) mayLeave(ctx context.Context, text string) bool {
 
 // quote returns other people's text as a message's body. It is cut only once it has been scanned whole.
 func (t *turn) quote(ctx context.Context, text string) string {
-	if text = withoutHome(strings.TrimSpace(gate.Printable(text))); !t.mayLeave(ctx, text) {
+	if text = report.WithoutHome(strings.TrimSpace(gate.Printable(text))); !t.mayLeave(ctx, text) {
 		return "(The text did not pass the confidentiality scan, and is withheld.)"
 	}
 	return limit.Clip(text, mostBody)

@@ -11,6 +11,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/report"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -30,7 +31,7 @@ func (t *turn) keepRequests(ctx context.Context, task state.Task) error {
 		if other && (task.ID != 0 || due.Gate.Subject == config.OnChange) {
 			continue
 		}
-		id, err := t.request(ctx, due)
+		id, err := t.requestFor(ctx, due)
 		if err != nil {
 			return err
 		}
@@ -54,8 +55,8 @@ func (t *turn) keepRequests(ctx context.Context, task state.Task) error {
 	return nil
 }
 
-// request returns the id of the request for an approval, which it stores if that is new.
-func (t *turn) request(ctx context.Context, due studio.Approval) (string, error) {
+// requestFor returns the id of the request for an approval, which it stores if that is new.
+func (t *turn) requestFor(ctx context.Context, due studio.Approval) (string, error) {
 	g, task := due.Gate, due.Work.Task
 	exhibit, problem := t.policy.Exhibit(ctx, g, due.Work, nil)
 	last, err := state.Optional(t.DB.LastSlackRequest(ctx, t.link.ID, task.ID, g.Name))
@@ -87,7 +88,7 @@ func (t *turn) request(ctx context.Context, due studio.Approval) (string, error)
 // of that can be shown, and then says why.
 func (t *turn) show(ctx context.Context, g gate.Gate, exhibit gate.Exhibit, problem error) (shown, why string) {
 	if shown = exhibit.Text; g.Name == gate.Brief { // which lists the repository's path and the toolchain's
-		shown = withoutHome(shown)
+		shown = report.WithoutHome(shown)
 	}
 	switch {
 	case len(t.approvers()) == 0 || !t.app.takesPresses():

@@ -6,9 +6,9 @@ import (
 	"context"
 	"sync"
 
-	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
+	"github.com/gaffer-mcp/gaffer/state"
 )
 
 // Name is the service's name in the outbox and on the command line.
@@ -51,7 +51,7 @@ func (*Service) Kinds() []string {
 }
 
 // Target implements [outbox.Service].
-func (*Service) Target(_ context.Context, project outbox.Project) outbox.Target {
+func (*Service) Target(_ context.Context, project outbox.Subscriber) outbox.Target {
 	token := project.Setting(TokenSetting)
 	if token == "" {
 		return outbox.Target{}
@@ -86,7 +86,10 @@ type turn struct {
 }
 
 func (s *Service) begin(ctx context.Context, link outbox.Link) (*turn, error) {
-	project := link.Project.Project
-	policy, err := s.box.Current(ctx, project)
-	return &turn{Outbox: s.box, service: s, link: link, app: AppOf(link.Accounts, accounts.Of(project), s.box.HTTP), policy: policy}, err
+	policy, err := s.box.Current(ctx, link.Project)
+	return &turn{Outbox: s.box, service: s, link: link, app: AppOf(link.Accounts, link.Scope(), s.box.HTTP), policy: policy}, err
+}
+
+func (t *turn) write(ctx context.Context, do func(*state.Tx) error) error {
+	return t.DB.Write(ctx, state.Gaffer, do)
 }

@@ -50,7 +50,7 @@ func (s *Service) receive(r *http.Request, body []byte) (status int, why error) 
 		if !signedFor(accounts.Of(project)) {
 			return http.StatusUnauthorized, unsigned
 		}
-		err = s.keep(ctx, request, payload)
+		err = s.storePress(ctx, request, payload)
 	}
 	if err != nil {
 		return http.StatusServiceUnavailable, err

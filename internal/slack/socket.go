@@ -14,6 +14,7 @@ import (
 	"github.com/slack-go/slack/socketmode"
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -23,7 +24,7 @@ func (s *Service) Watch(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	listening := map[App]context.CancelFunc{}
-	for ok := true; ok; ok = rest(ctx, s.glance()) {
+	for ; ctx.Err() == nil; proc.Sleep(ctx, s.glance()) {
 		settings, err := accounts.Load(s.box.Config.Home)
 		if err != nil {
 			continue // the outbox reports it
@@ -47,14 +48,6 @@ func (s *Service) Watch(ctx context.Context) {
 
 // glance is how often to look for new settings, and for a connection that nobody holds.
 func (s *Service) glance() time.Duration { return min(3*time.Second, s.box.Config.Poll.Duration) }
-
-func rest(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
-}
 
 // holdSocket listens whenever no other process does. Slack allows an app ten
 // connections, and a person may have more windows than that.
@@ -89,7 +82,7 @@ func (s *Service) listen(ctx context.Context, app App) error {
 			payload, _ := event.Data.(api.InteractionCallback)
 			request, err := s.pressed(ctx, payload)
 			if request.ID != "" && err == nil {
-				err = s.keep(ctx, request, payload)
+				err = s.storePress(ctx, request, payload)
 			}
 			// With no acknowledgement, Slack shows the person that the press failed.
 			if err == nil {

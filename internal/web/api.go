@@ -2,9 +2,9 @@ package web
 
 import (
 	"cmp"
-	_ "embed" // the OpenAPI description
+	"context"
+	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -60,32 +60,6 @@ func (a API) Route(public, guarded *http.ServeMux) {
 	})
 }
 
-// refusal is an error that the caller can mend. Any other is gaffer's own.
-type refusal struct {
-	error
-	status int
-}
-
-func badRequest(err error) error {
-	if err == nil {
-		return nil
-	}
-	return refusal{err, http.StatusBadRequest}
-}
-
-// answer makes a handler that sends a function's result, or its error, as JSON.
-func answer[T any](status int, do func(*http.Request) (T, error)) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, err := do(r)
-		if err != nil {
-			refused, _ := errors.AsType[refusal](err)
-			fail(w, cmp.Or(refused.status, http.StatusInternalServerError), err.Error())
-			return
-		}
-		send(w, status, body)
-	})
-}
-
 // selected returns the project that the query names, or else all of them, with the scope of their pause.
 func (a API) selected(r *http.Request) (projects []state.Project, scope string, err error) {
 	typed := r.URL.Query().Get("project")
@@ -95,4 +69,13 @@ func (a API) selected(r *http.Request) (projects []state.Project, scope string, 
 	}
 	project, err := a.named(r.Context(), typed)
 	return []state.Project{project}, project.String(), err
+}
+
+// named finds a project by its name, or with none the only one.
+func (a API) named(ctx context.Context, typed string) (state.Project, error) {
+	project, err := a.Project(ctx, caller, typed, func() (string, error) {
+		all, err := a.DB.Projects(ctx)
+		return "", cmp.Or(err, fmt.Errorf("there are several projects; give project as one of: %s", state.Join(all)))
+	})
+	return project, badRequest(err)
 }

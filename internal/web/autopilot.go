@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/egress"
 )
 
 // Address returns where to listen when no address is given: the Autopilot
@@ -17,7 +19,7 @@ func Address() (string, error) {
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 		return "", fmt.Errorf("AUTOPILOT_PORT is %.20q, which is not a port number; correct or unset it", port)
 	}
-	if !loopback(host) {
+	if !egress.Loopback(host) {
 		host = "127.0.0.1"
 	}
 	return net.JoinHostPort(host, port), nil
@@ -34,7 +36,7 @@ func Unhonoured() (notes []string) {
 		"AUTOPILOT_REVIEW_MODELS":      ownReviews,
 	} {
 		// A switch that is off, like a loopback host, asks for what gaffer does anyway.
-		if value := os.Getenv(name); !slices.Contains([]string{"", "0", "false", "no"}, strings.ToLower(value)) && !loopback(value) {
+		if value := os.Getenv(name); !slices.Contains([]string{"", "0", "false", "no"}, strings.ToLower(value)) && !egress.Loopback(value) {
 			notes = append(notes, name+" is ignored: "+reason)
 		}
 	}

@@ -110,12 +110,3 @@ func (a API) destination(ctx context.Context, typed string) (state.Project, erro
 	// Taking the only project instead could set an agent to work in another client's code.
 	return state.Project{}, badRequest(fmt.Errorf("AUTOPILOT_WORKING_DIR is %s, which is not one project's repository; onboard it with onboard_client, or give project", dir))
 }
-
-// named finds a project by its name, or with none the only one.
-func (a API) named(ctx context.Context, typed string) (state.Project, error) {
-	project, err := a.Project(ctx, caller, typed, func() (string, error) {
-		all, err := a.DB.Projects(ctx)
-		return "", cmp.Or(err, fmt.Errorf("there are several projects; give project as one of: %s", state.Join(all)))
-	})
-	return project, badRequest(err)
-}
