@@ -24,7 +24,7 @@ func TestServiceIsAUnitThatSystemdReadsAsMeant(t *testing.T) {
 	home, program, studio := w.Folder(w.Home), filepath.Join(w.Home, odd, "gaffer"), filepath.Join(w.Home, odd, "studio")
 	wantExit(t, w.Run(w.Command("sh", "-c", `mkdir "${1%/*}" && ln -s "$0" "$1"`, rig.Gaffer(t), program)), 0)
 	w = w.With("GAFFER_HOME="+studio, "ANTHROPIC_API_KEY="+key, "UNRELATED_TOKEN=other")
-	wantExit(t, w.Run(w.Command(program, "service", "install", "--workers", "2")), 0, "Started it", "read them: ANTHROPIC_API_KEY.")
+	wantExit(t, w.Run(w.Command(program, "service", "install", "--workers", "2")), 0, "Started it", "read them: ANTHROPIC_API_KEY")
 
 	// In this mode systemd only reads files, and shows how it took them.
 	verify := func(level string) rig.Output {

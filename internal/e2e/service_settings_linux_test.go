@@ -14,5 +14,5 @@ func TestServiceKeepsAllThatThisShellsServerWouldUse(t *testing.T) {
 	if kept := w.Folder(w.GafferHome).Read("service.env"); strings.Contains(kept, "AWS_PROFILE") {
 		t.Errorf("a cloud that claude does not use has its settings kept:\n%s", kept)
 	}
-	wantExit(t, w.With("CLAUDE_CODE_USE_BEDROCK=1").Gaffer("service", "install"), 0, "AWS_PROFILE, CLAUDE_CODE_USE_BEDROCK")
+	wantExit(t, w.With("CLAUDE_CODE_USE_BEDROCK=1").Gaffer("service", "install"), 0, "AWS_PROFILE", "CLAUDE_CODE_USE_BEDROCK")
 }
