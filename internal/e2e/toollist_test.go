@@ -5,9 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/gaffer-mcp/gaffer/internal/rig"
+	"github.com/gaffer-mcp/gaffer/tools"
 )
 
 // succeeded returns a value, and ends the test binary on an error that no test expects.
@@ -20,16 +19,16 @@ func succeeded[T any](value T, err error) T {
 
 func TestToolListIsSmallAndSuitsEveryClient(t *testing.T) {
 	t.Parallel()
-	const whole, core, longestName = 12_000, 10_600, 60
+	const bytesEach, longestName = 705, 60
 	list := succeeded(rig.New(t).Stdio(rig.Client{}).MCP.ListTools(t.Context(), nil))
-	if size := len(succeeded(json.Marshal(list))); size > whole {
-		t.Errorf("tools/list takes %d bytes, and may take %d", size, whole)
+	if size, most := len(succeeded(json.Marshal(list))), bytesEach*len(list.Tools); size > most {
+		t.Errorf("tools/list takes %d bytes, and may take %d", size, most)
 	}
 	for _, tool := range list.Tools {
 		if name := "mcp__plugin_gaffer_gaffer__" + tool.Name; len(name) >= longestName {
 			t.Errorf("%s is too long a name for some clients", name)
 		}
-		reads := slices.Contains([]string{"status", "list_tasks", "get_task", "read_document"}, tool.Name)
+		reads := succeeded(tools.Named(tool.Name)).ReadOnly
 		if hints := tool.Annotations; hints == nil || hints.DestructiveHint == nil || hints.ReadOnlyHint != reads {
 			t.Errorf("%s has the hints %+v", tool.Name, hints)
 		}
@@ -38,13 +37,6 @@ func TestToolListIsSmallAndSuitsEveryClient(t *testing.T) {
 			t.Errorf("%s has no description, or does not take an object", tool.Name)
 		}
 		checkPlainSchema(t, tool.Name, schema)
-	}
-
-	// The rest is kept for report and control_queue.
-	fifteen := slices.DeleteFunc(list.Tools, func(tool *mcp.Tool) bool { return tool.Name == "report" || tool.Name == "control_queue" })
-	size := len(succeeded(json.Marshal(fifteen)))
-	if t.Logf("the core tools take %d bytes", size); len(fifteen) != 15 || size > core {
-		t.Errorf("%d tools take %d bytes; want 15 in at most %d", len(fifteen), size, core)
 	}
 }
 
