@@ -35,7 +35,15 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
+	if killed(e) {
+		return fmt.Sprintf("git %s was killed, perhaps for want of memory; try again", e.Command)
+	}
 	return fmt.Sprintf("git %s: %s%s", e.Command, limit.Clip(e.Stderr, 2000), remedy(e.Stderr))
+}
+
+func killed(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.Exit < 0
 }
 
 // answeredNo reports whether git exited with 1, its way to say no rather than fail.
@@ -57,6 +65,8 @@ type call struct {
 	config []string
 	// interruptible is for a command that waits on the network, and tidies up when it is stopped.
 	interruptible bool
+	// lock is held open by a command that has no other input.
+	lock *os.File
 }
 
 // redirects are the variables by which a parent git, such as one running a
@@ -71,6 +81,9 @@ var redirects = []string{
 func (r Repo) do(ctx context.Context, c call) (string, error) {
 	// Replacement objects would let a commit pose as another one.
 	args := []string{r.program(), "--no-replace-objects", "-c", "core.quotePath=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false"}
+	// By default git syncs neither loose objects nor refs, so a power cut could take an acknowledged commit.
+	// Its batch method is no use: git add then ignores a failure to store an object.
+	args = append(args, "-c", "core.fsync=objects,reference")
 	if !c.asConfigured {
 		args = append(args, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false")
 	}
@@ -89,6 +102,8 @@ func (r Repo) do(ctx context.Context, c call) (string, error) {
 	}
 	if c.stdin != "" {
 		command.Stdin = strings.NewReader(c.stdin)
+	} else if c.lock != nil {
+		command.Stdin = c.lock
 	}
 	if c.stdout != nil {
 		command.Stdout = c.stdout

@@ -4,10 +4,5 @@ import "context"
 
 // Reconnect joins a repository and its worktrees at dirs again, after either or both have moved.
 func (r Repo) Reconnect(ctx context.Context, dirs []string) error {
-	_, unlock, err := r.lockWorktrees(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return r.run(ctx, append([]string{"worktree", "repair", "--"}, dirs...)...)
+	return r.write(ctx, r, note{}, call{args: append([]string{"worktree", "repair", "--"}, dirs...)})
 }

@@ -48,12 +48,12 @@ func (r Repo) refs(ctx context.Context, patterns ...string) (map[string]string, 
 // SetBranch moves a branch if it is still at from, and touches no checkout.
 // An empty from creates the branch.
 func (r Repo) SetBranch(ctx context.Context, name, from, to string) error {
-	return r.run(ctx, "update-ref", "-m", "gaffer", heads+name, to, from)
+	return r.write(ctx, r, note{Ref: heads + name}, call{args: []string{"update-ref", "-m", "gaffer", heads + name, to, from}})
 }
 
 // DeleteBranch removes a branch if it is still at the given commit.
 func (r Repo) DeleteBranch(ctx context.Context, name, at string) error {
-	return r.run(ctx, "update-ref", "-d", heads+name, at)
+	return r.write(ctx, r, note{Ref: heads + name}, call{args: []string{"update-ref", "-d", heads + name, at}})
 }
 
 // Advance fast-forwards a branch. Where the branch is checked out its files
@@ -61,7 +61,7 @@ func (r Repo) DeleteBranch(ctx context.Context, name, at string) error {
 // commit there undo the change.
 func (r Repo) Advance(ctx context.Context, name, to string) error {
 	from, err := r.Branch(ctx, name)
-	if err != nil {
+	if from == to || err != nil {
 		return err
 	}
 	if from != "" {
@@ -76,26 +76,31 @@ func (r Repo) Advance(ctx context.Context, name, to string) error {
 	if dir == "" {
 		return r.SetBranch(ctx, name, from, to)
 	}
-	err = r.In(dir).run(ctx, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", to)
+	err = r.write(ctx, r.In(dir), note{Ref: heads + name, From: from, To: to}, merging("--ff-only", to))
 	if err != nil {
 		return fmt.Errorf("%s is checked out in %s, which cannot follow it; commit or move the changes there, then try again: %w", name, dir, err)
 	}
 	return nil
 }
 
+func merging(args ...string) call {
+	return call{args: append([]string{"merge", "--quiet", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures"}, args...)}
+}
+
 // CheckoutOf returns the folder in which a branch is checked out, or nothing.
 // A branch that is being rebased is an error, since no checkout can follow it.
 func (r Repo) CheckoutOf(ctx context.Context, branch string) (string, error) {
-	common, unlock, err := r.lockWorktrees(ctx)
+	// git fails to read its list of worktrees while another git is adding to it.
+	t, err := r.takeTurn(ctx, true)
 	if err != nil {
 		return "", err
 	}
-	defer unlock()
+	defer t.end()
 
-	gitDirs, _ := os.ReadDir(filepath.Join(common, "worktrees")) // absent until the first worktree
-	places := []string{common}
+	gitDirs, _ := os.ReadDir(filepath.Join(t.common, "worktrees")) // absent until the first worktree
+	places := []string{t.common}
 	for _, entry := range gitDirs {
-		places = append(places, filepath.Join(common, "worktrees", entry.Name()))
+		places = append(places, filepath.Join(t.common, "worktrees", entry.Name()))
 	}
 	for _, place := range places {
 		for _, rebase := range []string{"rebase-merge", "rebase-apply"} {

@@ -1,8 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -36,7 +38,10 @@ type Remote struct {
 
 // Fetch updates the record of the origin's branch and returns its commit, or nothing if it has no such branch.
 func (r Remote) Fetch(ctx context.Context, branch string) (string, error) {
-	_, err := r.reach(ctx, fetchArgs(r.Address, branch)...)
+	err := r.unlocked(branch, func() error {
+		_, err := r.reach(ctx, fetchArgs(r.Address, branch)...)
+		return err
+	})
 	if noSuchBranch(err) {
 		return "", nil
 	} else if err != nil {
@@ -83,6 +88,17 @@ func fetchArgs(address, branch string) []string {
 		"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules",
 		address, "+" + heads + branch + ":" + remotes + branch,
 	}
+}
+
+// unlocked runs a fetch, and again if a killed git's lock stopped it. Whoever
+// made the lock, all that it guards is a copy of what the origin knows.
+func (r Repo) unlocked(branch string, fetch func() error) error {
+	err := fetch()
+	if err == nil || !strings.Contains(err.Error(), lockExists) {
+		return err
+	}
+	_, common := r.dirs()
+	return cmp.Or(dropStaleLock(filepath.Join(common, remotes+branch+".lock"), time.Time{}), fetch())
 }
 
 func noSuchBranch(err error) bool {

@@ -45,7 +45,9 @@ func (r Repo) Staged(ctx context.Context, leftOut []string, use func(index strin
 		return err
 	}
 	if len(leftOut) > 0 {
-		if err := r.resetPaths(ctx, ":(literal)", leftOut, index); err != nil {
+		reset := resetPaths(":(literal)", leftOut)
+		reset.env = []string{index}
+		if _, err := r.do(ctx, reset); err != nil {
 			return err
 		}
 	}
@@ -76,18 +78,16 @@ func copyIndex(from, to string) error {
 // and ends any merge. It touches no file.
 func (r Repo) Unstage(ctx context.Context, leftOut []string) error {
 	if len(leftOut) == 0 {
-		return r.run(ctx, "reset", "--quiet", "--no-refresh")
+		return r.write(ctx, r, note{}, call{args: []string{"reset", "--quiet", "--no-refresh"}})
 	}
-	if err := r.resetPaths(ctx, ":(exclude,literal)", leftOut); err != nil {
+	if err := r.write(ctx, r, note{}, resetPaths(":(exclude,literal)", leftOut)); err != nil {
 		return err
 	}
 	return r.run(ctx, "merge", "--quit")
 }
 
-func (r Repo) resetPaths(ctx context.Context, magic string, paths []string, env ...string) error {
-	_, err := r.do(ctx, call{
-		args:  []string{"reset", "--quiet", "--no-refresh", "--pathspec-from-file=-", "--pathspec-file-nul", "HEAD", "--"},
-		stdin: magic + strings.Join(paths, "\x00"+magic), env: env,
-	})
-	return err
+func resetPaths(magic string, paths []string) call {
+	return call{args: []string{"reset", "--quiet", "--no-refresh", "--pathspec-from-file=-", "--pathspec-file-nul", "HEAD", "--"}, stdin: nulList(magic, paths)}
 }
+
+func nulList(prefix string, items []string) string { return prefix + strings.Join(items, "\x00"+prefix) }

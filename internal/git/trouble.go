@@ -10,13 +10,15 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
+const lockExists = ".lock': File exists"
+
 const staleLock = "a git command is running there, or crashed and left its lock; once none is running, delete that file and try again"
 
 // remedy says what to do about the failures that git's own words leave unclear.
 func remedy(stderr string) string {
 	const signAgain = "install it, or have the person sign the brief again from a terminal that finds it"
 	for _, known := range [][2]string{
-		{".lock': File exists", staleLock},
+		{lockExists, staleLock},
 		{"git-lfs: not found", "the repository uses Git LFS; " + signAgain},
 		{"git-lfs: command not found", "the repository uses Git LFS; " + signAgain},
 		{"smudge filter lfs failed", "Git LFS lacks a file's content; run git lfs fetch in the project's repository, then try again"},
@@ -35,6 +37,9 @@ func remedy(stderr string) string {
 // Free refuses a checkout that git is in the middle of changing. A merge does
 // not count, since a commit finishes it.
 func (r Repo) Free(ctx context.Context) error {
+	if err := r.Mend(ctx); err != nil {
+		return err
+	}
 	for file, command := range map[string]string{
 		"rebase-merge": "rebase", "rebase-apply/rebasing": "rebase", "rebase-apply/applying": "am", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert",
 	} {

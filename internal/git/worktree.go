@@ -9,30 +9,15 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
-
-// lockWorktrees guards the repository's list of worktrees, which git fails to
-// read while another git is adding to it.
-func (r Repo) lockWorktrees(ctx context.Context) (commonDir string, unlock func(), err error) {
-	commonDir, err = r.output(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
-	if err != nil {
-		return "", nil, err
-	}
-	lock := flock.New(commonDir, flock.SetFlag(os.O_RDONLY))
-	return commonDir, func() { _ = lock.Unlock() }, lock.Lock()
-}
 
 // AddWorktree registers the new folder dir as a worktree at commit, on no
 // branch and with no files yet.
 func (r Repo) AddWorktree(ctx context.Context, dir, commit string) (Repo, error) {
-	_, unlock, err := r.lockWorktrees(ctx)
-	if err != nil {
-		return Repo{}, err
-	}
-	defer unlock()
 	// Twice forced, git reuses the record of a folder that a crash left locked or missing.
-	if err := r.run(ctx, "worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout", dir, commit); err != nil {
+	add := call{args: []string{"worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout", dir, commit}}
+	if err := r.write(ctx, r, note{Adding: dir}, add); err != nil {
 		return Repo{}, err
 	}
 	return r.at(ctx, dir)
@@ -69,23 +54,19 @@ func (r Repo) RemoveWorktree(ctx context.Context, dir string) error {
 	if err := checkout.eachSubmodule(ctx, `test -z "$(git rev-list -1 --branches --not --remotes)"`); err != nil {
 		return fmt.Errorf("a submodule of %s has commits that are not pushed: %w", dir, err)
 	}
-	return r.removeWorktree(ctx, "--force", dir)
+	return r.removeWorktree(ctx, dir, "--force")
 }
 
 // DiscardWorktree deletes a worktree that holds nobody's work, however far its making got.
 func (r Repo) DiscardWorktree(ctx context.Context, dir string) error {
 	err := os.RemoveAll(dir)
-	_ = r.removeWorktree(ctx, "--force", "--force", dir) // git may never have heard of it
+	_ = r.removeWorktree(ctx, dir, "--force", "--force") // git may never have heard of it
 	return err
 }
 
-func (r Repo) removeWorktree(ctx context.Context, args ...string) error {
-	_, unlock, err := r.lockWorktrees(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return r.run(ctx, append([]string{"-c", "status.showUntrackedFiles=normal", "worktree", "remove"}, args...)...)
+func (r Repo) removeWorktree(ctx context.Context, dir string, flags ...string) error {
+	args := append([]string{"-c", "status.showUntrackedFiles=normal", "worktree", "remove", dir}, flags...)
+	return r.write(ctx, r, note{Removing: dir}, call{args: args})
 }
 
 // Head is what a checkout has checked out.
@@ -112,6 +93,10 @@ var ErrDisplaced = errors.New("the folder is gone or is no longer that checkout"
 func (r Repo) Head(ctx context.Context) (Head, error) {
 	out, err := r.In(r.Dir).output(ctx, "rev-parse", "--absolute-git-dir", "--show-prefix", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD")
 	lines := strings.Split(out, "\n")
+	// Any other failure says nothing about the folder, which may hold somebody's work.
+	if err != nil && disk.Exists(r.Dir) && !strings.Contains(err.Error(), "not a git repository") && !strings.Contains(err.Error(), "unknown revision") {
+		return Head{}, err
+	}
 	if err != nil || len(lines) != 5 || lines[0] != r.GitDir || lines[1] != "" {
 		return Head{}, ErrDisplaced
 	}
@@ -135,14 +120,20 @@ func (r Repo) Attach(ctx context.Context, branch string) error {
 	return r.run(ctx, "symbolic-ref", "HEAD", heads+branch)
 }
 
-// Detach points HEAD at a commit and touches no file.
-func (r Repo) Detach(ctx context.Context, commit string) error {
-	return r.run(ctx, "update-ref", "--no-deref", "HEAD", commit)
+// Detach points the HEAD of the worktree in dir at a commit, and touches no file.
+func (r Repo) Detach(ctx context.Context, dir, commit string) error {
+	return r.write(ctx, r.In(dir), note{}, call{args: detaching(commit)})
 }
+
+func detaching(commit string) []string { return []string{"update-ref", "--no-deref", "HEAD", commit} }
 
 // Switch checks out a branch as a person would: their changes come along, or git refuses.
 func (r Repo) Switch(ctx context.Context, branch string) error {
-	return r.run(ctx, "switch", "--quiet", "--no-guess", "--no-overwrite-ignore", branch)
+	from, err := r.output(ctx, "rev-parse", "HEAD")
+	if err != nil {
+		return err
+	}
+	return r.write(ctx, r, note{From: from, To: heads + branch}, call{args: []string{"switch", "--quiet", "--no-guess", "--no-overwrite-ignore", branch}})
 }
 
 // Fill makes the index and the tracked files those of a tree, discarding what
@@ -161,7 +152,7 @@ func (r Repo) Pristine(ctx context.Context, dir, commit string, keep []string) (
 	}
 	fill := func(checkout Repo, err error) (Repo, error) {
 		if err == nil {
-			err = errors.Join(checkout.Detach(ctx, commit), checkout.Fill(ctx, commit), checkout.run(ctx, clean...),
+			err = errors.Join(checkout.run(ctx, detaching(commit)...), checkout.Fill(ctx, commit), checkout.run(ctx, clean...),
 				checkout.eachSubmodule(ctx, "git reset --quiet --hard && git clean --quiet -ffdx"))
 		}
 		return checkout, err
@@ -182,10 +173,18 @@ func (r Repo) Pristine(ctx context.Context, dir, commit string, keep []string) (
 // StartMerge merges commit into the files and leaves the merge unfinished,
 // with markers where it conflicts.
 func (r Repo) StartMerge(ctx context.Context, commit string) error {
-	_, err := r.do(ctx, call{env: anonymous, args: []string{
-		"merge", "--quiet", "--no-ff", "--no-commit", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit,
-	}})
-	if answeredNo(err) {
+	from, err := r.output(ctx, "rev-parse", "HEAD")
+	if err != nil {
+		return err
+	}
+	// Given the same names, merge-tree words the markers as merge does.
+	out, err := r.output(ctx, "merge-tree", "--write-tree", "--no-messages", "-z", "HEAD", commit)
+	if out == "" {
+		return err
+	}
+	merge := merging("--no-ff", "--no-commit", commit)
+	merge.env = anonymous
+	if err = r.write(ctx, r, note{From: from, To: fields(out)[0]}, merge); answeredNo(err) && disk.Exists(filepath.Join(r.GitDir, "MERGE_HEAD")) {
 		return nil
 	}
 	return err

@@ -146,7 +146,7 @@ func (s Ship) land(ctx context.Context, who state.Actor, h held, work gate.Work,
 	}
 	ctx = context.WithoutCancel(ctx)
 	if err := h.policy.Repo().Advance(ctx, intent.Branch, intent.Landed); err != nil {
-		return errors.Join(fmt.Errorf("cannot deliver %s: %w", h.Task.ID, err), s.resolve(ctx, who, h.Project, intent, true))
+		return errors.Join(fmt.Errorf("cannot deliver %s: %w", h.Task.ID, err), s.resolve(ctx, who, h.Project, intent))
 	}
 	return s.finish(ctx, who, h.Project, intent)
 }

@@ -4,16 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
-	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/state"
 )
-
-// settling is how long an intent is kept although its branch has not moved. A
-// git that gaffer started outlives a killed gaffer, and may be about to move it.
-const settling = 5 * time.Second
 
 // Recover catches up with what no call announces. It frees the tasks whose hold
 // is over, and completes or drops each delivery that a crash interrupted,
@@ -46,25 +40,33 @@ func (s Ship) recoverProject(ctx context.Context, project state.Project) error {
 	intents, err := s.DB.Intents(ctx)
 	for _, intent := range intents {
 		if err == nil && intent.ProjectID == project.ID {
-			err = s.resolve(ctx, state.Gaffer, project, intent, intent.CreatedAt.Add(settling) < state.Now())
+			err = s.resolve(ctx, state.Gaffer, project, intent)
 		}
 	}
 	return err
 }
 
-// resolve finishes a delivery if its branch has the commit, and otherwise may drop it.
-func (s Ship) resolve(ctx context.Context, who state.Actor, project state.Project, intent state.Intent, drop bool) error {
-	repo := git.Repo{Dir: project.Repo}
-	tip, err := repo.Branch(ctx, intent.Branch)
-	moved := false
-	if tip != "" && repo.Has(ctx, intent.Landed) {
-		moved, err = repo.IsAncestor(ctx, intent.Landed, tip)
-	}
-	switch {
-	case moved:
-		return s.finish(ctx, who, project, intent)
-	case err != nil || !drop:
+// resolve finishes a delivery if its branch has the commit, and otherwise drops it. While git cannot say, it stays.
+func (s Ship) resolve(ctx context.Context, who state.Actor, project state.Project, intent state.Intent) error {
+	policy, err := s.Policy(ctx, s.DB.Queries, project)
+	if err != nil {
 		return err
+	}
+	repo := policy.Repo()
+	// A git that outlived its gaffer may be about to move the branch.
+	if err := repo.Mend(ctx); err != nil {
+		return err
+	}
+	tip, err := repo.Branch(ctx, intent.Branch)
+	if err != nil {
+		return err
+	}
+	if tip != "" {
+		if outside, err := repo.Outside(ctx, tip, []string{intent.Landed}); err != nil {
+			return err
+		} else if !outside[intent.Landed] {
+			return s.finish(ctx, who, project, intent)
+		}
 	}
 	return s.DB.Write(ctx, who, func(tx *state.Tx) error {
 		_, err := tx.DropIntent(ctx, intent.TaskID)

@@ -3,6 +3,7 @@ package ship
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -116,8 +117,10 @@ func leftovers(ctx context.Context, policy *gate.Policy, last state.Claim, branc
 	}
 	checkout := policy.Git(gate.Checkout(last))
 	head, err := checkout.Head(ctx)
-	if err != nil || last.InPlace() && head.Branch != branch {
-		return leftover{}, nil //nolint:nilerr // a folder that is gone has left nothing
+	if errors.Is(err, git.ErrDisplaced) || err == nil && last.InPlace() && head.Branch != branch {
+		return leftover{}, nil
+	} else if err != nil {
+		return leftover{}, err
 	}
 	tree, err := checkout.Snapshot(ctx, last.LeftOut)
 	if tree == head.Tree && head.Merging == "" {
@@ -141,7 +144,7 @@ func (s Ship) vacate(ctx context.Context, project state.Project, branch, commit 
 		if err := evict(); err != nil {
 			return err
 		}
-		return git.Repo{Dir: dir}.Detach(ctx, commit)
+		return git.Repo{Dir: project.Repo}.Detach(ctx, dir, commit)
 	}
 	return fmt.Errorf("its branch %s is checked out in %s; switch that folder to another branch, or claim with in_place if it is the project's own", branch, dir)
 }
