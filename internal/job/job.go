@@ -100,8 +100,11 @@ func (r Runner) Run(ctx context.Context, who state.Actor, spec Spec, force bool)
 		case err != nil:
 			return job, false, err
 		case job.Status == state.StatusRunning || job.Owed:
-			job, err = r.collect(ctx, job, nil)
-			return job, false, err
+			owed := job.Owed
+			// A run that dies with the gaffer that started it says nothing of the files.
+			if job, err = r.collect(ctx, job, nil); err != nil || owed || !strings.HasPrefix(job.Problem, vanished) {
+				return job, false, err
+			}
 		case job.Status == state.StatusPassed && !force:
 			return job, true, nil
 		}
@@ -216,12 +219,14 @@ func (r Runner) collect(ctx context.Context, job state.Job, exited <-chan struct
 	return job, err
 }
 
+const vanished = "its process ended without a result"
+
 // checkPulse fails a running job whose process has died.
 func (r Runner) checkPulse(ctx context.Context, job state.Job) (state.Job, error) {
 	if job.Status != state.StatusRunning || proc.Alive(job.Process) {
 		return job, nil
 	}
-	if job.Problem = "its process ended without a result"; full(string(r.Home)) {
+	if job.Problem = vanished; full(string(r.Home)) {
 		job.Problem += ": " + diskFull
 	}
 	if err := r.finish(ctx, job); err != nil {

@@ -57,12 +57,12 @@ func (s Ship) Commit(ctx context.Context, who state.Actor, token, message string
 		}
 	}
 	if done.SHA = work.Head.Commit; fresh(work) {
-		if done.SHA, err = s.write(ctx, who, &h, work, hooks, message, checkpoint); err != nil {
+		if done.SHA, message, err = s.write(ctx, who, &h, work, hooks, message); err != nil {
 			return done, err
 		}
 	}
-	if err := h.checkout().Unstage(ctx, h.Claim.LeftOut); err != nil {
-		return done, fmt.Errorf("committed %.10s, but the worktree's index could not follow; deal with this, then commit again: %w", done.SHA, err)
+	if err := s.afterCommit(context.WithoutCancel(ctx), who, h, work, done.SHA, message, checkpoint); err != nil {
+		return done, fmt.Errorf("committed %.10s, but could not finish; deal with this, then commit again: %w", done.SHA, err)
 	}
 	if done.Flags, err = h.policy.Flags(ctx, work); err != nil {
 		return done, err
@@ -124,29 +124,38 @@ func screenCommit(ctx context.Context, policy *gate.Policy, work gate.Work, mess
 	return nil
 }
 
-func (s Ship) write(ctx context.Context, who state.Actor, h *held, work gate.Work, hooks git.Hooks, message string, checkpoint bool) (sha string, err error) {
+func (s Ship) write(ctx context.Context, who state.Actor, h *held, work gate.Work, hooks git.Hooks, message string) (sha, final string, err error) {
 	if message, err = s.finalMessage(ctx, who, h.policy, work, hooks, message); err != nil {
-		return "", err
+		return "", "", err
 	}
 	checkout := h.checkout()
 	if sha, err = checkout.Commit(ctx, work.Tree, message, work.Head.Parents()...); err != nil {
-		return "", err
+		return "", "", err
 	}
 	// The checks may have taken long, and the claim may have been ended meanwhile.
 	if err := s.refresh(ctx, who, h); err != nil {
-		return "", err
+		return "", "", err
 	}
 	// First, so that no crash leaves a commit whose author may review it.
 	if err := s.Change(ctx, who, h.Project, func(c *studio.Change) error { return c.Authored(ctx, h.Task.ID) }); err != nil {
-		return "", err
+		return "", "", err
 	}
-	if err := checkout.SetBranch(ctx, h.Task.Branch, work.Head.Commit, sha); err != nil {
-		return "", err
-	}
-	event := state.Event{ProjectID: h.Project.ID, TaskID: h.Task.ID, Kind: "committed", Tree: work.Tree}
+	return sha, message, checkout.SetBranch(ctx, h.Task.Branch, work.Head.Commit, sha)
+}
+
+// afterCommit does what follows the move of the branch, as far as an interrupted call has left it undone.
+func (s Ship) afterCommit(ctx context.Context, who state.Actor, h held, work gate.Work, sha, message string, checkpoint bool) error {
 	subject, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
-	if event.Detail = fmt.Sprintf("%.10s %s", sha, subject); checkpoint {
+	event := state.Event{ProjectID: h.Project.ID, TaskID: h.Task.ID, Kind: "committed", Tree: work.Tree, Detail: fmt.Sprintf("%.10s %s", sha, subject)}
+	if checkpoint {
 		event.Kind = "checkpointed"
 	}
-	return sha, s.Change(context.WithoutCancel(ctx), who, h.Project, func(c *studio.Change) error { return c.Record(ctx, event) })
+	err := s.Change(ctx, who, h.Project, func(c *studio.Change) error {
+		last, err := c.LastEvents(ctx, event.ProjectID, event.TaskID, event.Kind, 1)
+		if err != nil || len(last) > 0 && strings.HasPrefix(last[0].Detail, sha[:10]) {
+			return err
+		}
+		return c.Record(ctx, event)
+	})
+	return cmp.Or(err, h.checkout().Unstage(ctx, h.Claim.LeftOut))
 }

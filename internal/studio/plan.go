@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -52,6 +54,9 @@ func (s *Studio) PlanSprint(ctx context.Context, who state.Actor, project state.
 	if err != nil {
 		return sprint, nil, err
 	}
+	if err := s.writeSprint(ctx, project, sprint.ID); err != nil {
+		return sprint, nil, fmt.Errorf("%s is planned, but its file is not written; deal with this, then make the same call again: %w", sprint.Name(), err)
+	}
 	ids := make([]state.TaskID, len(tasks))
 	for i := range tasks {
 		task, err := s.DB.TaskKeyed(ctx, project.ID, plannedKey(sprint, tasks[i].Key))
@@ -75,12 +80,16 @@ func (s *Studio) openSprint(ctx context.Context, who state.Actor, project state.
 	if err != nil {
 		return sprint, err
 	}
-	taken, err := policy.Repo().Taken(ctx, "")
+	// Another project in the repository keeps its names, though a merge may have deleted their branches.
+	used, err := s.DB.SprintBranches(ctx, project.Repo)
 	if err != nil {
 		return sprint, err
 	}
-	// Another project in the repository keeps its names, though a merge may have deleted their branches.
-	used, err := s.DB.SprintBranches(ctx, project.Repo)
+	cutting := s.Config.Home.Lock("cutting", project.ID)
+	if err := dropUnusedBranch(ctx, policy.Repo(), cutting, used); err != nil {
+		return sprint, err
+	}
+	taken, err := policy.Repo().Taken(ctx, "")
 	if err != nil {
 		return sprint, err
 	}
@@ -90,7 +99,31 @@ func (s *Studio) openSprint(ctx context.Context, who state.Actor, project state.
 		sprint.Number++
 	}
 	row := state.AddSprintParams{Kind: sprint.Kind, Number: sprint.Number, Branch: branch(), Head: base, Plan: digest}
-	return s.createSprint(ctx, who, project, row, document, fill)
+	if err := workspace.Replace(cutting, []byte(row.Branch+" "+base)); err != nil {
+		return sprint, err
+	}
+	if sprint, err = s.createSprint(ctx, who, project, row, document, fill); err == nil {
+		_ = os.Remove(cutting) // if it stays, it names a branch that is in use
+	}
+	return sprint, err
+}
+
+// dropUnusedBranch deletes the branch that an interrupted plan cut and noted in a file, unless somebody has used it since.
+// Left there, it would cost the sprint its number.
+func dropUnusedBranch(ctx context.Context, repo git.Repo, file string, used []string) error {
+	noted, _ := os.ReadFile(file) // absent unless a plan was interrupted
+	branch, head, ok := strings.Cut(string(noted), " ")
+	if !ok || slices.Contains(used, branch) {
+		return nil
+	}
+	dir, err := repo.CheckoutOf(ctx, branch)
+	if dir != "" || err != nil {
+		return err
+	}
+	if tip, err := repo.Branch(ctx, branch); tip != head {
+		return err
+	}
+	return repo.DeleteBranch(ctx, branch, head)
 }
 
 // createSprint cuts the branch first, and removes it again if the sprint is refused.
