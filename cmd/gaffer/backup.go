@@ -19,7 +19,7 @@ func backupCommand() *cobra.Command {
 		Short: "Write all that gaffer keeps to one file",
 		Long: "Write the database, workspaces, evidence, logs, settings, roles and templates to a new file that only you can read.\n" +
 			"gaffer can go on working meanwhile. Repositories and worktrees are not in it.",
-		Example: "  gaffer backup ~/backups/gaffer-$(date +%F).tar.gz",
+		Example: "  gaffer backup ~/gaffer-$(date +%F).tar.gz",
 		Args:    cobra.ExactArgs(1),
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
 			archive, err := records.Backup(command.Context(), s, args[0], secrets)
@@ -44,7 +44,7 @@ func restoreCommand() *cobra.Command {
 		Use:     "restore FILE",
 		Short:   "Make gaffer's home again from a backup",
 		Long:    "Make gaffer's home again from a backup, with every signature in force. The home must be absent or empty.",
-		Example: "  mv ~/.gaffer ~/.gaffer.old && gaffer restore ~/backups/gaffer.tar.gz",
+		Example: "  mv ~/.gaffer ~/.gaffer.old && gaffer restore ~/gaffer.tar.gz",
 		Args:    cobra.ExactArgs(1),
 		RunE: withHome(func(command *cobra.Command, home config.Home, args []string) error {
 			restored, err := records.Restore(command.Context(), home, args[0])

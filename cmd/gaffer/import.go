@@ -48,7 +48,7 @@ func importCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().StringVar(&options.Project, "project", "", "the `PROJECT` that takes a backlog or a state file's work")
-	command.Flags().BoolVar(&options.Unattended, "unattended", false, "give a queue's pending tasks to the workers")
+	command.Flags().BoolVar(&options.Unattended, "unattended", false, "give a backlog's or a queue's pending tasks to the workers")
 	_ = command.RegisterFlagCompletionFunc("project", func(command *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		return completeProjects(command, nil, typed)
 	}) // the flag was added above

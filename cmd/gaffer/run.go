@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
@@ -73,7 +74,7 @@ func runCommand() *cobra.Command {
 	flags.StringVar(&wish.Model, "model", "", "the `MODEL` for every phase")
 	flags.Float64Var(&wish.Budget, "budget", 0, "the most that the goal may cost in all, in `DOLLARS` (default goal_budget in config.toml)")
 	flags.IntVar(&wish.MaxIterations, "max-iterations", 0, "stop after `N` cycles of planning, work and review (default 10)")
-	flags.IntVar(&wish.MaxTasks, "max-tasks", 0, "plan at most `N` tasks in all")
+	flags.IntVar(&wish.MaxTasks, "max-tasks", 0, fmt.Sprintf("plan at most `N` tasks in all (default %d)", limit.SprintTasks))
 	flags.BoolVar(&detach, "detach", false, "go on in the background")
 	command.MarkFlagsMutuallyExclusive("prompt", "spec")
 	_ = command.MarkFlagRequired("project-dir") // it was added above

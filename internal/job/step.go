@@ -79,7 +79,7 @@ func (e *execution) cause(ctx context.Context, exit int, refusedHosts []string, 
 		return "needs a program that does not exist, or that the sandbox does not show", true
 	case exit == notFound:
 		return "needs a program that is not on the PATH recorded when the brief was signed; " +
-			"install it, or have the person sign the brief again from a terminal that finds it", true
+			"install it, or have the person run gaffer approve PROJECT brief in a terminal that finds it", true
 	}
 	return "", false
 }
