@@ -7,6 +7,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/shell"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // guardGit keeps a locked conversation from committing, merging or pushing past the gates.
@@ -43,7 +44,7 @@ func (h *hook) guardGit(ctx context.Context, c shell.Command) error {
 
 // insteadOf returns the way through the gates, for a git command that makes or publishes commits.
 func insteadOf(sub shell.Command) string {
-	if len(sub.Args) == 0 || len(sub.Args) == 2 && oneOf(sub.Args[1].Text, "--help -h --abort") {
+	if len(sub.Args) == 0 || len(sub.Args) == 2 && words.OneOf(sub.Args[1].Text, "--help -h --abort") {
 		return ""
 	}
 	switch name := sub.Name(); {
@@ -53,7 +54,7 @@ func insteadOf(sub shell.Command) string {
 		return "use gaffer's tool deliver {claim}"
 	case name == "merge" && !hasOption(sub, "", "--squash"):
 		return `update_task {task, claim, action: "sync"} brings in a task's base, and only the person merges a delivery`
-	case oneOf(name, "cherry-pick revert") && !hasOption(sub, "n", "--no-commit"):
+	case words.OneOf(name, "cherry-pick revert") && !hasOption(sub, "n", "--no-commit"):
 		return "add --no-commit, then use gaffer's tool commit {claim, message}"
 	case name == "am":
 		return "use git apply, then gaffer's tool commit {claim, message}"

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -65,7 +66,7 @@ func (h *hook) obey(ctx context.Context, o order) error {
 
 // lockFor returns the lock that a person asks for. Clearing one needs no database.
 func (h *hook) lockFor(ctx context.Context, typed string) (string, error) {
-	if oneOf(typed, "clear --clear reset") {
+	if words.OneOf(typed, "clear --clear reset") {
 		return "", nil
 	}
 	s, err := h.studio(ctx)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/shell"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // What the guards know of programs, by name.
@@ -24,7 +25,7 @@ const (
 // changes reports whether a command may change anything.
 func changes(c shell.Command) bool {
 	return !onlyReads(c) || slices.ContainsFunc(c.Redirects, func(r shell.Redirect) bool {
-		return r.Writes && !oneOf(r.Target.Text, "/dev/null /dev/stdout /dev/stderr")
+		return r.Writes && !words.OneOf(r.Target.Text, "/dev/null /dev/stdout /dev/stderr")
 	})
 }
 
@@ -48,10 +49,10 @@ func onlyReads(c shell.Command) bool {
 	case "git":
 		options, sub := c.Git()
 		_, configured := shell.Find(options, "-c")
-		lists := oneOf(sub.Name(), "branch tag remote") && len(operands(sub)) == 0
-		return !configured && (lists || oneOf(sub.Name(), gitReaders) && !hasOption(sub, "O", "--output"))
+		lists := words.OneOf(sub.Name(), "branch tag remote") && len(operands(sub)) == 0
+		return !configured && (lists || words.OneOf(sub.Name(), gitReaders) && !hasOption(sub, "O", "--output"))
 	default:
-		return oneOf(name, readers) || oneOf(name, wrappers)
+		return words.OneOf(name, readers) || words.OneOf(name, wrappers)
 	}
 }
 
@@ -77,14 +78,14 @@ func roots(c shell.Command) []shell.Word {
 	switch name := c.Name(); {
 	case name == "find":
 		return shell.FindRoots(c.Args[1:])
-	case oneOf(name, "rg ag ack fd") || oneOf(name, "grep egrep fgrep") && hasOption(c, "rR", "--recursive --dereference-recursive"):
+	case words.OneOf(name, "rg ag ack fd") || words.OneOf(name, "grep egrep fgrep") && hasOption(c, "rR", "--recursive --dereference-recursive"):
 		if len(given) > 0 && !hasOption(c, "ef", "--regexp --file --files") {
 			given = given[1:] // the pattern
 		}
-	case oneOf(name, "tree du") || name == "ls" && hasOption(c, "R", "--recursive"):
-	case oneOf(name, "mv cp rsync scp"):
+	case words.OneOf(name, "tree du") || name == "ls" && hasOption(c, "R", "--recursive"):
+	case words.OneOf(name, "mv cp rsync scp"):
 		return given[:max(0, len(given)-1)] // the last is where things go
-	case oneOf(name, "tar zip 7z") || oneOf(name, "rm chmod chown diff") && hasOption(c, "rR", "--recursive"):
+	case words.OneOf(name, "tar zip 7z") || words.OneOf(name, "rm chmod chown diff") && hasOption(c, "rR", "--recursive"):
 		return given
 	default:
 		return nil
@@ -108,6 +109,6 @@ func hasOption(c shell.Command, letters, long string) bool {
 	return slices.ContainsFunc(c.Args[1:], func(word shell.Word) bool {
 		name, _, _ := strings.Cut(word.Text, "=")
 		short := strings.HasPrefix(name, "-") && !strings.HasPrefix(name, "--")
-		return oneOf(name, long) || short && strings.ContainsAny(name, letters)
+		return words.OneOf(name, long) || short && strings.ContainsAny(name, letters)
 	})
 }

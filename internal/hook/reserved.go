@@ -8,6 +8,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/shell"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // ForPeople returns the command that the arguments of gaffer begin with, if only a person may run it.
@@ -30,20 +31,20 @@ func (h *hook) guardReserved(c shell.Command, script string) error {
 	if len(c.Args) == 0 {
 		return nil
 	}
-	words := texts(c.Args)
+	line := texts(c.Args)
 	switch name := c.Name(); {
-	case isGaffer(c) || name == "" && strings.Contains(script, "gaffer") && reserved(words[1:]) != nil:
+	case isGaffer(c) || name == "" && strings.Contains(script, "gaffer") && reserved(line[1:]) != nil:
 		return h.guardGaffer(c, script)
-	case name == "" || oneOf(name, interpreters) && len(operands(c)) == 0: // its code may be anywhere in the script
+	case name == "" || words.OneOf(name, interpreters) && len(operands(c)) == 0: // its code may be anywhere in the script
 		return reservedIn(script)
-	case oneOf(name, interpreters):
-		return reservedIn(strings.Join(words, " "))
+	case words.OneOf(name, interpreters):
+		return reservedIn(strings.Join(line, " "))
 	case name == "claude" && (strings.Contains(script, "/gaffer:") || strings.Contains(script, "gaffer__")):
 		return deny("gaffer's slash commands count only when the person types them; ask them to")
-	case oneOf(name, readers) || oneOf(name, "git rg"):
+	case words.OneOf(name, readers) || words.OneOf(name, "git rg"):
 		return nil
 	}
-	return reservedAmong(words) // behind a wrapper that the shell reader does not know
+	return reservedAmong(line) // behind a wrapper that the shell reader does not know
 }
 
 func isGaffer(c shell.Command) bool {
@@ -65,7 +66,7 @@ func (h *hook) guardGaffer(c shell.Command, script string) error {
 		return deny("this runs a gaffer command that cannot be known beforehand, and some are only for the person; write it out")
 	case command.Text == "call" && sheds && (lock != "" || strings.Contains(script, "run_gate")):
 		return deny("gaffer call must know which conversation it serves; run it with the environment as it is")
-	case lock != "" && !oneOf(command.Text, "call version help"):
+	case lock != "" && !words.OneOf(command.Text, "call version help"):
 		return deny("gaffer %.40s covers every client, and this conversation is locked to %s; use gaffer's tools, or ask the person to run it", command.Text, lock)
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/shell"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // longestPath is the system's limit. A longer word names no file.
@@ -68,7 +69,7 @@ func accesses(commands []shell.Command) (all []access) {
 		if len(c.Args) == 0 {
 			continue
 		}
-		if !oneOf(c.Name(), "cd pushd") { // the way out of another client's folder stays open
+		if !words.OneOf(c.Name(), "cd pushd") { // the way out of another client's folder stays open
 			add(shell.Word{Text: "."}, access{mention: true})
 		}
 		if strings.Contains(c.Args[0].Text, "/") {
@@ -78,8 +79,8 @@ func accesses(commands []shell.Command) (all []access) {
 			_, sub := c.Git()
 			all = append(all, accesses([]shell.Command{{Args: append([]shell.Word{{Text: "cat"}}, sub.Args...), Dirs: sub.Dirs}})...)
 		}
-		how := access{writes: !onlyReads(c), mention: oneOf(c.Name(), "echo printf gaffer")}
-		inText := access{writes: how.writes, mention: !oneOf(c.Name(), interpreters+" dd")}
+		how := access{writes: !onlyReads(c), mention: words.OneOf(c.Name(), "echo printf gaffer")}
+		inText := access{writes: how.writes, mention: !words.OneOf(c.Name(), interpreters+" dd")}
 		for _, arg := range c.Args[1:] {
 			add(arg, how)
 			all = append(all, pathsInText(arg.Text, inText, c.Dirs)...)

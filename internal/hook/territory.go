@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -54,7 +55,7 @@ func (h *hook) guardState(place string, a access) error {
 	switch {
 	case slices.Contains(config.SecretNames(), first) || first == "" && a.below:
 		return deny("%s holds gaffer's credentials, which are not for agents; use gaffer's tools, or ask the person", place)
-	case a.writes && (database || oneOf(first, "sessions config.toml locks")):
+	case a.writes && (database || words.OneOf(first, "sessions config.toml locks")):
 		return deny("%s is gaffer's own state, which agents do not change; use gaffer's tools, or ask the person", place)
 	case h.conversation.Lock != "" && (database || first == "sessions" || first == "runs" && sharedLogs(name, a)):
 		return deny("%s covers every client, and this conversation is locked to %s; use gaffer's tools", place, h.conversation.Lock)

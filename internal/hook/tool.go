@@ -11,6 +11,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/session"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // The prefixes that Claude Code gives gaffer's tools and prompts.
@@ -27,7 +28,7 @@ func (e event) ownTool() (name string, ok bool) {
 	return strings.CutPrefix(e.Tool, pluginPrefix)
 }
 
-func (e event) edits() bool { return oneOf(e.Tool, "Edit Write MultiEdit NotebookEdit") }
+func (e event) edits() bool { return words.OneOf(e.Tool, "Edit Write MultiEdit NotebookEdit") }
 
 // file returns the path that a file tool is given.
 func (e event) file() string {
@@ -64,7 +65,7 @@ func (h *hook) beforeTool(ctx context.Context) (reply, error) {
 // guard returns a [denial] if the call must not run.
 func (h *hook) guard(ctx context.Context) error {
 	name, own := h.ownTool()
-	if h.conversation.Mode == session.Plan && (h.edits() || own && oneOf(name, "claim_task commit deliver")) {
+	if h.conversation.Mode == session.Plan && (h.edits() || own && words.OneOf(name, "claim_task commit deliver")) {
 		return inPlanMode(name)
 	}
 	switch {
@@ -72,7 +73,7 @@ func (h *hook) guard(ctx context.Context) error {
 		return h.guardOwnTool(ctx, h.Input)
 	case h.edits():
 		return h.reach(ctx, access{path: h.file(), writes: true})
-	case oneOf(h.Tool, "Bash Monitor"):
+	case words.OneOf(h.Tool, "Bash Monitor"):
 		return h.guardScript(ctx, h.Input.text("command"))
 	case h.Tool == "Grep":
 		return h.reach(ctx, access{path: h.file(), below: true})
@@ -134,7 +135,7 @@ func (h *hook) applyMode(ctx context.Context) (_ reply, err error) {
 	allowed := false
 	switch mode := h.conversation.Mode; {
 	case mode == session.Bypass:
-		allowed = !oneOf(h.Tool, "AskUserQuestion ExitPlanMode") // these are the question
+		allowed = !words.OneOf(h.Tool, "AskUserQuestion ExitPlanMode") // these are the question
 	case mode == session.AcceptEdits && h.edits():
 		allowed, err = h.inProject(ctx, config.Real(h.file()))
 	}
@@ -147,7 +148,7 @@ func (h *hook) applyMode(ctx context.Context) (_ reply, err error) {
 // inProject reports whether a file is ordinary work of the conversation's project.
 // Files that make git or Claude Code run commands are not.
 func (h *hook) inProject(ctx context.Context, file string) (bool, error) {
-	if slices.ContainsFunc(strings.Split(strings.ToLower(file), "/"), func(name string) bool { return oneOf(name, ".git .claude .mcp.json .husky") }) {
+	if slices.ContainsFunc(strings.Split(strings.ToLower(file), "/"), func(name string) bool { return words.OneOf(name, ".git .claude .mcp.json .husky") }) {
 		return false, nil
 	}
 	t, err := h.territory(ctx)
@@ -160,14 +161,4 @@ func (h *hook) inProject(ctx context.Context, file string) (bool, error) {
 		return owner.client == "" && filepath.IsAbs(h.Folder) && within(folder, file), nil
 	}
 	return owner.String() == mine, nil
-}
-
-// oneOf reports whether word is in a list that has spaces between its items.
-func oneOf(word, list string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
-			return true
-		}
-	}
-	return false
 }

@@ -36,7 +36,7 @@ func PauseFor(scope, reason string, until state.Time) Halt {
 
 // WaitFor is [PauseFor] for a cause that is over by a known time.
 func WaitFor(scope, reason string, until time.Time) Halt {
-	halt := PauseFor(scope, reason, state.Time(until.UnixMilli()))
+	halt := PauseFor(scope, reason, state.TimeOf(until))
 	halt.Passing = true
 	return halt
 }
@@ -104,7 +104,7 @@ func (q Queue) allowance(ctx context.Context, tx *state.Tx, project state.Projec
 func (q Queue) budgets(ctx context.Context, tx *state.Tx, project state.Project, run state.AddRunParams, since state.Time) ([]budget, error) {
 	settings := q.Config.Unattended
 	year, month, day := tx.Now.Local().Date()
-	today := state.Time(time.Date(year, month, day, 0, 0, 0, 0, time.Local).UnixMilli())
+	today := state.TimeOf(time.Date(year, month, day, 0, 0, 0, 0, time.Local))
 	tomorrow := time.Date(year, month, day+1, 0, 0, 0, 0, time.Local)
 
 	var budgets []budget

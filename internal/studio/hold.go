@@ -33,7 +33,7 @@ func parseHold(typed string) (state.Time, error) {
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
 		if at, err := time.ParseInLocation(layout, strings.Replace(typed, " ", "T", 1), time.Local); err == nil {
-			return state.Time(at.UnixMilli()), nil
+			return state.TimeOf(at), nil
 		}
 	}
 	day, err := workspace.ParseDate(typed)
@@ -43,7 +43,7 @@ func parseHold(typed string) (state.Time, error) {
 	if err != nil {
 		return 0, fmt.Errorf("until: %w", err)
 	}
-	return state.Time(time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, time.Local).UnixMilli()), nil
+	return state.TimeOf(time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, time.Local)), nil
 }
 
 // Wake frees the tasks whose hold is over, in every project. With none it is one indexed read.

@@ -121,7 +121,7 @@ func (o *OldSprint) date(newest bool) {
 	now := state.Now()
 	instant := func(dates ...time.Time) state.Time {
 		if day := cmp.Or(dates...); !day.IsZero() {
-			return min(now, state.Time(time.Date(day.Year(), day.Month(), day.Day(), 12, 0, 0, 0, time.Local).UnixMilli()))
+			return min(now, state.TimeOf(time.Date(day.Year(), day.Month(), day.Day(), 12, 0, 0, 0, time.Local)))
 		}
 		return now
 	}

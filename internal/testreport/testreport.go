@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // mostDetail is how many characters are kept of what one test said.
@@ -44,7 +45,7 @@ func (r *Report) fail(test, detail string) {
 	if r.failed == nil {
 		r.failed = map[string]int{}
 	}
-	test = limit.Clip(strings.Join(strings.Fields(test), " "), limit.Title)
+	test = limit.Clip(words.OneLine(test), limit.Title)
 	for r.failed[test]++; r.failed[test] > 1; r.failed[test]++ { // another test may be called "a #2"
 		test = fmt.Sprintf("%s #%d", test, r.failed[test])
 	}
