@@ -14,13 +14,16 @@ import (
 // rest of a paged result must fit in what is left, or [fit] would cut the page.
 const pageSize = limit.Answer - 4000
 
-// widest is the most characters that one byte of text takes in an answer, as in \u003c.
-const widest = 6
-
-// size returns how many characters a value takes in an answer, from a client that escapes HTML.
+// size returns how many characters a value takes in an answer.
 func size(value any) int {
-	text, _ := json.Marshal(value) // results are plain data
-	return utf8.RuneCount(text)
+	text, _ := encode(value) // results are plain data
+	return width(text)
+}
+
+// width counts the characters of JSON as a client that escapes HTML would write it.
+func width(text []byte) int {
+	markup := bytes.Count(text, []byte("<")) + bytes.Count(text, []byte(">")) + bytes.Count(text, []byte("&"))
+	return utf8.RuneCount(text) + markup*(len(`\u003c`)-1)
 }
 
 // page returns the part of text that starts at a byte offset and fits an
@@ -53,7 +56,7 @@ func FirstPage(text, rest string) string {
 // longest texts and lists until it fits, and says how to get the rest.
 func fit(result any, rest string) (json.RawMessage, error) {
 	text, err := encode(result)
-	if err != nil || len(text)*widest <= limit.Answer || size(result) <= limit.Answer {
+	if err != nil || width(text) <= limit.Answer {
 		return text, err
 	}
 	var object map[string]any
