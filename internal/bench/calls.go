@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // firstPage is how many tasks gaffer lists unless it is asked for more.
@@ -43,29 +45,21 @@ func (b *bench) time(op operation, queues []queue) []time.Duration {
 	return b.race(probes...)
 }
 
-// measureCalls times the everyday calls beside the peers', on a short queue and a long one.
-func measureCalls(b *bench) table {
-	result := contest("Call")
-	for _, stage := range []struct {
-		size   int
-		target float64
-	}{{smallQueue, 3}, {10_000, 20}} {
+// measureCalls returns the section that times the everyday calls beside the peers', at one length of queue.
+func measureCalls(size int, target float64) func(*bench) table {
+	return func(b *bench) table {
 		var queues []queue
-		for _, t := range b.contestants(stage.size) {
-			queues = append(queues, b.serve(t, stage.size))
+		for _, t := range b.contestants(size) {
+			queues = append(queues, b.serve(t, size))
 		}
-		add := func(op operation, target float64) {
-			result = append(result, lowest(fmt.Sprintf("%s, %d tasks", op.name, stage.size), millis, target, b.time(op, queues)))
-		}
-		if stage.size == smallQueue {
-			add(operation{"list every one", func(t tracker, size, _ int) call { return t.list(size) }}, noTarget)
+		result := contest(fmt.Sprintf("%d tasks", size))
+		if size <= limit.Page {
+			all := operation{"list, all in one answer", func(t tracker, size, _ int) call { return t.list(size) }}
+			result = append(result, lowest(all.name, millis, noTarget, b.time(all, queues)))
 		}
 		for _, op := range b.operations() {
-			add(op, stage.target)
+			result = append(result, lowest(op.name, millis, target, b.time(op, queues)))
 		}
-		for _, q := range queues {
-			q.close()
-		}
+		return result
 	}
-	return result
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
-// A section is one table of the report, measured by the file of the same name.
+// A section is one table of the report.
 type section struct {
 	name    string
 	measure func(*bench) table
@@ -27,7 +27,8 @@ func sections() []section {
 	return []section{
 		{"start", measureStart},
 		{"memory", measureMemory},
-		{"calls", measureCalls},
+		{"short", measureCalls(smallQueue, 3)},
+		{"long", measureCalls(10_000, 20)},
 		{"queue", measureQueue},
 		{"writers", measureWriters},
 		{"bytes", measureBytes},
