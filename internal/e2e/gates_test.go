@@ -126,7 +126,8 @@ func TestABlockStopsTheLine(t *testing.T) {
 	s.prove(task, "cart")
 	s.MustGaffer("approve", "acme/shop", "architecture", "--block", "wrong database", "--yes")
 	s.cannotDeliver(task, "wrong database")
-	s.Refused("claim_task", args{"title": "More"}, "wrong database")
+	s.Refused("claim_task", args{"title": "More"}, "wrong database", "have them run: gaffer approve acme/shop architecture")
+	wantExit(t, s.Gaffer("status"), 0, "lift the block on the architecture gate: gaffer approve acme/shop architecture")
 	s.Refused("run_gate", args{"gate": "architecture", "verdict": "approved"}, "cannot overrule")
 	s.MustGaffer("approve", "acme/shop", "architecture", "--yes")
 

@@ -156,6 +156,9 @@ func (p *Policy) weigh(ctx context.Context, g Gate, work Work, signature state.S
 		}
 	}
 	switch {
+	case signature.Verdict == state.VerdictBlocked && g.Standing && signature.Signer == state.Person:
+		return result.because(state.StatusFailed, "was blocked by %s (%q); deal with that, then have them run: %s",
+			signature.Actor, limit.Clip(signature.Notes, limit.Title), p.ApproveCommand(g, work.Task)), nil
 	case signature.Verdict == state.VerdictBlocked:
 		return result.because(state.StatusFailed, "was blocked by %s (%q); deal with that, then %s",
 			signature.Actor, limit.Clip(signature.Notes, limit.Title), p.howToSign(g, work.Task)), nil

@@ -138,8 +138,11 @@ func (s *Studio) statusOfGates(ctx context.Context, policy *gate.Policy, status 
 			return err
 		}
 		status.Gates = append(status.Gates, GateStatus{Result: result, Proposal: limit.Clip(proposal, mostProposal)})
-		// Those that need a person are listed with the other approvals.
-		if !g.NeedsPerson() && g.Standing && (!result.Passed() || proposal != "") {
+		switch {
+		case g.NeedsPerson() || !g.Standing: // the first are listed with the other approvals
+		case result.Verdict == state.VerdictBlocked && result.Signature.Signer == state.Person:
+			status.wait(ForPerson, "lift the block on the %s gate: %s", g.Name, policy.ApproveCommand(g, state.Task{}))
+		case !result.Passed() || proposal != "":
 			status.wait(g.Owner, "sign the %s gate with run_gate", g.Name)
 		}
 	}
