@@ -1,0 +1,102 @@
+package main
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	// tourRounds is few, because one round is every operation on every home.
+	tourRounds = 3
+	worstShown = 3
+)
+
+var (
+	everyOperation = flag.Bool("all", false, "in the shapes section, print every operation and not only the worst")
+	chosenShapes   = flag.String("shapes", "", "in the shapes section, only the shapes whose names have one of these `words`, with commas")
+)
+
+func shapeSections() []section { return []section{{"shapes", measureShapes}} }
+
+// An errand is an operation: one thing that a user can have gaffer do. It fails the run unless the answer is right.
+type errand struct {
+	name string
+	do   func(h *home)
+	// before, if it is set, is not timed.
+	before func(h *home)
+}
+
+// A timing is an operation on the small home, and on a large one.
+type timing struct {
+	name         string
+	small, large time.Duration
+}
+
+func (t timing) growth() float64 { return float64(t.large) / float64(t.small) }
+
+// measureShapes times each operation on a small home and on large ones of awkward shapes, and shows those that grew most.
+func measureShapes(b *bench) table {
+	chosen := slices.DeleteFunc(shapes(), func(s shape) bool {
+		return !slices.ContainsFunc(strings.Split(*chosenShapes, ","), func(word string) bool { return strings.Contains(s.name, word) })
+	})
+	homes := []*home{b.newHome(shape{fill: func(*home) {}})}
+	for _, s := range chosen {
+		fmt.Fprintln(os.Stderr, "seeding", s.name)
+		homes = append(homes, b.newHome(s))
+	}
+	daily, whole := dailyOperations(), wholeOperations()
+	homes[0].wantEveryTool(daily)
+
+	few := *b
+	few.rounds = min(b.rounds, tourRounds)
+	dailyTimes := few.interleave(probesOf(daily, homes)...)
+	var wholeTimes []time.Duration
+	for _, once := range probesOf(whole, homes) {
+		wholeTimes = append(wholeTimes, once(0))
+	}
+
+	result := table{{"Home", fmt.Sprintf("Worst of %d daily operations, and of %d on a whole home", len(daily), len(whole)), "small", "large", "ratio"}}
+	for i, s := range chosen {
+		days := ranked(daily, dailyTimes, i+1)
+		shown := slices.Concat(days, ranked(whole, wholeTimes, i+1))
+		if !*everyOperation {
+			shown = append(days[:worstShown:worstShown], shown[len(days)])
+		}
+		middle := days[len(days)/2]
+		result = append(result, []string{s.name, "the median operation", "", "", ratio(middle.large, middle.small)})
+		for _, t := range shown {
+			result = append(result, []string{"", t.name, millis(t.small), millis(t.large), ratio(t.large, t.small)})
+		}
+	}
+	return result
+}
+
+// probesOf takes each operation through all the homes before the next.
+func probesOf(operations []errand, homes []*home) (probes []probe) {
+	for _, op := range operations {
+		for _, h := range homes {
+			probes = append(probes, func(round int) time.Duration {
+				if h.serial++; op.before != nil {
+					op.before(h)
+				}
+				return timed(func(int) { op.do(h) })(round)
+			})
+		}
+	}
+	return probes
+}
+
+// ranked picks one large home out of the times of [probesOf], with what grew most first.
+func ranked(operations []errand, times []time.Duration, large int) (timings []timing) {
+	homes := len(times) / len(operations)
+	for i, op := range operations {
+		timings = append(timings, timing{op.name, times[i*homes], times[i*homes+large]})
+	}
+	slices.SortFunc(timings, func(a, b timing) int { return cmp.Compare(b.growth(), a.growth()) })
+	return timings
+}
