@@ -87,7 +87,9 @@ func (q *Queries) RunsSince(ctx context.Context, projectID ProjectID, startedAt 
 const taskTimes = `-- name: TaskTimes :one
 SELECT
     CAST(coalesce((SELECT min(created_at) FROM claims c WHERE c.task_id = t.id), 0) AS INTEGER) AS started,
-    CAST(coalesce((SELECT max(created_at) FROM events e WHERE e.project_id = t.project_id AND e.task_id = t.id), t.created_at) AS INTEGER) AS updated
+    CAST(coalesce((
+        SELECT created_at FROM events WHERE id = (SELECT max(e.id) FROM events e WHERE e.project_id = t.project_id AND e.task_id = t.id)
+    ), t.created_at) AS INTEGER) AS updated
 FROM tasks t WHERE t.id = ?
 `
 

@@ -213,7 +213,9 @@ func (q *Queries) TaskActivity(ctx context.Context, projectID ProjectID, taskID 
 }
 
 const taskTimeline = `-- name: TaskTimeline :many
-SELECT id, project_id, task_id, actor, kind, detail, tree, created_at FROM events WHERE project_id = ? AND task_id = ? AND kind NOT IN ('said', 'ran', 'used') ORDER BY id DESC LIMIT ?
+SELECT id, project_id, task_id, actor, kind, detail, tree, created_at FROM events WHERE events.id IN (
+    SELECT e.id FROM events e WHERE e.project_id = ? AND e.task_id = ? AND e.kind NOT IN ('said', 'ran', 'used') ORDER BY e.id DESC LIMIT ?
+) ORDER BY events.id DESC
 `
 
 func (q *Queries) TaskTimeline(ctx context.Context, projectID ProjectID, taskID TaskID, limit int64) ([]Event, error) {

@@ -406,7 +406,7 @@ func (q *Queries) UnreadLinearNews(ctx context.Context, id int64) ([]LinearInbox
 }
 
 const unroutedLinearIssues = `-- name: UnroutedLinearIssues :many
-SELECT id, issue_key, title, task_id, unrouted, client, mark, session, seen, made_for, writing, shown FROM linear_issues WHERE unrouted ORDER BY rowid
+SELECT id, issue_key, title, task_id, unrouted, client, mark, session, seen, made_for, writing, shown FROM linear_issues INDEXED BY linear_issues_unrouted WHERE unrouted ORDER BY rowid
 `
 
 func (q *Queries) UnroutedLinearIssues(ctx context.Context) ([]LinearIssue, error) {

@@ -218,64 +218,6 @@ func (q *Queries) Needs(ctx context.Context, taskID TaskID) ([]Task, error) {
 	return items, nil
 }
 
-const pendingDependants = `-- name: PendingDependants :many
-SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at, t.place, t.starts_at, t.found_in FROM dependencies d JOIN tasks t ON t.id = d.task_id WHERE d.needs_id = ? AND t.state = 'pending'
-`
-
-func (q *Queries) PendingDependants(ctx context.Context, needsID TaskID) ([]Task, error) {
-	rows, err := q.db.QueryContext(ctx, pendingDependants, needsID)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Task
-	for rows.Next() {
-		var i Task
-		if err := rows.Scan(
-			&i.ID,
-			&i.ProjectID,
-			&i.SprintID,
-			&i.Key,
-			&i.Title,
-			&i.Description,
-			&i.Acceptance,
-			&i.Tags,
-			&i.Role,
-			&i.Estimate,
-			&i.Milestone,
-			&i.Priority,
-			&i.Unattended,
-			&i.InGoal,
-			&i.Confined,
-			&i.State,
-			&i.Waits,
-			&i.Carried,
-			&i.Files,
-			&i.Branch,
-			&i.Base,
-			&i.Landed,
-			&i.Summary,
-			&i.Flags,
-			&i.CreatedAt,
-			&i.DeliveredAt,
-			&i.MergedAt,
-			&i.Place,
-			&i.StartsAt,
-			&i.FoundIn,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Close(); err != nil {
-		return nil, err
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const pendingTasks = `-- name: PendingTasks :many
 SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE tasks.id IN (
     SELECT m.id FROM tasks m WHERE m.project_id = ?1 AND m.state = 'pending' AND m.priority = ?2 AND m.place < 0 AND m.id > ?3
@@ -599,9 +541,10 @@ func (q *Queries) TasksKeyed(ctx context.Context, taskKey string) ([]Task, error
 
 const tasksWaiting = `-- name: TasksWaiting :many
 SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks INDEXED BY tasks_at_gate WHERE project_id = ?1 AND state IN ('pending', 'blocked') AND waits LIKE 'the %'
-AND substr(waits, 1, instr(waits, ' gate ') + 5) = CAST(?2 AS TEXT) ORDER BY priority, place, id LIMIT ?3
+AND substr(waits, 1, instr(waits, ' gate ') + 5) = CAST(?2 AS TEXT) || '' ORDER BY priority, place, id LIMIT ?3
 `
 
+// Joining the name to nothing rids it of the cast's affinity, with which SQLite would not seek on the expression.
 func (q *Queries) TasksWaiting(ctx context.Context, projectID ProjectID, named string, most int64) ([]Task, error) {
 	rows, err := q.db.QueryContext(ctx, tasksWaiting, projectID, named, most)
 	if err != nil {

@@ -85,7 +85,7 @@ func (q *Queries) ClientPulses(ctx context.Context, client string, since Time, u
 
 const clientRuns = `-- name: ClientRuns :many
 SELECT r.project_id, r.task_id, r.dollars, r.estimated, r.started_at, CAST(CASE WHEN r.ending IN ('', 'interrupted') THEN coalesce((
-    SELECT max(e.created_at) FROM events e
+    SELECT max(e.created_at) FROM events e INDEXED BY events_by_task
     WHERE e.project_id = r.project_id AND e.task_id = r.task_id AND e.actor = r.role || ' (run ' || r.id || ')'
 ), r.started_at) ELSE r.ended_at END - r.started_at AS INTEGER) AS millis
 FROM projects p JOIN runs r ON r.project_id = p.id

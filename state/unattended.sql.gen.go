@@ -75,10 +75,11 @@ func (q *Queries) AddRun(ctx context.Context, arg AddRunParams) (Run, error) {
 
 const deliveredUnattended = `-- name: DeliveredUnattended :many
 SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at, t.place, t.starts_at, t.found_in FROM tasks t WHERE t.id IN
-    (SELECT task_id FROM events WHERE events.project_id = ? AND events.created_at >= ? AND kind = 'delivered')
+    (SELECT task_id FROM events WHERE events.project_id = ? AND events.created_at >= ? AND kind IN ('delivered', 'merged') AND kind <> 'merged')
 AND t.confined ORDER BY t.delivered_at DESC LIMIT 1000
 `
 
+// The list of kinds is the condition of events_landings.
 func (q *Queries) DeliveredUnattended(ctx context.Context, projectID ProjectID, createdAt Time) ([]Task, error) {
 	rows, err := q.db.QueryContext(ctx, deliveredUnattended, projectID, createdAt)
 	if err != nil {
@@ -506,7 +507,7 @@ func (q *Queries) PutWorkers(ctx context.Context, process string, slots int64, d
 }
 
 const readyForWorkers = `-- name: ReadyForWorkers :many
-SELECT id, priority FROM tasks
+SELECT id, priority FROM tasks INDEXED BY tasks_for_workers
 WHERE project_id = ? AND state = 'pending' AND waits = '' AND unattended AND NOT in_goal ORDER BY priority, place, id LIMIT ?
 `
 

@@ -52,7 +52,7 @@ func (q *Queries) KnownCommits(ctx context.Context, projectID ProjectID) ([]stri
 }
 
 const projectClaims = `-- name: ProjectClaims :many
-SELECT id, token, project_id, task_id, holder, agent, worktree, git_dir, baseline, left_out, state, ending, created_at, expires_at FROM claims WHERE project_id = ? ORDER BY id
+SELECT id, token, project_id, task_id, holder, agent, worktree, git_dir, baseline, left_out, state, ending, created_at, expires_at FROM claims WHERE task_id IN (SELECT t.id FROM tasks t WHERE t.project_id = ?) ORDER BY claims.id
 `
 
 func (q *Queries) ProjectClaims(ctx context.Context, projectID ProjectID) ([]Claim, error) {
@@ -94,8 +94,8 @@ func (q *Queries) ProjectClaims(ctx context.Context, projectID ProjectID) ([]Cla
 }
 
 const projectLogs = `-- name: ProjectLogs :many
-SELECT CAST(made.kind AS TEXT) AS kind, made.id, CAST(made.task_id IN (
-    SELECT t.id FROM tasks t WHERE t.project_id = ?1 AND t.state IN ('completed', 'cancelled') AND (t.landed = '' OR t.merged_at <> 0)
+SELECT CAST(made.kind AS TEXT) AS kind, made.id, CAST(EXISTS (
+    SELECT 1 FROM tasks t WHERE t.id = made.task_id AND t.state IN ('completed', 'cancelled') AND (t.landed = '' OR t.merged_at <> 0)
 ) AS BOOLEAN) AS finished
 FROM (
     SELECT 'job' AS kind, j.id, j.task_id FROM jobs j WHERE j.project_id = ?1
@@ -134,8 +134,8 @@ func (q *Queries) ProjectLogs(ctx context.Context, projectID ProjectID) ([]Proje
 }
 
 const projectProcesses = `-- name: ProjectProcesses :many
-SELECT j.process FROM jobs j WHERE j.project_id = ?1 AND j.status = 'running'
-UNION SELECT r.runner FROM runs r WHERE r.project_id = ?1 AND r.ended_at = 0
+SELECT j.process FROM jobs j INDEXED BY jobs_running WHERE j.project_id = ?1 AND j.status = 'running'
+UNION SELECT r.runner FROM runs r INDEXED BY runs_open WHERE r.project_id = ?1 AND r.ended_at = 0
 UNION SELECT g.process FROM goals g WHERE g.project_id = ?1
 `
 

@@ -1,26 +1,36 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// waits says why a pending task cannot start, or nothing if it can. It is the
-// one rule of readiness: tasks store its answer, and a claim asks it again.
-func waits(task state.Task, gates []Result, needs []state.Task) string {
-	if shut := Shut(gates); len(shut) > 0 {
-		return shut[0].Why
+// Waits says why a pending task could not start now, or nothing if it could. It
+// is the one rule of readiness: tasks store its answer, and a claim asks it again.
+func (p *Policy) Waits(ctx context.Context, task state.Task) (string, error) {
+	gates, err := p.Results(ctx, config.Claim, Work{Task: task})
+	switch shut := slices.IndexFunc(gates, func(r Result) bool { return !r.Passed() }); {
+	case err != nil:
+		return "", err
+	case shut >= 0:
+		return gates[shut].Why, nil
+	case task.StartsAt > state.Now():
+		return "it is held until " + task.StartsAt.Local().Format("2006-01-02 15:04") + `; update_task {until: "now"} frees it`, nil
+	case task.Carried && task.SprintID != 0:
+		return "it was started in a sprint that is now closed; the next plan_sprint takes it", nil
 	}
-	if task.StartsAt > state.Now() {
-		return "it is held until " + task.StartsAt.Local().Format("2006-01-02 15:04") + `; update_task {until: "now"} frees it`
-	}
-	if task.Carried && task.SprintID != 0 {
-		return "it was started in a sprint that is now closed; the next plan_sprint takes it"
-	}
+	needs, err := p.q.Needs(ctx, task.ID)
+	return waitsForNeeds(task, needs), err
+}
+
+// waitsForNeeds is the last part of [Policy.Waits]. The query DependantsAtNeeds knows how its reasons begin.
+func waitsForNeeds(task state.Task, needs []state.Task) string {
 	for _, need := range needs {
 		// A sprint builds on those before it, so its branch has their tasks. A goal builds on none.
 		inBase := need.Landed == "" || need.MergedAt != 0 || need.SprintID != 0 &&
@@ -37,16 +47,6 @@ func waits(task state.Task, gates []Result, needs []state.Task) string {
 	return ""
 }
 
-// Waits says why a task could not start now, or nothing if it could.
-func (p *Policy) Waits(ctx context.Context, task state.Task) (string, error) {
-	gates, err := p.Results(ctx, config.Claim, Work{Task: task})
-	if err != nil {
-		return "", err
-	}
-	needs, err := p.q.Needs(ctx, task.ID)
-	return waits(task, gates, needs), err
-}
-
 // Requeue stores afresh why a task waits, if it is pending.
 func (p *Policy) Requeue(ctx context.Context, tx *state.Tx, task *state.Task) error {
 	if task.State != state.Pending {
@@ -58,6 +58,30 @@ func (p *Policy) Requeue(ctx context.Context, tx *state.Tx, task *state.Task) er
 	}
 	task.Waits = why
 	return tx.SetWaits(ctx, why, task.ID)
+}
+
+// RequeueDependants stores afresh why the tasks that depend on one wait. It
+// reads no gate, since a task that waits for a need or for nothing has passed them all.
+func RequeueDependants(ctx context.Context, tx *state.Tx, id state.TaskID) error {
+	rows, err := tx.DependantsAtNeeds(ctx, id)
+	if err != nil {
+		return err
+	}
+	reasons := state.Reasons{}
+	var needs []state.Task
+	for i, row := range rows {
+		needs = append(needs, state.Task{
+			ID: row.NeedID, State: row.State, SprintID: row.NeedSprintID, InGoal: row.NeedInGoal, Landed: row.Landed, MergedAt: row.MergedAt,
+		})
+		if i+1 < len(rows) && rows[i+1].ID == row.ID {
+			continue
+		}
+		if why := waitsForNeeds(state.Task{SprintID: row.SprintID, InGoal: row.InGoal}, needs); why != row.Waits {
+			reasons[why] = append(reasons[why], row.ID)
+		}
+		needs = needs[:0]
+	}
+	return tx.SetReasons(ctx, reasons)
 }
 
 // standing sums up all that readiness takes from the project as a whole.
@@ -103,16 +127,28 @@ func (k *Keeper) Settle(ctx context.Context, tx *state.Tx, id state.ProjectID) (
 	for priority := state.Critical; priority <= state.Low; priority++ {
 		for after := state.TaskID(0); ; {
 			batch, err := tx.PendingTasks(ctx, id, priority, after)
-			for i := 0; err == nil && i < len(batch); i++ {
-				after, err = batch[i].ID, p.Requeue(ctx, tx, &batch[i])
-			}
-			if err != nil {
+			if err = cmp.Or(err, p.requeueAll(ctx, tx, batch)); err != nil {
 				return nil, err
 			}
 			if len(batch) == 0 {
 				break
 			}
+			after = batch[len(batch)-1].ID
 		}
 	}
 	return p, tx.SetSettled(ctx, standing, id)
+}
+
+func (p *Policy) requeueAll(ctx context.Context, tx *state.Tx, pending []state.Task) error {
+	reasons := state.Reasons{}
+	for _, task := range pending {
+		why, err := p.Waits(ctx, task)
+		if err != nil {
+			return err
+		}
+		if why != task.Waits {
+			reasons[why] = append(reasons[why], task.ID)
+		}
+	}
+	return tx.SetReasons(ctx, reasons)
 }

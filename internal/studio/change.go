@@ -37,23 +37,23 @@ func (s *Studio) Change(ctx context.Context, who state.Actor, project state.Proj
 
 // Move takes a task to another state. See [state.Tx.Move].
 func (c *Change) Move(ctx context.Context, task *state.Task, to state.TaskState, event state.Event) error {
+	revived := !task.State.Unfinished() && to.Unfinished()
 	if err := c.Tx.Move(ctx, task, to, event); err != nil {
 		return err
 	}
-	return c.Touch(ctx, task)
+	if err := c.Touch(ctx, task); err != nil || !revived {
+		return err
+	}
+	return gate.RequeueDependants(ctx, c.Tx, task.ID)
 }
 
 // Touch works out afresh all that follows from a task, which has changed.
 func (c *Change) Touch(ctx context.Context, task *state.Task) error {
 	c.touchSprint(task.SprintID)
-	if err := c.Policy.Requeue(ctx, c.Tx, task); err != nil {
-		return err
+	if task.State.Unfinished() { // and so, to its dependants, as it was
+		return c.Policy.Requeue(ctx, c.Tx, task)
 	}
-	dependants, err := c.PendingDependants(ctx, task.ID)
-	for i := 0; err == nil && i < len(dependants); i++ {
-		err = c.Policy.Requeue(ctx, c.Tx, &dependants[i])
-	}
-	return err
+	return gate.RequeueDependants(ctx, c.Tx, task.ID)
 }
 
 func (c *Change) touchSprint(id state.SprintID) {

@@ -1,10 +1,21 @@
 package studio
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/state"
 )
+
+// refuseLoop names the cycle that a task's stored dependencies form, if they do.
+func (c *Change) refuseLoop(ctx context.Context, task state.TaskID) error {
+	if loops, err := c.NeedsItself(ctx, task); !loops {
+		return err
+	}
+	return refuseLoops([]state.TaskID{task}, func(id state.TaskID) ([]state.TaskID, error) { return c.NeedIDs(ctx, id) })
+}
 
 // refuseLoops names a dependency cycle that is reachable from the starts, if there is one.
 func refuseLoops[N comparable](starts []N, needs func(N) ([]N, error)) error {

@@ -214,7 +214,7 @@ func (c *Change) rewire(ctx context.Context, task *state.Task, e Edit) error {
 	return cmp.Or(
 		c.DropDependencies(ctx, task.ID),
 		c.depend(ctx, task, e.DependsOn, nil),
-		refuseLoops([]state.TaskID{task.ID}, func(id state.TaskID) ([]state.TaskID, error) { return c.NeedIDs(ctx, id) }),
+		c.refuseLoop(ctx, task.ID),
 		c.Note(ctx, task.ID, "rewired", "depends on: "+state.Join(e.DependsOn)),
 	)
 }

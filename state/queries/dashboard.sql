@@ -29,7 +29,9 @@ SELECT id, title, priority FROM tasks WHERE project_id = ? AND state = 'complete
 SELECT task_id FROM dependencies WHERE needs_id = ? ORDER BY task_id LIMIT ?;
 
 -- name: TaskTimeline :many
-SELECT * FROM events WHERE project_id = ? AND task_id = ? AND kind NOT IN ('said', 'ran', 'used') ORDER BY id DESC LIMIT ?;
+SELECT * FROM events WHERE events.id IN (
+    SELECT e.id FROM events e WHERE e.project_id = ? AND e.task_id = ? AND e.kind NOT IN ('said', 'ran', 'used') ORDER BY e.id DESC LIMIT ?
+) ORDER BY events.id DESC;
 
 -- name: TaskActivity :many
 SELECT * FROM events WHERE project_id = ? AND task_id = ? AND kind IN ('said', 'ran', 'used') ORDER BY id DESC LIMIT ?;

@@ -8,7 +8,7 @@ SELECT * FROM linear_issues WHERE task_id = ? AND task_id <> 0;
 SELECT t.* FROM linear_issues i JOIN tasks t ON t.id = i.task_id WHERE i.issue_key = ? AND i.issue_key <> '';
 
 -- name: UnroutedLinearIssues :many
-SELECT * FROM linear_issues WHERE unrouted ORDER BY rowid;
+SELECT * FROM linear_issues INDEXED BY linear_issues_unrouted WHERE unrouted ORDER BY rowid;
 
 -- name: UnroutedLinearIssuesFor :many
 SELECT * FROM linear_issues WHERE unrouted AND client IN ('', ?) LIMIT ?;

@@ -59,9 +59,6 @@ DELETE FROM dependencies WHERE task_id = ?;
 -- name: Needs :many
 SELECT t.* FROM dependencies d JOIN tasks t ON t.id = d.needs_id WHERE d.task_id = ? ORDER BY d.needs_id;
 
--- name: PendingDependants :many
-SELECT t.* FROM dependencies d JOIN tasks t ON t.id = d.task_id WHERE d.needs_id = ? AND t.state = 'pending';
-
 -- name: NeedIDs :many
 SELECT needs_id FROM dependencies WHERE task_id = ? ORDER BY needs_id;
 
@@ -69,5 +66,6 @@ SELECT needs_id FROM dependencies WHERE task_id = ? ORDER BY needs_id;
 SELECT * FROM tasks WHERE project_id = ? AND state = 'active' ORDER BY priority, place, id;
 
 -- name: TasksWaiting :many
+-- Joining the name to nothing rids it of the cast's affinity, with which SQLite would not seek on the expression.
 SELECT * FROM tasks INDEXED BY tasks_at_gate WHERE project_id = sqlc.arg(project_id) AND state IN ('pending', 'blocked') AND waits LIKE 'the %'
-AND substr(waits, 1, instr(waits, ' gate ') + 5) = CAST(sqlc.arg(named) AS TEXT) ORDER BY priority, place, id LIMIT sqlc.arg(most);
+AND substr(waits, 1, instr(waits, ' gate ') + 5) = CAST(sqlc.arg(named) AS TEXT) || '' ORDER BY priority, place, id LIMIT sqlc.arg(most);

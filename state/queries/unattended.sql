@@ -24,7 +24,7 @@ DELETE FROM workers WHERE process = ?;
 SELECT CAST(coalesce((SELECT max(id) FROM events), 0) AS INTEGER) AS last_event, (SELECT count(*) FROM pauses) AS pauses;
 
 -- name: ReadyForWorkers :many
-SELECT id, priority FROM tasks
+SELECT id, priority FROM tasks INDEXED BY tasks_for_workers
 WHERE project_id = ? AND state = 'pending' AND waits = '' AND unattended AND NOT in_goal ORDER BY priority, place, id LIMIT ?;
 
 -- name: WorkerClaims :many
@@ -37,8 +37,9 @@ UPDATE tasks SET unattended = TRUE WHERE id = ?;
 UPDATE tasks SET confined = TRUE WHERE id = ?;
 
 -- name: DeliveredUnattended :many
+-- The list of kinds is the condition of events_landings.
 SELECT t.* FROM tasks t WHERE t.id IN
-    (SELECT task_id FROM events WHERE events.project_id = ? AND events.created_at >= ? AND kind = 'delivered')
+    (SELECT task_id FROM events WHERE events.project_id = ? AND events.created_at >= ? AND kind IN ('delivered', 'merged') AND kind <> 'merged')
 AND t.confined ORDER BY t.delivered_at DESC LIMIT 1000;
 
 -- name: Progress :one

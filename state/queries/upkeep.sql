@@ -1,10 +1,10 @@
 -- name: ProjectClaims :many
-SELECT * FROM claims WHERE project_id = ? ORDER BY id;
+SELECT * FROM claims WHERE task_id IN (SELECT t.id FROM tasks t WHERE t.project_id = ?) ORDER BY claims.id;
 
 -- name: ProjectLogs :many
 -- ProjectLogs lists the jobs and runs, each with whether its task is merged, cancelled or done without code.
-SELECT CAST(made.kind AS TEXT) AS kind, made.id, CAST(made.task_id IN (
-    SELECT t.id FROM tasks t WHERE t.project_id = ?1 AND t.state IN ('completed', 'cancelled') AND (t.landed = '' OR t.merged_at <> 0)
+SELECT CAST(made.kind AS TEXT) AS kind, made.id, CAST(EXISTS (
+    SELECT 1 FROM tasks t WHERE t.id = made.task_id AND t.state IN ('completed', 'cancelled') AND (t.landed = '' OR t.merged_at <> 0)
 ) AS BOOLEAN) AS finished
 FROM (
     SELECT 'job' AS kind, j.id, j.task_id FROM jobs j WHERE j.project_id = ?1
@@ -13,8 +13,8 @@ FROM (
 
 -- name: ProjectProcesses :many
 -- ProjectProcesses lists the processes that were last known to be at work on a project.
-SELECT j.process FROM jobs j WHERE j.project_id = ?1 AND j.status = 'running'
-UNION SELECT r.runner FROM runs r WHERE r.project_id = ?1 AND r.ended_at = 0
+SELECT j.process FROM jobs j INDEXED BY jobs_running WHERE j.project_id = ?1 AND j.status = 'running'
+UNION SELECT r.runner FROM runs r INDEXED BY runs_open WHERE r.project_id = ?1 AND r.ended_at = 0
 UNION SELECT g.process FROM goals g WHERE g.project_id = ?1;
 
 -- name: ActiveSince :one
