@@ -33,7 +33,13 @@ func Checkout(claim state.Claim) git.Repo {
 // Repo returns the project's repository.
 func (p *Policy) Repo() git.Repo { return p.Git(git.Repo{Dir: p.Project.Repo}) }
 
-// Target returns the branch that a task is cut from and measured against, and its newest commit.
+// TargetBranch returns the branch that a task is cut from and measured against.
+func (p *Policy) TargetBranch(ctx context.Context, task state.Task) (string, error) {
+	sprint, err := state.Optional(p.q.Sprint(ctx, task.SprintID))
+	return cmp.Or(sprint.Branch, p.Project.DefaultBranch), err
+}
+
+// Target returns [Policy.TargetBranch] and its newest commit.
 func (p *Policy) Target(ctx context.Context, task state.Task) (branch, tip string, err error) {
 	sprint, err := state.Optional(p.q.Sprint(ctx, task.SprintID))
 	if err != nil {

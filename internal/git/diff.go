@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -10,6 +11,27 @@ import (
 // Changed returns the paths that differ between two trees or commits.
 func (r Repo) Changed(ctx context.Context, from, to string) ([]string, error) {
 	return r.paths(ctx, from, to)
+}
+
+// ChangedFrom is [Repo.Changed] for many commits at once, each from the one
+// that it is mapped to. A commit that the repository no longer holds has changed nothing.
+func (r Repo) ChangedFrom(ctx context.Context, others map[string]string) (map[string][]string, error) {
+	var pairs strings.Builder
+	for commit, other := range others {
+		fmt.Fprintln(&pairs, commit, other)
+	}
+	out, err := r.do(ctx, call{args: []string{"diff-tree", "--stdin", "-r", "-z"}, stdin: pairs.String()})
+	// Each commit is followed by its changes: a field that starts with a colon, and then a path.
+	changed, all := map[string][]string{}, fields(out)
+	for i, commit := 0, ""; err == nil && i < len(all); i++ {
+		if all[i][0] != ':' {
+			commit = all[i]
+			continue
+		}
+		i++
+		changed[commit] = append(changed[commit], all[i])
+	}
+	return changed, err
 }
 
 // Altered is [Repo.Changed] without the files that were added.

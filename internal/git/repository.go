@@ -71,17 +71,17 @@ func (r Repo) DefaultBranch(ctx context.Context) (string, error) {
 	return current, err
 }
 
-// Fetch updates the record of the origin's branch. It does nothing where there
-// is no origin, or the origin has no such branch.
-func (r Repo) Fetch(ctx context.Context, login Login, branch string) error {
+// Fetch updates the record of the origin's branch, and reports whether there is an
+// origin. It does nothing where there is none, or the origin has no such branch.
+func (r Repo) Fetch(ctx context.Context, login Login, branch string) (hasOrigin bool, err error) {
 	if origin, err := r.Origin(ctx); origin == "" || err != nil {
-		return err
+		return false, err
 	}
-	_, err := r.do(ctx, login.offer(call{timeout: fetchTimeout, args: fetchArgs("origin", branch)}))
+	_, err = r.do(ctx, login.offer(call{timeout: fetchTimeout, args: fetchArgs("origin", branch)}))
 	if noSuchBranch(err) {
-		return nil
+		return true, nil
 	}
-	return err
+	return true, err
 }
 
 // Tip returns the newest commit of a branch: the origin's when that is ahead

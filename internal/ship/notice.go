@@ -81,14 +81,11 @@ func mergedAmong(ctx context.Context, repo git.Repo, tip string, tasks []state.T
 	if err != nil {
 		return nil, err
 	}
-	// A squash leaves no ancestry. It is sought for each stand-alone task and
-	// each sprint's newest, and takes with it all that came before.
-	var tried []state.SprintID
-	for _, task := range tasks {
-		if !outside[task.Landed] || task.SprintID != 0 && slices.Contains(tried, task.SprintID) {
+	// A squash leaves no ancestry. It takes with it all that came before.
+	for _, task := range maybeSquashed(ctx, repo, tip, tasks, outside) {
+		if !outside[task.Landed] {
 			continue
 		}
-		tried = append(tried, task.SprintID)
 		if squashed, _ := repo.Includes(ctx, tip, task.Landed); !squashed { // a commit that is gone is not merged
 			continue
 		}
@@ -101,6 +98,38 @@ func mergedAmong(ctx context.Context, repo git.Repo, tip string, tasks []state.T
 		}
 	}
 	return slices.DeleteFunc(tasks, func(t state.Task) bool { return outside[t.Landed] }), nil
+}
+
+// maybeSquashed returns the tasks that are worth a trial merge with tip: each sprint's
+// newest, and the stand-alone ones with a file that tip has changed since their base.
+func maybeSquashed(ctx context.Context, repo git.Repo, tip string, tasks []state.Task, outside map[string]bool) (worth []state.Task) {
+	// One whose base tip has is measured against that.
+	measured := func(t state.Task) bool { return t.SprintID == 0 && t.Base != "" && !outside[t.Base] }
+	from := map[string]string{}
+	for _, task := range tasks {
+		if !outside[task.Landed] || task.SprintID != 0 && slices.ContainsFunc(worth, func(t state.Task) bool { return t.SprintID == task.SprintID }) {
+			continue
+		}
+		if worth = append(worth, task); measured(task) {
+			from[task.Landed], from[task.Base] = task.Base, tip
+		}
+	}
+	if len(from) == 0 {
+		return worth
+	}
+	changed, err := repo.ChangedFrom(ctx, from)
+	if err != nil {
+		return worth // the trial merges tell, only more slowly
+	}
+	for _, paths := range changed {
+		slices.Sort(paths)
+	}
+	return slices.DeleteFunc(worth, func(t state.Task) bool {
+		return measured(t) && !slices.ContainsFunc(changed[t.Landed], func(path string) bool {
+			_, both := slices.BinarySearch(changed[t.Base], path)
+			return both
+		})
+	})
 }
 
 func markMerged(ctx context.Context, c *studio.Change, seen state.Task, tip string) error {

@@ -64,10 +64,11 @@ func (s Ship) refresh(ctx context.Context, who state.Actor, h *held) (err error)
 // failure comes back as something to tell the caller.
 func (s Ship) fetch(ctx context.Context, policy *gate.Policy, branch string) (warnings []string) {
 	repo := policy.Repo()
-	if err := repo.Fetch(ctx, s.Login(policy.Project), branch); err != nil {
+	hasOrigin, err := repo.Fetch(ctx, s.Login(policy.Project), branch)
+	if err != nil {
 		return []string{fmt.Sprintf("the origin could not be reached (offline?), so %s may be out of date: %s", branch, limit.Clip(err.Error(), limit.Title))}
 	}
-	if repo.Diverged(ctx, branch) {
+	if hasOrigin && repo.Diverged(ctx, branch) {
 		return []string{fmt.Sprintf("%s and the origin's have diverged, so gaffer works from the local one, which lacks what was merged there; "+
 			"have the person pull", branch)}
 	}

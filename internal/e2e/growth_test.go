@@ -1,0 +1,57 @@
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestDependantsFollowTheirNeedAndKeepTheirOtherReasons(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.Call("enqueue_task", args{"title": "Hub"})
+	s.Call("enqueue_task", args{"title": "Other"})
+	s.Call("enqueue_task", args{"title": "Plain", "depends_on": []string{"T1"}})
+	s.Call("enqueue_task", args{"title": "Both", "depends_on": []string{"T1", "T2"}})
+	s.Call("enqueue_task", args{"title": "Held", "depends_on": []string{"T1"}, "until": "2099-01-01"})
+	wantReasons := func(plain, both string) {
+		t.Helper()
+		for task, want := range map[string]string{"T3": plain, "T4": both, "T5": "held until"} {
+			if got := s.Call("get_task", args{"task": task}); want != "" {
+				wantText(t, got.Str("waits"), want)
+			} else if got.Has("waits") {
+				t.Errorf("%s still waits: %s", task, got.Str("waits"))
+			}
+		}
+	}
+
+	s.Call("update_task", args{"task": "T1", "action": "cancel"})
+	wantReasons("T1, which was cancelled", "T1, which was cancelled")
+	s.Call("update_task", args{"task": "T1", "action": "retry"})
+	wantReasons("T1, which is not delivered", "T1, which is not delivered")
+	s.finish(s.claim(args{"task": "T1"}), "hub", "1\n")
+	wantReasons("T1, which a person has yet to merge", "T1, which a person has yet to merge")
+	s.MustGaffer("merge", "T1")
+	wantReasons("", "T2, which is not delivered")
+	s.Call("update_task", args{"task": "T1", "action": "reopen"})
+	wantReasons("T1, which is not delivered", "T1, which is not delivered")
+}
+
+func TestASquashIsSoughtOnlyAmongDeliveriesWhoseFilesHaveChanged(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	var tasks []claimed
+	for i := range 3 {
+		tasks = append(tasks, s.claim(args{"title": fmt.Sprint("Page ", i)}))
+		s.finish(tasks[i], fmt.Sprint(":page ", i), "1\n")
+	}
+	s.repo.Git("merge", "--squash", tasks[1].branch)
+	s.repo.Commit("Squash")
+
+	s.With("GIT_TRACE="+filepath.Join(s.Home, "trace")).CLI().Call("status", nil)
+	if trials := strings.Count(s.Folder(s.Home).Read("trace"), "git merge-tree"); trials != 1 {
+		t.Errorf("gaffer tried %d merges, want 1", trials)
+	}
+	s.wantListed(t, args{"state": "completed"}, tasks[1].id)
+}
