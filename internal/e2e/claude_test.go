@@ -88,6 +88,7 @@ func TestClaudeCodeGoesFromOnboardingToDelivery(t *testing.T) {
 }
 
 func TestClaudeCodeDeliversNothingPastAFailingTest(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	w := rig.New(t)
 	repo, seen := greeterJob(t, w, w.StdioConfig(), "goodbye", modelRunsInWorktree("git add -A && git commit -qm 'Say hello'"))

@@ -89,6 +89,7 @@ test -z "$found"`, plans, token, n.GafferHome, other.workspace.Path, n.Home, n.r
 }
 
 func TestEverydayCommandsRunAndRefusalsExplainThemselves(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	n, model := realNight(t, "Run the tools")
 	n = n.onboard("acme/shop", "true")
@@ -140,6 +141,7 @@ func TestEverydayCommandsRunAndRefusalsExplainThemselves(t *testing.T) {
 }
 
 func TestAnAgentCannotMakeGaffersGitRunItsCode(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	n, model := realNight(t, "Vendor it")
 	n = n.onboard("acme/shop", "true")
@@ -166,6 +168,7 @@ echo 'gitdir: vendor/.git' > .git || mv .git old || echo '.git held'`, n.Home))
 }
 
 func TestFileToolsWaitWhileChecksRun(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	n, model := realNight(t, "Add the cart")
 	n = n.onboard("acme/shop", "while test -e hold; do sleep 0.1; done")

@@ -41,7 +41,7 @@ func TestConformanceScenariosPass(t *testing.T) {
 		{"conformance-2025", rig.Revision2025, both + "server-initialize ping logging-set-level"},
 		{"conformance-2026", rig.Revision2026, both + "caching sep-2164-resource-not-found http-header-validation"},
 	} {
-		for scenario := range strings.FieldsSeq(suite.scenarios) {
+		for scenario := range strings.FieldsSeq(rig.Sample("tools-list", suite.scenarios)) {
 			out := s.Run(s.Command(rig.Installed(t, suite.program), "server", "--url", address, "--scenario", scenario, "--spec-version", suite.revision))
 			if out.Code != 0 || !somePassed.MatchString(out.Stdout) {
 				t.Errorf("%s on %s: %s", scenario, suite.revision, out)
@@ -51,6 +51,7 @@ func TestConformanceScenariosPass(t *testing.T) {
 }
 
 func TestInspectorListsAndCallsTheTools(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	s := openShop(t)
 	server := s.Serve()

@@ -56,6 +56,7 @@ func TestAPersonWatchesApprovesAndPausesInABrowser(t *testing.T) {
 }
 
 func TestALivePageKeepsTypingTextAndWhatIsBeingSigned(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	const hostile = `</title></pre></textarea><img src=x onerror=window.ran=1><script>window.ran=1</script> [x](javascript:ran=1)`
 	s := openShop(t, "cat page.html")
@@ -143,6 +144,7 @@ func TestAnotherServerOnThisHostNeverGetsTheCookie(t *testing.T) {
 }
 
 func TestEveryDashboardPageIsAccessible(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	const hotel = "/dashboard/projects/harbour-hotel/bookings"
 	w := rig.New(t)

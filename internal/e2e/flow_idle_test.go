@@ -6,9 +6,11 @@ import (
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/fake/github"
+	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 func TestAnIdleHourWithTwentyPullRequestsUsesATenthOfNoAllowance(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	const projects, pollsAnHour = 20, 60
 	f := openFlow(openNight(t, "", nil), true)

@@ -12,6 +12,7 @@ import (
 )
 
 func TestAnAssignedIssueBecomesAMergedPullRequest(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	for name, webhooks := range map[string]bool{"webhooks": true, "polling": false} {
 		t.Run(name, func(t *testing.T) {
@@ -69,9 +70,9 @@ func TestTheStorySurvivesACrashAtAnyFailedRequest(t *testing.T) {
 
 	all := mishaps(undisturbed)
 	if !*long {
-		const seed, sample = 5, 4
+		const seed = 5
 		rand.New(rand.NewPCG(seed, seed)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-		all = all[:sample]
+		all = all[:rig.Sample(1, 4)]
 	}
 	for _, m := range all {
 		t.Run(fmt.Sprintf("%s %d %s", m.to, m.n, m.kind), func(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 )
 
 func TestGoalEndsOnlyAfterThreeReviewsOfOneTree(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	model := fake.NewModel(t)
 	w := withModel(rig.New(t), model)

@@ -9,6 +9,7 @@ import (
 )
 
 func TestAHalfDoneSprintIsHandedOverByToolsAlone(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	model := fake.NewModel(t)
 	n := nightIn(t, withModel(rig.New(t), model), "").onboard("acme/shop", "test ! -e broken")
@@ -47,6 +48,7 @@ func TestAHalfDoneSprintIsHandedOverByToolsAlone(t *testing.T) {
 }
 
 func TestAGoalIsStartedByToolsAlone(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	model := fake.NewModel(t)
 	n := nightIn(t, withModel(rig.New(t), model), "goal_reviews = 1").onboard("acme/shop", "test ! -e broken")

@@ -85,6 +85,7 @@ func TestPMTakesATaskThroughDeveloperAndQA(t *testing.T) {
 }
 
 func TestTwoWindowsHoldTwoClients(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	s, bank := shopAndRival(t)
 	windows := []struct {
@@ -123,6 +124,7 @@ func TestTwoWindowsHoldTwoClients(t *testing.T) {
 }
 
 func TestLockSurvivesClearCompactRestartResumeAndFork(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	s, bank := shopAndRival(t)
 	model := fake.NewModel(t)
@@ -146,6 +148,7 @@ func TestLockSurvivesClearCompactRestartResumeAndFork(t *testing.T) {
 }
 
 func TestAForkKeepsALockThatWasSetInTheLastTurn(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	s, bank := shopAndRival(t)
 	model := fake.NewModel(t)

@@ -71,6 +71,7 @@ func claudeByDefault(t *testing.T, w *rig.World, model *fake.Model, prompt strin
 }
 
 func TestInstallAllowsToolsAndWorktreesAndNoMore(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	w := rig.New(t)
 	w.Folder(w.Home).Write("disk/keep", "")
@@ -108,6 +109,7 @@ func TestInstallAllowsToolsAndWorktreesAndNoMore(t *testing.T) {
 }
 
 func TestInstallAgainPicksUpRolesAndModels(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	w := rig.New(t)
 	w.MustGaffer("install")
@@ -166,6 +168,7 @@ func TestInstallKeepsEveryOtherSetting(t *testing.T) {
 }
 
 func TestInstallReplacesItsOwnEntriesAndUninstallKeepsLaterOnes(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	w := rig.New(t)
 	home := w.Folder(w.Home)
@@ -209,6 +212,7 @@ func TestInstallRefusesBadInputAndChangesNothing(t *testing.T) {
 }
 
 func TestInstallAndUninstallLeaveAnotherMarketplaceOfTheSameName(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	w := rig.New(t)
 	home := w.Folder(w.Home)

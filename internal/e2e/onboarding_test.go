@@ -97,6 +97,7 @@ func TestASecondProjectLeavesTheFirstAsItWas(t *testing.T) {
 }
 
 func TestDetectedChecksRunForReal(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	cache := strings.TrimSpace(string(succeeded(exec.Command("go", "env", "GOCACHE").Output())))
 	node := map[string]string{

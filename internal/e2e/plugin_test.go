@@ -103,6 +103,7 @@ func TestPluginGivesEachRoleItsToolsAndKeepsTwoCommandsForPeople(t *testing.T) {
 }
 
 func TestPluginCarriesItsPathAndHomeToServerHooksAndStatusLine(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	w := rig.New(t)
 	link := filepath.Join(w.Home, "Jo's tools", "gaffer")

@@ -55,7 +55,7 @@ func TestEightProcessesShareOneNewHome(t *testing.T) {
 	}
 	windows[7].Call("list_tasks", nil).Want("total", "200")
 
-	for _, id := range ids[:100] {
+	for _, id := range ids[:rig.Sample(10, 100)] {
 		winners := 0
 		for _, answer := range atOnce(t, windows, "claim_task", func(int) args { return args{"task": id} }) {
 			if answer.Has("claim") {

@@ -45,6 +45,7 @@ test('syncs', () => { const flake = process.env.HOME + '/flake'; if (fs.existsSy
 `
 
 func TestARepositoryThatIsAlreadyRed(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	s := openDetected(t, "", map[string]string{"package.json": `{"scripts": {"test": "node --test"}}`, ".npmrc": "offline=true\n", "cart.test.js": redSuite})
 	s.workspace.Write("gaffer.toml", s.workspace.Read("gaffer.toml")+"# mine\n")

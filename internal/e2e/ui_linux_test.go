@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/gaffer-mcp/gaffer/internal/fake"
+	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 // peekServer is an MCP server whose one tool tells what it can read and write.
@@ -25,6 +26,7 @@ for line in sys.stdin:
 `
 
 func TestAnExecutorsAppBrowserAndServersAreConfined(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	n, model := realNight(t, "Cart")
 	n = n.onboard("acme/shop", "true")
@@ -60,6 +62,7 @@ func TestAnExecutorsAppBrowserAndServersAreConfined(t *testing.T) {
 }
 
 func TestAGoalReplaysFinishedFeaturesBeforeItPlans(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	n := openNight(t, "goal_reviews = 1", parts{taskExecutor: func(r *fake.Run) {
 		r.Write("index.html", cartPage(addsItem))

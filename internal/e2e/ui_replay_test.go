@@ -1,6 +1,10 @@
 package e2e
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/gaffer-mcp/gaffer/internal/rig"
+)
 
 // deliverCart delivers a button, with a scenario, that style.css can hide.
 func (s shop) deliverCart() claimed {
@@ -30,6 +34,7 @@ func TestAReviewDoesNotOutlastAScenarioThatIsChangedOrDropped(t *testing.T) {
 }
 
 func TestAFeatureIsReplayedHoweverItMeetsAChange(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	const hidden, broken = "button { display: none }\n", "a delivered feature has broken"
 	s := openWebShop(t, serveFiles)

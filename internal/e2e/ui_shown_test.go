@@ -8,9 +8,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 func TestBrowserProofReachesTheReviewerTheDashboardAndTheStatement(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	const steps = `"Add to cart" on a desktop: go /; click button named "Add"; expect element with the text "1 item"`
 	s := openWebShop(t, serveFiles)

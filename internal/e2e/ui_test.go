@@ -139,6 +139,7 @@ func TestDoctorLooksForTheBrowserOfAProjectWithAnApp(t *testing.T) {
 }
 
 func TestAPageThatHangsFailsAndLeavesNoProcess(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	s := openWebShop(t, `echo $$ >"$HOME/pid"; exec `+serveFiles)
 	task := s.claimUI()

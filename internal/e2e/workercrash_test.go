@@ -61,7 +61,7 @@ func TestATaskThatKeepsKillingItsWorkerIsParked(t *testing.T) {
 
 func TestEachTaskIsDeliveredOnceThroughTwentyKills(t *testing.T) {
 	t.Parallel()
-	const tasks, kills = 200, 20
+	tasks, kills := rig.Sample(12, 200), rig.Sample(3, 20)
 	n := openNight(t, "review_limit = 1000", nil)
 	var plan []args
 	for i := range tasks / 2 {

@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -32,21 +33,22 @@ func Main(run func() int) int {
 }
 
 // Gaffer returns the path of the gaffer program, built from this checkout.
+// It has the race detector if the test has.
 func Gaffer(t T) string {
 	t.Helper()
-	return Build(t, "./cmd/gaffer")
+	return Build(t, "./cmd/gaffer", raceFlags()...)
 }
 
 // Build compiles a main package of this module, once for each process, and
 // returns the program's path.
-func Build(t T, pkg string) string {
+func Build(t T, pkg string, flags ...string) string {
 	t.Helper()
 	if buildDir == "" {
 		t.Fatalf("cannot build %s: call rig.Main from TestMain", pkg)
 	}
 	program := filepath.Join(buildDir, path.Base(pkg))
 	build, _ := builds.LoadOrStore(pkg, sync.OnceValue(func() error {
-		cmd := exec.Command("go", "build", "-o", program, pkg)
+		cmd := exec.Command("go", slices.Concat([]string{"build", "-o", program}, flags, []string{pkg})...)
 		cmd.Dir = moduleRoot()
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("build %s: %w\n%s", pkg, err, out)

@@ -67,6 +67,7 @@ func New(t T) *World {
 		"DISABLE_ERROR_REPORTING=1",
 		"DISABLE_TELEMETRY=1",
 	}
+	w.watchForRaces(root)
 	w.Folder(home).Write(".gitconfig", "[user]\n\tname = Test\n\temail = test@example.com\n")
 	return w
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 func TestAvailable(t *testing.T) {
@@ -31,6 +32,7 @@ func TestAvailable(t *testing.T) {
 }
 
 func TestEverydayCommandsRun(t *testing.T) {
+	rig.Broad(t)
 	home := os.Getenv("HOME")
 	s := newStudio(t)
 	t.Setenv("HOME", home) // for the toolchains that are installed there

@@ -13,6 +13,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/zricethezav/gitleaks/v8/config"
 	"github.com/zricethezav/gitleaks/v8/detect"
+
+	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 // sample writes a random text that the expression is likely to match.
@@ -76,7 +78,7 @@ func TestAgreesWithGitleaksDetector(t *testing.T) {
 			paths = []string{"a.php", "a.tf", "a.yaml", "nuget.config", "a.p12"}
 		}
 		hit := false
-		for i := 0; i < 10 || !hit && i < 300; i++ {
+		for i := 0; i < rig.Sample(2, 10) || !hit && i < 300; i++ {
 			var b strings.Builder
 			sample(&b, expr, rng)
 			text := []string{"", "x = ", "public_", "SRC=\"a\" ", "one\n"}[rng.IntN(5)] + b.String() + "\n" + strings.Join(r.Keywords, "\n")
