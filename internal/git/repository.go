@@ -77,7 +77,10 @@ func (r Repo) Fetch(ctx context.Context, login Login, branch string) (hasOrigin 
 	if origin, err := r.Origin(ctx); origin == "" || err != nil {
 		return false, err
 	}
-	_, err = r.do(ctx, login.offer(call{timeout: fetchTimeout, args: fetchArgs("origin", branch)}))
+	err = r.unlocked(branch, func() error {
+		_, err := r.do(ctx, login.offer(call{timeout: fetchTimeout, args: fetchArgs("origin", branch)}))
+		return err
+	})
 	if noSuchBranch(err) {
 		return true, nil
 	}

@@ -19,6 +19,9 @@ func (s Ship) CatchUp(ctx context.Context, project state.Project) (warnings []st
 	if err != nil {
 		return nil, err
 	}
+	if err := policy.Repo().Mend(ctx); err != nil {
+		return nil, err
+	}
 	warnings = s.fetch(ctx, policy, project.DefaultBranch)
 	return warnings, s.Notice(ctx, state.Gaffer, project)
 }
@@ -150,7 +153,7 @@ func markMerged(ctx context.Context, c *studio.Change, seen state.Task, tip stri
 
 // Survey is [studio.Studio.Status], once gaffer has caught up with any crash and any merge.
 func (s Ship) Survey(ctx context.Context, who state.Actor, project state.Project, since state.Time) (studio.Status, error) {
-	trouble := cmp.Or(s.Recover(ctx), s.Notice(ctx, state.Gaffer, project))
+	trouble := cmp.Or(s.Recover(ctx), git.Repo{Dir: project.Repo}.Mend(ctx), s.Notice(ctx, state.Gaffer, project))
 	s.collectDaily(ctx)
 	status, err := s.Status(ctx, who, project, since)
 	if trouble != nil {
