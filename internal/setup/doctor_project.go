@@ -38,7 +38,7 @@ type project struct {
 func (p project) repository(ctx context.Context) (string, error) {
 	// A folder that has lost its .git may still lie inside another repository.
 	if !disk.Exists(filepath.Join(p.Repo, ".git")) {
-		return "", fmt.Errorf("there is no git repository at %s; move or clone it back there", p.Repo)
+		return "", fmt.Errorf("there is no git repository at %s; move or clone it back there, or run: gaffer repair %s NEW-PATH", p.Repo, p.Project)
 	}
 	tip, err := git.Repo{Dir: p.Repo}.Tip(ctx, p.DefaultBranch)
 	switch {
