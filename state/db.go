@@ -17,6 +17,8 @@ import (
 
 	"github.com/gofrs/flock"
 	_ "github.com/mattn/go-sqlite3" // the "sqlite3" driver
+
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 // DB is an open database. It is safe for concurrent use.
@@ -45,7 +47,7 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	}
 	db := &DB{Queries: New(uninterrupted{pool}), pool: pool, writers: flock.New(path + ".lock")}
 	if err := db.exclusively(func() error { return migrate(ctx, pool) }); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), pool.Close())
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, disk.Blame(err, filepath.Dir(path))), pool.Close())
 	}
 	return db, nil
 }

@@ -63,6 +63,7 @@ func (s shop) crash(t *testing.T, moment string, n int, command ...string) bool 
 
 func TestACrashAtAnyStepLosesAndRepeatsNothing(t *testing.T) {
 	t.Parallel()
+	rig.Broad(t)
 	for _, story := range []struct{ moment, sprint string }{{"before", ""}, {"after", ""}, {"before", "current"}, {"after", "current"}} {
 		t.Run(story.moment+" "+story.sprint, func(t *testing.T) {
 			t.Parallel()

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
@@ -126,7 +127,12 @@ func (r Repo) do(ctx context.Context, c call) (string, error) {
 	case err != nil:
 		return "", fmt.Errorf("git %s: %w", name[0], err)
 	case exit != 0:
-		return out, &Error{Command: name[0], Exit: exit, Stderr: strings.TrimSpace(stderr.String())}
+		err = &Error{Command: name[0], Exit: exit, Stderr: strings.TrimSpace(stderr.String())}
+		if stderr.Len() > 0 {
+			_, common := r.dirs()
+			err = disk.Blame(disk.Blame(err, common), r.Dir)
+		}
+		return out, err
 	}
 	return out, nil
 }

@@ -17,12 +17,16 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
-// Mend waits for any git that has outlived a gaffer, and clears up after one that was stopped halfway.
-// Where there was neither it starts no process and takes no lock.
-func (r Repo) Mend(ctx context.Context) error {
+// Unfinished reports whether [Repo.Mend] has anything to do. It starts no process and takes no lock.
+func (r Repo) Unfinished() bool {
 	_, common := r.dirs()
+	return disk.Exists(filepath.Join(common, noteFile))
+}
+
+// Mend waits for any git that has outlived a gaffer, and clears up after one that was stopped halfway.
+func (r Repo) Mend(ctx context.Context) error {
 	return proc.Await(ctx, nil, func() (bool, error) {
-		if !disk.Exists(filepath.Join(common, noteFile)) {
+		if !r.Unfinished() {
 			return true, nil
 		}
 		t, err := r.takeTurn(ctx, false)

@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
@@ -226,7 +227,7 @@ func (r Runner) checkPulse(ctx context.Context, job state.Job) (state.Job, error
 	if job.Status != state.StatusRunning || proc.Alive(job.Process) {
 		return job, nil
 	}
-	if job.Problem = vanished; full(string(r.Home)) {
+	if job.Problem = vanished; disk.Full(string(r.Home)) {
 		job.Problem += ": " + diskFull
 	}
 	if err := r.finish(ctx, job); err != nil {

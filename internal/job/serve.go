@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -33,7 +34,7 @@ func Serve(ctx context.Context, stdin io.Reader) error {
 	job := state.Job{ID: o.ID, ProjectID: run.Project, TaskID: run.Task, Name: run.Name}
 	if err := run.all(ctx, runner, o.ID); err != nil {
 		job.Problem = err.Error()
-		if (errors.Is(err, syscall.ENOSPC) || full(run.Checkout.Dir)) && !strings.Contains(job.Problem, diskFull) {
+		if (errors.Is(err, syscall.ENOSPC) || disk.Full(run.Checkout.Dir)) && !strings.Contains(job.Problem, diskFull) {
 			job.Problem = diskFull
 		}
 	}

@@ -92,7 +92,7 @@ func committedHead(ctx context.Context, h held) (string, error) {
 // all that it would publish. It returns the result and the branch that takes it.
 func (s Ship) candidate(ctx context.Context, h held, head string) (work gate.Work, branch string, warnings []string, err error) {
 	repo, task := h.policy.Repo(), h.Task
-	base, _, err := h.policy.Target(ctx, task)
+	base, err := h.policy.TargetBranch(ctx, task)
 	if err != nil {
 		return work, "", nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -46,17 +47,25 @@ func (s Ship) recoverProject(ctx context.Context, project state.Project) error {
 	return err
 }
 
-// resolve finishes a delivery if its branch has the commit, and otherwise drops it. While git cannot say, it stays.
-func (s Ship) resolve(ctx context.Context, who state.Actor, project state.Project, intent state.Intent) error {
+// mend is [git.Repo.Mend] with the project's own PATH, on which its filters are.
+func (s Ship) mend(ctx context.Context, project state.Project) error {
+	if !(git.Repo{Dir: project.Repo}).Unfinished() {
+		return nil
+	}
 	policy, err := s.Policy(ctx, s.DB.Queries, project)
 	if err != nil {
 		return err
 	}
-	repo := policy.Repo()
+	return policy.Repo().Mend(ctx)
+}
+
+// resolve finishes a delivery if its branch has the commit, and otherwise drops it. While git cannot say, it stays.
+func (s Ship) resolve(ctx context.Context, who state.Actor, project state.Project, intent state.Intent) error {
 	// A git that outlived its gaffer may be about to move the branch.
-	if err := repo.Mend(ctx); err != nil {
+	if err := s.mend(ctx, project); err != nil {
 		return err
 	}
+	repo := git.Repo{Dir: project.Repo}
 	tip, err := repo.Branch(ctx, intent.Branch)
 	if err != nil {
 		return err

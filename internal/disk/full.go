@@ -1,0 +1,25 @@
+package disk
+
+import (
+	"errors"
+	"fmt"
+	"syscall"
+)
+
+// Full reports whether the disk that holds dir has room for next to no more bytes or files.
+func Full(dir string) bool {
+	const leastBytes, leastFiles = 1 << 20, 64
+	var disk syscall.Statfs_t
+	if syscall.Statfs(dir, &disk) != nil {
+		return false
+	}
+	return disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < leastBytes || disk.Files > 0 && disk.Ffree < leastFiles
+}
+
+// Blame adds to a failure that the disk which holds dir is full, if it is. git and SQLite often leave that out.
+func Blame(err error, dir string) error {
+	if err == nil || errors.Is(err, syscall.ENOSPC) || !Full(dir) {
+		return err
+	}
+	return fmt.Errorf("%w (%s: %w)", err, dir, syscall.ENOSPC)
+}
