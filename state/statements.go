@@ -46,8 +46,10 @@ func begin(ctx context.Context, pool *sql.DB) (transaction, error) {
 // ExecContext ends the transaction at its first failed statement. SQLite does
 // that itself for some errors, such as a full disk, and would then commit each
 // later statement on its own. With this, callers may run several before checking.
-func (tx transaction) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	result, err := tx.Conn.ExecContext(ctx, query, args...)
+func (tx transaction) ExecContext(ctx context.Context, query string, args ...any) (result sql.Result, err error) {
+	if err = ctx.Err(); err == nil { // unlike the pool, a connection does not look
+		result, err = tx.Conn.ExecContext(ctx, query, args...)
+	}
 	if err != nil {
 		tx.abandon(ctx)
 	}
