@@ -24,7 +24,7 @@ type section struct {
 }
 
 func sections() []section {
-	return []section{
+	return append([]section{
 		{"start", measureStart},
 		{"memory", measureMemory},
 		{"short", measureCalls(smallQueue, 3)},
@@ -38,7 +38,7 @@ func sections() []section {
 		{"webhook", measureWebhook},
 		{"hook", measureHook},
 		{"workers", measureWorkers},
-	}
+	}, shapeSections()...)
 }
 
 func main() {
@@ -78,6 +78,12 @@ func report(settings settings, chosen []section, page string) (failures error) {
 	b := &bench{settings: settings, shared: map[int]gafferTracker{}}
 	defer func() { undo(b.lastCleanups) }()
 	parts := map[string]string{"machine": fmt.Sprintf("%s. Times are medians of %d.\n", describeMachine(), settings.rounds)}
+	for _, s := range chosen {
+		parts[s.name] = "To come.\n"
+	}
+	if _, err := fillPage(page, parts); page != "" && err != nil { // better known now than after the run
+		return err
+	}
 	fmt.Print(parts["machine"])
 	for _, s := range chosen {
 		start := time.Now()
@@ -94,7 +100,11 @@ func report(settings settings, chosen []section, page string) (failures error) {
 	if failures != nil || page == "" {
 		return failures
 	}
-	return rewrite(page, parts)
+	text, err := fillPage(page, parts)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(page, []byte(text), 0o644)
 }
 
 func parseSizes(list string) ([]int, error) {
