@@ -48,8 +48,8 @@ func (k *Keeper) Propose(ctx context.Context, who state.Actor, project state.Pro
 
 // survey runs every check on the default branch, and returns the known failures as they should now be.
 func (p *Policy) survey(ctx context.Context, who state.Actor) (config.KnownFailures, error) {
-	if brief, err := p.Result(ctx, p.Gates[0], Work{}); !brief.Passed() {
-		return nil, cmp.Or(err, Refusal("run a command", brief))
+	if _, err := p.mayRunCommands(ctx); err != nil {
+		return nil, err
 	}
 	branch, tip, err := p.Target(ctx, state.Task{})
 	if err != nil {

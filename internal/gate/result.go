@@ -66,13 +66,21 @@ func (p *Policy) Result(ctx context.Context, g Gate, work Work) (Result, error) 
 // passed on this tree, or if forced.
 func (p *Policy) Run(ctx context.Context, who state.Actor, g Gate, work Work, force bool) (Result, error) {
 	if g.runsChecks() {
-		if brief, err := p.Result(ctx, p.Gates[0], Work{}); !brief.Passed() {
-			return brief, cmp.Or(err, Refusal("run a command", brief))
+		if brief, err := p.mayRunCommands(ctx); err != nil {
+			return brief, err
 		}
 	}
 	return p.judge(ctx, g, work, func(spec job.Spec) (state.Job, bool, error) {
 		return p.keeper.Jobs.Run(ctx, who, spec, force)
 	})
+}
+
+// mayRunCommands refuses until a person has signed the brief, which is the first gate.
+func (p *Policy) mayRunCommands(ctx context.Context) (brief Result, err error) {
+	if brief, err = p.Result(ctx, p.Gates[0], Work{}); !brief.Passed() {
+		err = cmp.Or(err, Refusal("run a command", brief))
+	}
+	return brief, err
 }
 
 func (p *Policy) judge(ctx context.Context, g Gate, work Work, check func(job.Spec) (state.Job, bool, error)) (Result, error) {
@@ -146,7 +154,7 @@ func (p *Policy) weigh(ctx context.Context, g Gate, work Work, signature state.S
 		return result.because(state.StatusWaiting, "is not signed; %s", p.howToSign(g, work.Task)), nil
 	}
 	if !g.Standing {
-		subject, problem := p.subject(g, work)
+		subject, problem := p.subject(ctx, g, work)
 		if problem != nil && signature.Verdict != state.VerdictWaived {
 			return result.because(state.StatusStale, "is stale: %v", problem), nil
 		}

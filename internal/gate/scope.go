@@ -20,7 +20,7 @@ func (p *Policy) SignScope(ctx context.Context, tx *state.Tx, task state.Task) e
 		return err
 	}
 	work := Work{Task: task}
-	s, err := p.subject(g, work)
+	s, err := p.subject(ctx, g, work)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (p *Policy) CarryScope(ctx context.Context, tx *state.Tx, before, after sta
 			return err
 		}
 		if s, was := held.Signature, held.Passed(); was {
-			now, _ := p.subject(g, Work{Task: after}) // a task's own text can always be read
+			now, _ := p.subject(ctx, g, Work{Task: after}) // a task's own text can always be read
 			_, err = tx.AddSignature(ctx, state.AddSignatureParams{
 				ProjectID: s.ProjectID, TaskID: s.TaskID, Gate: s.Gate, Verdict: s.Verdict, Signer: s.Signer, Actor: s.Actor, Digest: now.digest,
 				Notes: strings.TrimSpace(s.Notes + "\nThe planner added the criteria afterwards."), CreatedAt: tx.Now,

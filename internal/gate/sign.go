@@ -41,7 +41,7 @@ func (g Gate) Accepts(who state.Actor) bool { return g.signer(who).AtLeast(state
 
 // signable returns the gate's subject, if it is fit to be approved.
 func (p *Policy) signable(ctx context.Context, g Gate, work Work) (subject, error) {
-	s, err := p.subject(g, work)
+	s, err := p.subject(ctx, g, work)
 	if err != nil {
 		return s, err
 	}

@@ -18,7 +18,7 @@ type subject struct {
 }
 
 // subject fails when there is nothing to sign, or it cannot be read.
-func (p *Policy) subject(g Gate, work Work) (s subject, err error) {
+func (p *Policy) subject(ctx context.Context, g Gate, work Work) (s subject, err error) {
 	task := work.Task
 	var text []string
 	switch g.Subject {
@@ -27,7 +27,7 @@ func (p *Policy) subject(g Gate, work Work) (s subject, err error) {
 	case config.OnTask:
 		text = append([]string{task.Title, task.Description}, task.Acceptance...)
 	case config.OnChange:
-		if text, err = p.revisions(context.Background(), task); err != nil {
+		if text, err = p.revisions(ctx, task); err != nil {
 			return subject{}, err
 		}
 		text = append(text, task.Criteria()...)
@@ -76,7 +76,7 @@ func (p *Policy) Due(ctx context.Context, g Gate, work Work) (bool, error) {
 		return proposal != "", err
 	}
 	earlier, err := p.earlier(ctx, g)
-	_, missing := p.subject(g, work)
+	_, missing := p.subject(ctx, g, work)
 	return earlier.Passed() && (missing == nil || g.Name == Brief), err
 }
 

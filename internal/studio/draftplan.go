@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -77,7 +78,7 @@ func (s *Studio) readPlan(project state.Project, plan Plan) (tasks []state.Task,
 }
 
 func (plan Plan) document(project state.Project) (d workspace.Sprint, err error) {
-	d = workspace.Sprint{Status: "active", Client: project.Client, Project: project.Name, Goal: oneLine(plan.Goal)}
+	d = workspace.Sprint{Status: "active", Client: project.Client, Project: project.Name, Goal: words.OneLine(plan.Goal)}
 	if d.Goal == "" {
 		return d, errors.New("the sprint's goal is empty; say in one line what it is for")
 	}

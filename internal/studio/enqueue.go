@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -33,8 +34,8 @@ type Draft struct {
 // Drafted checks a draft and returns the task that it describes, not yet stored.
 func (s *Studio) Drafted(d Draft) (task state.Task, err error) {
 	task = state.Task{
-		Key: normalKey(d.Key), Title: oneLine(d.Title), Description: d.Description, Acceptance: criteria(d.Acceptance),
-		Estimate: oneLine(d.Estimate), Milestone: oneLine(d.Milestone), State: state.Pending,
+		Key: normalKey(d.Key), Title: words.OneLine(d.Title), Description: d.Description, Acceptance: criteria(d.Acceptance),
+		Estimate: words.OneLine(d.Estimate), Milestone: words.OneLine(d.Milestone), State: state.Pending,
 	}
 	err = cmp.Or(
 		checkText(task),
@@ -72,8 +73,6 @@ func checkText(task state.Task) error {
 		limit.Each("acceptance", task.Acceptance, limit.Criterion),
 	)
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // criteria drops the blank and the repeated.
 func criteria(typed []string) (kept state.Strings) {
@@ -151,4 +150,31 @@ func (c *Change) depend(ctx context.Context, task *state.Task, typed []string, p
 // plannedKey is how a plan's key is stored, so that the next plan can use it again.
 func plannedKey(sprint state.Sprint, key string) string {
 	return normalKey(sprint.Name() + "/" + normalKey(key))
+}
+
+// Post files a drafted task that another system knows by issueID, which is its
+// key. If the project has that key already, task becomes the one that has it.
+func (c *Change) Post(ctx context.Context, task *state.Task, issueID string) (filed bool, err error) {
+	known, err := state.Optional(c.TaskKeyed(ctx, c.Policy.Project.ID, task.Key))
+	if known.ID != 0 || err != nil {
+		*task = known
+		return false, err
+	}
+	if err := c.file(ctx, task); err != nil {
+		return false, err
+	}
+	return true, cmp.Or(c.Note(ctx, task.ID, "posted", strings.TrimSpace(issueID)), c.depend(ctx, task, nil, nil))
+}
+
+// link records during which task a new one was found, on both of them.
+func (c *Change) link(ctx context.Context, task *state.Task, typed string) error {
+	if typed == "" {
+		return nil
+	}
+	source, err := taskIn(ctx, c.Queries, task.ProjectID, typed)
+	if source.ID == 0 || source.ID == task.ID {
+		return cmp.Or(err, fmt.Errorf("found_in is %.80q, which is no other task of %s; give an id from list_tasks", typed, c.Policy.Project))
+	}
+	task.FoundIn = source.ID
+	return cmp.Or(c.SetFoundIn(ctx, source.ID, task.ID), c.Note(ctx, source.ID, "found", task.ID.String()+" "+task.Title))
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -26,7 +27,7 @@ func (s *Studio) OpenGoal(ctx context.Context, who state.Actor, project state.Pr
 	for at := now; row.Branch == "" || taken[row.Branch]; at = at.Add(time.Second) {
 		row.Branch = "goal/" + at.Format("20060102-150405")
 	}
-	document := workspace.Sprint{Status: "active", Start: now, Client: project.Client, Project: project.Name, Goal: limit.Clip(oneLine(prompt), limit.Title)}
+	document := workspace.Sprint{Status: "active", Start: now, Client: project.Client, Project: project.Name, Goal: limit.Clip(words.OneLine(prompt), limit.Title)}
 	return s.createSprint(ctx, who, project, row, document, func(c *Change, sprint state.Sprint) error {
 		return c.AddGoal(ctx, sprint.ID, project.ID, prompt)
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -39,7 +40,7 @@ func importedRows(sprint state.Sprint, backlog []workspace.Row) (rows []imported
 	return rows
 }
 
-func (r importedRow) title() string { return limit.Clip(oneLine(r.Task), limit.Title) }
+func (r importedRow) title() string { return limit.Clip(words.OneLine(r.Task), limit.Title) }
 
 // state returns where the row's task starts, and why if that is blocked. Work
 // in progress has no claim yet. Work in review, or with a status of its own,
@@ -136,7 +137,7 @@ func inOldTerms(backlog []workspace.Row, typed []importedRow, tasks []state.Task
 func (r importedRow) drafted(sprint state.Sprint, roles []string) state.Task {
 	task := state.Task{
 		ProjectID: sprint.ProjectID, SprintID: sprint.ID, Key: r.key, Title: r.title(), Role: roleOf(r.Owner, roles),
-		Estimate: limit.Clip(oneLine(r.Estimate), limit.Name), Milestone: limit.Clip(oneLine(r.Milestone), limit.Title),
+		Estimate: limit.Clip(words.OneLine(r.Estimate), limit.Name), Milestone: limit.Clip(words.OneLine(r.Milestone), limit.Title),
 		Priority: state.Normal, State: state.Pending,
 	}
 	if r.Status == workspace.InProgress {

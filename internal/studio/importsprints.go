@@ -11,6 +11,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -180,7 +181,7 @@ func (c *Change) importSprints(ctx context.Context, files []*OldSprint, roles []
 func (c *Change) addImportedSprint(ctx context.Context, o *OldSprint) (err error) {
 	dated := o.Sprint
 	o.Sprint, err = c.AddImportedSprint(ctx, state.AddImportedSprintParams{
-		ProjectID: dated.ProjectID, Number: dated.Number, Goal: limit.Clip(cmp.Or(oneLine(o.typed.Goal), dated.Name()), limit.Title),
+		ProjectID: dated.ProjectID, Number: dated.Number, Goal: limit.Clip(cmp.Or(words.OneLine(o.typed.Goal), dated.Name()), limit.Title),
 		Branch: dated.Branch, Head: dated.Head, Plan: ImportedPlan, Document: string(o.Raw), CreatedAt: dated.CreatedAt,
 		ClosedAt: dated.ClosedAt,
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -44,7 +45,7 @@ func (s *Studio) Anonymise(ctx context.Context, project state.Project, patterns 
 		if err := cmp.Or(limit.Length("a pattern's title", p.Title, limit.Name), limit.Length("a pattern's body", p.Body, limit.Text)); err != nil {
 			return nil, err
 		}
-		clean[i] = Pattern{Title: oneLine(scrub(p.Title)), Body: strings.TrimSpace(scrub(p.Body))}
+		clean[i] = Pattern{Title: words.OneLine(scrub(p.Title)), Body: strings.TrimSpace(scrub(p.Body))}
 		if err := policy.Screen(ctx, gate.Outgoing{Name: "the pattern " + clean[i].Title, Text: clean[i].Title + "\n" + clean[i].Body}); err != nil {
 			return nil, err
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -54,7 +55,7 @@ func (s *Studio) SendBack(ctx context.Context, project state.Project, pull *stat
 	for _, o := range objections {
 		headlines = append(headlines, o.Headline)
 	}
-	why := limit.Clip(oneLine(strings.Join(slices.Compact(headlines), "; ")), limit.Title)
+	why := limit.Clip(words.OneLine(strings.Join(slices.Compact(headlines), "; ")), limit.Title)
 	return s.Change(ctx, state.Gaffer, project, func(c *Change) error {
 		work, err := WorkOf(ctx, c.Queries, *pull)
 		if err != nil || work.Head != head || !work.Listening(*pull) {
@@ -117,28 +118,4 @@ func (c *Change) startRound(ctx context.Context, pull *state.Pull, fixer *state.
 	}
 	pull.FixID = fixer.ID
 	return c.depend(ctx, fixer, nil, nil)
-}
-
-// HowToMerge says what a person does with a delivered task, or with all of its
-// sprint: merge the pull request where there is one, or else run gaffer merge.
-func (s *Studio) HowToMerge(ctx context.Context, task state.Task, id string) (string, error) {
-	pull, err := s.DB.PullOf(ctx, task)
-	if err != nil {
-		return "", err
-	}
-	switch {
-	case pull.State == state.PullClosed && pull.PublishedAt >= task.DeliveredAt:
-		return pull.URL + " was closed without a merge; reopen it there, or cancel or reopen the work with update_task", nil
-	case pull.State == state.PullOpen && pull.Unanswered != "":
-		return fmt.Sprintf("%s needs you: it was sent back %d times, and now: %s", pull.URL, pull.Rounds, pull.Unanswered), nil
-	case pull.State == state.PullOpen && pull.CI != "":
-		return fmt.Sprintf("%s (CI is %s)", pull.URL, pull.CI), nil
-	case pull.State == state.PullOpen:
-		return pull.URL, nil
-	}
-	link, err := state.Optional(s.DB.Link(ctx, task.ProjectID, state.GitHub))
-	if link.Destination == "" {
-		return "gaffer merge " + id, err
-	}
-	return "its pull request in " + link.Destination + ", which status links to once it is open", nil
 }

@@ -197,33 +197,6 @@ func (s *Studio) statusOfApprovals(ctx context.Context, policy *gate.Policy, sta
 	return err
 }
 
-func (s *Studio) statusOfMerges(ctx context.Context, policy *gate.Policy, status *Status) error {
-	unmerged, err := s.DB.UnmergedTasks(ctx, policy.Project.ID)
-	var sprints []state.SprintID
-	shown := 0
-	for _, task := range unmerged {
-		switch {
-		case err != nil || shown == mostShown:
-			return err
-		case task.State == state.InReview:
-			var how string
-			how, err = s.HowToMerge(ctx, task, task.ID.String())
-			status.wait(ForPerson, "merge %s (%s): %s", task.ID, limit.Clip(task.Title, limit.Name), how)
-		case task.SprintID != 0 && !slices.Contains(sprints, task.SprintID):
-			var sprint state.Sprint
-			sprint, err = s.DB.Sprint(ctx, task.SprintID)
-			sprints = append(sprints, sprint.ID)
-			how, failed := s.HowToMerge(ctx, task, sprint.Ref(policy.Project))
-			err = cmp.Or(err, failed)
-			status.wait(ForPerson, "merge what %s has delivered: %s", sprint.Name(), how)
-		default:
-			continue
-		}
-		shown++
-	}
-	return err
-}
-
 func (status *Status) wait(party, format string, args ...any) {
 	status.Waiting = append(status.Waiting, Wait{For: cmp.Or(party, "reviewer"), What: fmt.Sprintf(format, args...)})
 }

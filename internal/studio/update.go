@@ -5,12 +5,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -150,9 +149,9 @@ func (c *Change) act(ctx context.Context, task *state.Task, action string, e Edi
 	}
 	reason := ""
 	if t.to == state.Blocked {
-		reason = state.IsBlocked + cmp.Or(limit.Clip(oneLine(e.Note), limit.Title), "no reason was given")
+		reason = state.IsBlocked + cmp.Or(limit.Clip(words.OneLine(e.Note), limit.Title), "no reason was given")
 		if c.Who.Restricted {
-			reason = state.Asks + limit.Clip(oneLine(e.Note), limit.Criterion)
+			reason = state.Asks + limit.Clip(words.OneLine(e.Note), limit.Criterion)
 		}
 	}
 	return c.Move(ctx, task, t.to, state.Event{Kind: t.done, Detail: reason})
@@ -173,79 +172,7 @@ func (c *Change) rejoin(ctx context.Context, task *state.Task, to state.TaskStat
 	return c.carry(ctx, task)
 }
 
-func (c *Change) reprioritise(ctx context.Context, task *state.Task, e Edit) (err error) {
-	if e.Priority == "" {
-		return nil
-	}
-	if task.Priority, err = state.ParsePriority(e.Priority); err != nil {
-		return err
-	}
-	return cmp.Or(c.SetPriority(ctx, task.Priority, task.ID), c.Note(ctx, task.ID, "prioritised", task.Priority.String()))
-}
-
-func (c *Change) reword(ctx context.Context, task *state.Task, e Edit) error {
-	if e.Title == "" && e.Description == "" && e.Acceptance == nil {
-		return nil
-	}
-	was := fmt.Sprintf("it was %q, with the criteria: %s", task.Title, strings.Join(task.Criteria(), "; "))
-	task.Title, task.Description = cmp.Or(oneLine(e.Title), task.Title), cmp.Or(e.Description, task.Description)
-	if e.Acceptance != nil {
-		task.Acceptance = criteria(e.Acceptance)
-	}
-	if err := cmp.Or(editable(*task), checkText(*task)); err != nil {
-		return err
-	}
-	return cmp.Or(
-		c.SetTaskText(ctx, task.Title, task.Description, task.Acceptance, task.ID),
-		c.Policy.SignScope(ctx, c.Tx, *task),
-		c.Note(ctx, task.ID, "reworded", was),
-		c.Touch(ctx, task),
-	)
-}
-
-func (c *Change) rewire(ctx context.Context, task *state.Task, e Edit) error {
-	if e.DependsOn == nil {
-		return nil
-	}
-	if err := cmp.Or(editable(*task), limit.Count("depends_on", e.DependsOn, limit.Needs)); err != nil {
-		return err
-	}
-	c.touchSprint(task.SprintID)
-	return cmp.Or(
-		c.DropDependencies(ctx, task.ID),
-		c.depend(ctx, task, e.DependsOn, nil),
-		c.refuseLoop(ctx, task.ID),
-		c.Note(ctx, task.ID, "rewired", "depends on: "+state.Join(e.DependsOn)),
-	)
-}
-
-func (c *Change) nameFiles(ctx context.Context, task *state.Task, e Edit) error {
-	if e.Files == nil {
-		return nil
-	}
-	if task.Files = e.Files; len(task.Files) > 0 && gate.Implementation(*task) {
-		return fmt.Errorf("%s is implementation work, so it delivers code that has passed its checks; "+
-			"only a task tagged research, docs, design or hardware, or given such a role, delivers files", task.ID)
-	}
-	return cmp.Or(editable(*task), c.SetTaskFiles(ctx, task.Files, task.ID), c.Note(ctx, task.ID, "named files", state.Join(task.Files)))
-}
-
-func editable(task state.Task) error {
-	if !task.State.Unfinished() {
-		return fmt.Errorf("%s is %s, so what it asks for is settled; reopen it first", task.ID, task.State)
-	}
-	return nil
-}
-
-// deliverables returns the typed files as paths from the workspace.
-func (s *Studio) deliverables(project state.Project, typed []string) ([]string, error) {
-	err := limit.Count("files", typed, limit.Items)
-	names := slices.Clone(typed)
-	for i := 0; err == nil && i < len(names); i++ {
-		var path string
-		if path, err = s.existingDocument(project, names[i]); err == nil {
-			names[i], err = filepath.Rel(s.Config.Home.Workspace(project), path)
-		}
-	}
-	return names, err
+// Applies reports whether an action of [Edit] is for a task in this state.
+func Applies(action string, s state.TaskState) bool {
+	return slices.Contains(transitions[action].from, s)
 }

@@ -4,12 +4,92 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
+
+func editable(task state.Task) error {
+	if !task.State.Unfinished() {
+		return fmt.Errorf("%s is %s, so what it asks for is settled; reopen it first", task.ID, task.State)
+	}
+	return nil
+}
+
+func (c *Change) reprioritise(ctx context.Context, task *state.Task, e Edit) (err error) {
+	if e.Priority == "" {
+		return nil
+	}
+	if task.Priority, err = state.ParsePriority(e.Priority); err != nil {
+		return err
+	}
+	return cmp.Or(c.SetPriority(ctx, task.Priority, task.ID), c.Note(ctx, task.ID, "prioritised", task.Priority.String()))
+}
+
+func (c *Change) reword(ctx context.Context, task *state.Task, e Edit) error {
+	if e.Title == "" && e.Description == "" && e.Acceptance == nil {
+		return nil
+	}
+	was := fmt.Sprintf("it was %q, with the criteria: %s", task.Title, strings.Join(task.Criteria(), "; "))
+	task.Title, task.Description = cmp.Or(words.OneLine(e.Title), task.Title), cmp.Or(e.Description, task.Description)
+	if e.Acceptance != nil {
+		task.Acceptance = criteria(e.Acceptance)
+	}
+	if err := cmp.Or(editable(*task), checkText(*task)); err != nil {
+		return err
+	}
+	return cmp.Or(
+		c.SetTaskText(ctx, task.Title, task.Description, task.Acceptance, task.ID),
+		c.Policy.SignScope(ctx, c.Tx, *task),
+		c.Note(ctx, task.ID, "reworded", was),
+		c.Touch(ctx, task),
+	)
+}
+
+func (c *Change) rewire(ctx context.Context, task *state.Task, e Edit) error {
+	if e.DependsOn == nil {
+		return nil
+	}
+	if err := cmp.Or(editable(*task), limit.Count("depends_on", e.DependsOn, limit.Needs)); err != nil {
+		return err
+	}
+	c.touchSprint(task.SprintID)
+	return cmp.Or(
+		c.DropDependencies(ctx, task.ID),
+		c.depend(ctx, task, e.DependsOn, nil),
+		c.refuseLoop(ctx, task.ID),
+		c.Note(ctx, task.ID, "rewired", "depends on: "+state.Join(e.DependsOn)),
+	)
+}
+
+func (c *Change) nameFiles(ctx context.Context, task *state.Task, e Edit) error {
+	if e.Files == nil {
+		return nil
+	}
+	if task.Files = e.Files; len(task.Files) > 0 && gate.Implementation(*task) {
+		return fmt.Errorf("%s is implementation work, so it delivers code that has passed its checks; "+
+			"only a task tagged research, docs, design or hardware, or given such a role, delivers files", task.ID)
+	}
+	return cmp.Or(editable(*task), c.SetTaskFiles(ctx, task.Files, task.ID), c.Note(ctx, task.ID, "named files", state.Join(task.Files)))
+}
+
+// deliverables returns the typed files as paths from the workspace.
+func (s *Studio) deliverables(project state.Project, typed []string) ([]string, error) {
+	err := limit.Count("files", typed, limit.Items)
+	names := slices.Clone(typed)
+	for i := 0; err == nil && i < len(names); i++ {
+		var path string
+		if path, err = s.existingDocument(project, names[i]); err == nil {
+			names[i], err = filepath.Rel(s.Config.Home.Workspace(project), path)
+		}
+	}
+	return names, err
+}
 
 // first is the action that takes a task to the front of its priority.
 const first = "first"
@@ -83,17 +163,4 @@ func (c *Change) resprint(ctx context.Context, task *state.Task, e Edit) (err er
 		c.left = *task
 	}
 	return cmp.Or(editable(*task), c.assign(ctx, task, to, false), c.Note(ctx, task.ID, "moved", "to the sprint "+e.Sprint))
-}
-
-// link records during which task a new one was found, on both of them.
-func (c *Change) link(ctx context.Context, task *state.Task, typed string) error {
-	if typed == "" {
-		return nil
-	}
-	source, err := taskIn(ctx, c.Queries, task.ProjectID, typed)
-	if source.ID == 0 || source.ID == task.ID {
-		return cmp.Or(err, fmt.Errorf("found_in is %.80q, which is no other task of %s; give an id from list_tasks", typed, c.Policy.Project))
-	}
-	task.FoundIn = source.ID
-	return cmp.Or(c.SetFoundIn(ctx, source.ID, task.ID), c.Note(ctx, source.ID, "found", task.ID.String()+" "+task.Title))
 }
