@@ -15,7 +15,7 @@ import (
 // ServeStdio serves the process that started gaffer until it goes, and keeps
 // its claims alive meanwhile.
 func (s Server) ServeStdio(ctx context.Context) error {
-	transport := &mcp.IOTransport{Reader: os.Stdin, Writer: os.Stdout}
+	transport := &mcp.IOTransport{Reader: newLines(os.Stdin, os.Stdout), Writer: os.Stdout}
 	os.Stdout = os.Stderr // whatever else prints cannot reach the protocol stream
 
 	ctx, stop := context.WithCancel(ctx)

@@ -8,6 +8,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
+
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
 )
 
 const fence = "---"
@@ -36,6 +38,9 @@ func (f file) split() (front, body string, err error) {
 // eachSetting calls set with each key of the front matter, in lower case, and
 // its value. An error gains the file and the line.
 func (f file) eachSetting(front string, set func(key string, value ast.Node) error) error {
+	if err := workspace.CheckYAML(front); err != nil {
+		return f.errorAt(1, err)
+	}
 	tree, err := parser.ParseBytes([]byte(front), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
 		return f.errorAt(syntax.GetToken().Position.Line,

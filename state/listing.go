@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // Filter selects a project's tasks. Its zero fields select everything.
@@ -43,9 +45,6 @@ func ParseCursor(cursor string) (after Line, err error) {
 	}
 	return after, nil
 }
-
-// MostCounted is where counting a search's matches stops.
-const MostCounted = 1000
 
 const lineColumns = "t.id, t.title, t.state, t.priority, t.waits, t.place"
 
@@ -85,11 +84,11 @@ func (q *Queries) List(ctx context.Context, f Filter, after Line, limit int) ([]
 	return all, nil
 }
 
-// Count returns how many tasks the filter selects; for a search, at most [MostCounted].
+// Count returns how many tasks the filter selects; for a search, at most [limit.Counted].
 func (q *Queries) Count(ctx context.Context, f Filter) (total int64, err error) {
 	if f.Words != "" {
 		from, args := f.search()
-		err = q.db.QueryRowContext(ctx, "SELECT count(*) FROM (SELECT 1"+from+" LIMIT ?)", append(args, MostCounted)...).Scan(&total)
+		err = q.db.QueryRowContext(ctx, "SELECT count(*) FROM (SELECT 1"+from+" LIMIT ?)", append(args, limit.Counted)...).Scan(&total)
 		return total, err
 	}
 	counts, err := q.TaskCounts(ctx, f.Project)

@@ -71,7 +71,7 @@ func listTasks() Tool {
 			out.Tasks = append(out.Tasks, line)
 		}
 		out.Total, err = c.Ship.DB.Count(ctx, filter)
-		out.Capped = filter.Words != "" && out.Total == state.MostCounted
+		out.Capped = filter.Words != "" && out.Total == limit.Counted
 		return out, err
 	})
 }

@@ -32,24 +32,7 @@ The same tools answer over stdio, over HTTP and through ~gaffer call TOOL JSON~.
 - Over MCP, slow work answers with the status ~running~. The same call again waits for it. ~gaffer call~ waits to the end.
 - No answer passes %d characters. Long text comes in pages (~offset~), and so do lists (~cursor~). Any other answer that had to be cut has ~shortened~, which says how to get the rest.
 
-[Reports](reports.md) says how ~report~ reaches its verdict.
-
-## Limits
-
-| Input | At most |
-|---|---|
-| A client, project, key, tag or estimate | %d characters |
-| A title, goal or search | %d characters |
-| An acceptance criterion | %d characters |
-| A path | %d characters |
-| A note, summary or commit message | %d characters |
-| A description or retrospective | %d characters |
-| A document | %d characters |
-| Criteria, tags, files, checks, milestones, risks or patterns | %d items |
-| A task's dependencies | %d tasks |
-| A sprint | %d tasks |
-| One page of ~list_tasks~ | %d tasks |
-| The arguments of one call | %d MiB |
+[Reports](reports.md) says how ~report~ reaches its verdict. [Limits](limits.md) has the size of each argument.
 `
 
 // meanings explain the fields that tools/list has no room to, and that mean the same in every tool.
@@ -85,9 +68,7 @@ var meanings = map[string]string{
 
 func TestReferenceIsUpToDate(t *testing.T) {
 	var want strings.Builder
-	fmt.Fprintf(&want, strings.ReplaceAll(introduction, "~", "`"), limit.Answer,
-		limit.Name, limit.Title, limit.Criterion, limit.Path, limit.Note, limit.Text, limit.Document,
-		limit.Items, limit.Needs, limit.SprintTasks, limit.Page, limit.Request>>20)
+	fmt.Fprintf(&want, strings.ReplaceAll(introduction, "~", "`"), limit.Answer)
 	for _, tool := range All() {
 		describeTool(&want, tool)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/browser"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/job"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/runner"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
@@ -40,7 +41,7 @@ func childCommands() []*cobra.Command {
 			return runner.Shell(command.Context(), args[0], args[1])
 		}),
 		exiting(runner.GuardCommand, 1, func(command *cobra.Command, args []string) (int, error) {
-			return 0, runner.Guard(command.Context(), args[0], command.InOrStdin())
+			return 0, runner.Guard(command.Context(), args[0], limit.Reader(command.InOrStdin(), limit.Message))
 		}),
 	}
 }

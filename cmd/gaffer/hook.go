@@ -5,6 +5,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/hook"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 func hookCommand() *cobra.Command {
@@ -13,7 +14,7 @@ func hookCommand() *cobra.Command {
 		Short: "Answer a Claude Code hook event from standard input",
 		Args:  cobra.NoArgs,
 		RunE: withHome(func(command *cobra.Command, home config.Home, _ []string) error {
-			return hook.Answer(command.Context(), home, command.InOrStdin(), command.OutOrStdout())
+			return hook.Answer(command.Context(), home, limit.Reader(command.InOrStdin(), limit.Message), command.OutOrStdout())
 		}),
 	}
 }
@@ -24,7 +25,7 @@ func statusLineCommand() *cobra.Command {
 		Short: "Print a conversation's client and modes for Claude Code's status line",
 		Args:  cobra.NoArgs,
 		RunE: withHome(func(command *cobra.Command, home config.Home, _ []string) error {
-			line, err := hook.StatusLine(home, command.InOrStdin())
+			line, err := hook.StatusLine(home, limit.Reader(command.InOrStdin(), limit.Message))
 			if line != "" {
 				say(command, "%s", line)
 			}

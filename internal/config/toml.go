@@ -9,11 +9,17 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
 )
 
 // decode reads a settings file strictly, because a misspelt key that is
 // ignored could be a check that never runs. Its errors give the line.
 func decode[T any](name, text string, into *T) error {
+	if err := workspace.CheckTOML(text); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
 	err := read(text, into)
 	var unknown *toml.StrictMissingError
 	var broken *toml.DecodeError
@@ -24,7 +30,7 @@ func decode[T any](name, text string, into *T) error {
 	case errors.As(err, &unknown):
 		first := unknown.Errors[0]
 		line, _ = first.Position()
-		err = fmt.Errorf("there is no setting %s", strings.Join(first.Key(), "."))
+		err = fmt.Errorf("there is no setting %s", limit.Clip(strings.Join(first.Key(), "."), limit.Title))
 	case errors.As(err, &broken):
 		line, _ = broken.Position()
 		err = plainly(broken, strings.Split(text, "\n")[line-1])

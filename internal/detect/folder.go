@@ -2,15 +2,21 @@ package detect
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
 )
 
 // folder reads one folder of the project. It keeps the first failure, so that detectors need not.
@@ -43,9 +49,11 @@ func (f folder) hasAny(names ...string) bool { return len(f.existing(names...)) 
 func (f folder) read(names ...string) string {
 	var texts []string
 	for _, name := range f.existing(names...) {
-		data, err := fs.ReadFile(f.fsys, path.Join(f.path, name))
+		var data []byte
+		file, err := f.fsys.Open(path.Join(f.path, name))
 		if err == nil {
-			data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+			data, err = io.ReadAll(transform.NewReader(limit.Reader(file, limit.Manifest), unicode.BOMOverride(transform.Nop)))
+			err = cmp.Or(err, file.Close())
 		}
 		if err != nil {
 			f.fail(name, err)
@@ -53,6 +61,22 @@ func (f folder) read(names ...string) string {
 		texts = append(texts, strings.ReplaceAll(string(data), "\r\n", "\n"))
 	}
 	return strings.Join(texts, "\n")
+}
+
+// decodeTOML reads a manifest, if it exists.
+func (f folder) decodeTOML(name string, into any) {
+	text := f.read(name)
+	err := workspace.CheckTOML(text)
+	if err == nil {
+		err = toml.Unmarshal([]byte(text), into)
+	}
+	if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := broken.Position()
+		err = fmt.Errorf("line %d: %w", line, err)
+	}
+	if err != nil {
+		f.fail(name, err)
+	}
 }
 
 // glob returns the files that match the patterns.

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/goccy/go-yaml"
-	"github.com/pelletier/go-toml/v2"
+
+	"github.com/gaffer-mcp/gaffer/internal/workspace"
 )
 
 // Member is one package of a workspace.
@@ -119,7 +119,7 @@ func (w withoutInstalled) Stat(name string) (fs.FileInfo, error) { return fs.Sta
 
 func nodeMembers(f folder) []Member {
 	var pnpm struct{ Packages []string }
-	if err := yaml.Unmarshal([]byte(f.read("pnpm-workspace.yaml")), &pnpm); err != nil {
+	if err := workspace.DecodeYAML(f.read("pnpm-workspace.yaml"), &pnpm); err != nil {
 		f.fail("pnpm-workspace.yaml", err)
 	}
 	listed := readPackage(f).Workspaces
@@ -172,9 +172,7 @@ type cargoManifest struct {
 }
 
 func readCargo(f folder) (manifest cargoManifest) {
-	if err := toml.Unmarshal([]byte(f.read("Cargo.toml")), &manifest); err != nil {
-		f.fail("Cargo.toml", err)
-	}
+	f.decodeTOML("Cargo.toml", &manifest)
 	return manifest
 }
 

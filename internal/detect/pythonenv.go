@@ -1,12 +1,8 @@
 package detect
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 )
 
 // environment is where a Python project's interpreter and tools come from.
@@ -28,13 +24,7 @@ type pyproject struct {
 // pythonEnvironment uses uv or Poetry where the project does, and else pip in a virtual environment.
 func pythonEnvironment(f folder, tools []string) environment {
 	var project pyproject
-	if err := toml.Unmarshal([]byte(f.read("pyproject.toml")), &project); err != nil {
-		if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := broken.Position()
-			err = fmt.Errorf("line %d: %w", line, err)
-		}
-		f.fail("pyproject.toml", err)
-	}
+	f.decodeTOML("pyproject.toml", &project)
 	var extras []string
 	if project.Project != nil {
 		extras = forDevelopment(project.Project.Extras)

@@ -9,9 +9,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/gaffer-mcp/gaffer/internal/limit"
-	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 // everythingKept is the audit trail, the tasks, the branches and the workspace's files.
@@ -104,60 +101,4 @@ func TestABrokenSettingsFileCannotBeSignedAndStopsNothing(t *testing.T) {
 	wantExit(t, s.Gaffer("approve", "acme/shop", "brief", "--yes"), 1, "gaffer.toml line 4", "quotes")
 	s.Refused("run_gate", args{"gate": "brief"}, "gaffer.toml line 4")
 	s.finish(s.claim(args{"title": "Cart"}), "cart", "").Want("state", "in_review")
-}
-
-func TestEachLimitHoldsOnBothSides(t *testing.T) {
-	t.Parallel()
-	s := openShop(t)
-	door := s.In(s.repo.Path).CLI()
-	text := func(n int) string { return strings.Repeat("é", n) }
-	items := func(format string, n int) (all []string) {
-		for i := range n {
-			all = append(all, fmt.Sprintf(format, i+1))
-		}
-		return all
-	}
-	plan := func(n int) args {
-		var tasks []args
-		for _, key := range items("k%d", n) {
-			tasks = append(tasks, args{"key": key, "title": key})
-		}
-		return args{"goal": "Hats", "tasks": tasks}
-	}
-	for _, c := range []struct {
-		tool    string
-		most    int
-		request func(n int) args
-	}{
-		{"plan_sprint", limit.SprintTasks, plan},
-		{"enqueue_task", limit.Needs, func(n int) args { return args{"title": "A", "depends_on": items("T%d", n)} }},
-		{"enqueue_task", limit.Title, func(n int) args { return args{"title": text(n)} }},
-		{"enqueue_task", limit.Text, func(n int) args { return args{"title": "A", "description": text(n)} }},
-		{"enqueue_task", limit.Name, func(n int) args { return args{"title": "A", "key": text(n)} }},
-		{"enqueue_task", limit.Criterion, func(n int) args { return args{"title": "A", "acceptance": []string{text(n)}} }},
-		{"enqueue_task", limit.Items, func(n int) args { return args{"title": "A", "acceptance": items("Rule %d", n)} }},
-		{"enqueue_task", limit.Items, func(n int) args { return args{"title": "A", "tags": items("tag%d", n)} }},
-		{"update_task", limit.Note, func(n int) args { return args{"task": "T1", "note": text(n)} }},
-		{"list_tasks", limit.Title, func(n int) args { return args{"query": strings.Repeat("é ", n)[:n/2*3] + text(n%2)} }},
-		{"write_document", limit.Document, func(n int) args { return args{"kind": "spec", "title": "A", "body": strings.Repeat("😀", n)} }},
-		{"write_document", limit.Title, func(n int) args {
-			return args{"kind": "adr", "title": strings.Repeat("𠮷", n), "body": fmt.Sprint(n)}
-		}},
-		{"read_document", limit.Path, func(n int) args { return args{"path": "specs" + strings.Repeat("/", n-len("specs"))} }},
-		{"close_sprint", limit.Text, func(n int) args { return args{"retro": text(n)} }},
-		{"onboard_client", limit.Name, func(n int) args { return args{"client": strings.Repeat("語", n)} }},
-	} {
-		door.Refused(c.tool, c.request(c.most+1), fmt.Sprint(c.most+1), fmt.Sprint("the limit is ", c.most))
-		door.Call(c.tool, c.request(c.most))
-	}
-	door.Call("list_tasks", args{"limit": limit.Page + 1, "query": "k"}).Want("tasks.#", fmt.Sprint(limit.Page))
-
-	padded := func(size int) args {
-		return args{"project": "shop" + strings.Repeat(" ", size-len(`{"project":"shop"}`))}
-	}
-	for _, d := range []rig.Door{door, s.Door} {
-		d.Refused("status", padded(limit.Request+1), "limit of 4 MiB")
-	}
-	s.Call("status", padded(limit.Request))
-	door.Call("status", padded(limit.Request))
 }

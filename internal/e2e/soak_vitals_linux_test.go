@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,7 +28,7 @@ func (v vitals) String() string {
 
 func (s *soak) vitals() vitals {
 	s.t.Helper()
-	process := fmt.Sprint("/proc/", s.serverID())
+	process := fmt.Sprint("/proc/", serverID(s.t, s.World))
 	_, metrics := s.api.send("GET /metrics", "")
 	children := 0
 	for _, thread := range succeeded(filepath.Glob(process + "/task/*/children")) {
@@ -43,16 +42,6 @@ func (s *soak) vitals() vitals {
 		children,
 		int(succeeded(os.Stat(filepath.Join(s.GafferHome, "gaffer.db-wal"))).Size() >> 10),
 	}
-}
-
-// serverID returns the process id under which the server announced its dashboard.
-func (s *soak) serverID() (pid int) {
-	db := succeeded(sql.Open("sqlite3", "file:"+filepath.Join(s.GafferHome, "gaffer.db")+"?mode=ro"))
-	defer db.Close()
-	if err := db.QueryRow("SELECT CAST(process AS INTEGER) FROM dashboards").Scan(&pid); err != nil {
-		s.t.Fatal(err)
-	}
-	return pid
 }
 
 func numberAfter(label, text string) int {

@@ -43,7 +43,7 @@ func (in intake) autopilot(ctx context.Context, file stateFile) error {
 		return err
 	}
 	project, err := in.named(ctx)
-	if err != nil {
+	if err = cmp.Or(err, checkSize(len(old.Active)+len(old.Pending)+len(old.Failed))); err != nil {
 		return err
 	}
 	tasks, filed := in.unfinished(file, old), map[state.TaskState]int{}

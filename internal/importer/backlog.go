@@ -26,7 +26,7 @@ type entry struct {
 // backlog files the items that the project does not have yet, all or none.
 func (in intake) backlog(ctx context.Context, items []workspace.Item) error {
 	project, err := in.named(ctx)
-	if err != nil {
+	if err = cmp.Or(err, checkSize(len(items))); err != nil {
 		return err
 	}
 	entries := in.entries(items)

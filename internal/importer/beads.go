@@ -34,6 +34,9 @@ type bead struct {
 }
 
 func (in intake) beads(ctx context.Context, file stateFile) error {
+	if err := checkSize(bytes.Count(bytes.TrimSpace(file.json), []byte("\n")) + 1); err != nil {
+		return err
+	}
 	var items []workspace.Item
 	number, other := 0, 0
 	for line := range bytes.Lines(file.json) {

@@ -117,8 +117,34 @@ func readState(path string) (stateFile, error) {
 	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(encoding.UTF8Validator)))
 	if err != nil {
 		err = fmt.Errorf("%s cannot be read as text (%w); save it as UTF-8", path, err)
+	} else if n := countValues(text); n > limit.Values {
+		err = fmt.Errorf("%s has %d values and the limit is %d; split it", path, n, limit.Values)
 	}
 	return stateFile{path, text}, err
+}
+
+// countValues counts the commas and objects of JSON, outside its strings. A value takes far more memory once it is decoded.
+func countValues(text []byte) int {
+	values, quoted := 1, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case (c == ',' || c == '{') && !quoted:
+			values++
+		}
+	}
+	return values
+}
+
+// checkSize refuses an import of too many tasks.
+func checkSize(tasks int) error {
+	if tasks > limit.Imported {
+		return fmt.Errorf("there are %d tasks to import and the limit is %d; split them between files", tasks, limit.Imported)
+	}
+	return nil
 }
 
 func (f stateFile) decode(into any) error {

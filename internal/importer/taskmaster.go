@@ -50,6 +50,9 @@ func (in intake) taskMaster(ctx context.Context, file stateFile) error {
 	var items []workspace.Item
 	tags := masterTags(fields)
 	for _, tag := range slices.Sorted(maps.Keys(tags)) {
+		if err := checkSize(len(items) + len(in.Skipped) + len(tags[tag])); err != nil {
+			return err
+		}
 		for i, raw := range tags[tag] {
 			var t masterTask
 			decoder := json.NewDecoder(bytes.NewReader(raw))
@@ -59,6 +62,8 @@ func (in intake) taskMaster(ctx context.Context, file stateFile) error {
 				in.skip(fmt.Sprint(place, " in place ", i+1), "%v", plainly(json.Unmarshal(raw, &t)))
 			case t.ID == nil:
 				in.skip(fmt.Sprint(place, " in place ", i+1), "it has no id; give it one")
+			case len(t.Subtasks) > limit.Imported:
+				return checkSize(len(t.Subtasks))
 			default:
 				items = append(items, t.items(tag, place)...)
 			}

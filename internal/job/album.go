@@ -59,7 +59,7 @@ func (a *album) file(outcome browser.Outcome) (names []string, err error) {
 	for _, path := range outcome.Screenshots {
 		picture, err := a.read(filepath.Base(path))
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("a screenshot cannot be kept: %w", err)
 		}
 		a.count++
 		_, moment, _ := strings.Cut(filepath.Base(path), "-")
@@ -83,5 +83,5 @@ func (a *album) read(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, limit.Screenshot))
+	return io.ReadAll(limit.Reader(file, limit.Screenshot))
 }

@@ -2,6 +2,7 @@ package limit
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"unicode/utf8"
 )
@@ -41,4 +42,20 @@ func Clip(text string, most int) string {
 		return text
 	}
 	return fmt.Sprintf("%.*s…", most-1, text)
+}
+
+// Reader passes on most bytes, and fails if there are more.
+func Reader(from io.Reader, most int64) io.Reader { return &reader{from: from, most: most} }
+
+type reader struct {
+	from       io.Reader
+	read, most int64
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	n, err := r.from.Read(p)
+	if r.read += int64(n); r.read > r.most {
+		return 0, fmt.Errorf("it is over the limit of %d MiB", r.most>>20)
+	}
+	return n, err
 }

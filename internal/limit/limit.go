@@ -21,23 +21,27 @@ const (
 
 // Counts.
 const (
-	Shots         = 5     // screenshot steps in one scenario
-	Ports         = 10    // variables that a worktree's free ports go in
-	Items         = 50    // a task's criteria, tags or files; a plan's milestones or risks
-	StepSeconds   = 60    // the wait that a scenario's step may ask for
-	Workers       = 64    // in one process
-	QuietSessions = 100   // MCP sessions over HTTP that have no request under way
-	Needs         = 200   // a task's dependencies
-	Page          = 200   // tasks in one answer of list_tasks
-	Checks        = 500   // in one project
-	SprintTasks   = 500   // in one sprint
-	APIPage       = 1_000 // tasks in one answer of the HTTP API: a whole queue, by default
-	Deliveries    = 1_000 // in a report, which leaves none out, since any may hold a waiver
-	Activity      = 5_000 // events that one run adds to the audit trail; its transcript has the rest
+	Shots         = 5      // screenshot steps in one scenario
+	Ports         = 10     // variables that a worktree's free ports go in
+	Items         = 50     // a task's criteria, tags or files; a plan's milestones or risks
+	StepSeconds   = 60     // the wait that a scenario's step may ask for
+	Workers       = 64     // in one process
+	QuietSessions = 100    // MCP sessions over HTTP that have no request under way
+	Versions      = 100    // of one document, in .history
+	Needs         = 200    // a task's dependencies
+	Page          = 200    // tasks in one answer of list_tasks
+	Checks        = 500    // in one project
+	SprintTasks   = 500    // in one sprint
+	APIPage       = 1_000  // tasks in one answer of the HTTP API: a whole queue, by default
+	Counted       = 1_000  // matches of a search that are counted
+	Deliveries    = 1_000  // in a report, which leaves none out, since any may hold a waiver
+	Activity      = 5_000  // events that one run adds to the audit trail; its transcript has the rest
+	Imported      = 50_000 // tasks in one import
 )
 
 // Sizes of what comes in, in bytes.
 const (
+	YAML          = 32 << 10 // a role's front matter, one value of any other, or pnpm-workspace.yaml
 	File          = 1 << 20  // a file that people type
 	Post          = 1 << 20  // a body sent to the HTTP API
 	SlackWebhook  = 1 << 20  // far above a press, which repeats one message
@@ -45,7 +49,11 @@ const (
 	LinearWebhook = 5 << 20  // as in Linear's own verifier
 	Request       = 4 << 20  // a tool call
 	Screenshot    = 4 << 20  // more than Chromium makes of one screen
+	Message       = 8 << 20  // a line of MCP on standard input, or a hook's input
 	AgentLine     = 8 << 20  // one event from claude; a longer one is skipped
+	JUnit         = 16 << 20 // one test report
+	Manifest      = 32 << 20 // a file that onboarding reads from a repository, lock files included
+	Row           = 64 << 20 // one row of the database in an export
 	StateFile     = 64 << 20 // another tool's tasks; a full queue of long ones fits
 	AgentGarbage  = 64 << 20 // lines from claude that are no event, with none between them
 	AgentOutput   = 1 << 30  // all that one claude prints
@@ -59,8 +67,15 @@ const (
 	Logs     = 1 << 30  // all logs and transcripts
 )
 
-// ShellEffort is how many bytes the reading of one shell command may take in or produce.
-const ShellEffort = 4 << 20
+// The shape of what is parsed.
+const (
+	Aliases     = 20        // in one text of YAML
+	Nesting     = 64        // levels of YAML's lists and tables, or of a test report's suites
+	Markers     = 64        // characters of list and quote markers that start a line of Markdown
+	Keys        = 10_000    // in one TOML file, counting each part of a dotted one
+	Values      = 1_000_000 // in another tool's state file
+	ShellEffort = 4 << 20   // bytes that the reading of one shell command takes in or produces
+)
 
 // How often the same work is tried.
 const (

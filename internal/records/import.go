@@ -1,6 +1,8 @@
 package records
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -18,6 +20,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
@@ -111,10 +114,11 @@ func (a *arrival) rows(table string, visit func(state.Row) error) error {
 		return err
 	}
 	defer file.Close()
-	decoder := json.NewDecoder(file)
-	decoder.UseNumber()
-	for n := 1; decoder.More(); n++ {
-		row := state.Row{}
+	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, limit.Row+len("\n"))
+	for n := 1; lines.Scan(); n++ {
+		row, decoder := state.Row{}, json.NewDecoder(bytes.NewReader(lines.Bytes()))
+		decoder.UseNumber()
 		if err = decoder.Decode(&row); err == nil && len(row) == 0 {
 			err = errors.New("it is empty")
 		} else if err == nil {
@@ -124,7 +128,10 @@ func (a *arrival) rows(table string, visit func(state.Row) error) error {
 			return fmt.Errorf("row %d: %w", n, err)
 		}
 	}
-	return nil
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("a row is over the limit of %d MiB; give the file as gaffer wrote it", limit.Row>>20)
+	}
+	return lines.Err()
 }
 
 func (a *arrival) admit(table string, row state.Row, paths []string) error {
@@ -199,7 +206,7 @@ func (a *arrival) store(ctx context.Context, tx *state.Tx) error {
 	}
 	for _, name := range a.sprintFiles {
 		file := filepath.Join(a.scratch, workspaceFolder, name)
-		if text, missing := os.ReadFile(file); missing == nil && a.Raised != 0 {
+		if text, missing := workspace.ReadFile(file); missing == nil && a.Raised != 0 {
 			err = cmp.Or(err, workspace.Replace(file, []byte(a.renumber(string(text)))))
 		}
 	}

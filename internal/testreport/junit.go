@@ -2,50 +2,93 @@ package testreport
 
 import (
 	"cmp"
+	"encoding/xml"
+	"errors"
+	"fmt"
 	"io"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/joshdk/go-junit"
-
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
-// JUnit reads one JUnit XML file. One that is too long or malformed makes the report broken.
-func (r *Report) JUnit(name string, file io.Reader) {
-	text, err := io.ReadAll(io.LimitReader(file, limit.Log))
-	// Node puts tests straight under <testsuites>, where the library would not look.
-	asSuite := strings.NewReplacer("<testsuites", "<testsuite", "</testsuites", "</testsuite")
-	suites, malformed := junit.IngestReader(strings.NewReader(asSuite.Replace(string(text))))
-	if err = cmp.Or(err, malformed); err != nil {
-		r.broke("its report "+name+" cannot be read: "+err.Error(), "")
-	}
-	r.suites(suites, "")
+// testCase is a <testcase> element.
+type testCase struct {
+	Name    string   `xml:"name,attr"`
+	Class   string   `xml:"classname,attr"`
+	Failure *problem `xml:"failure"`
+	Error   *problem `xml:"error"`
 }
 
-func (r *Report) suites(suites []junit.Suite, within string) {
-	for _, suite := range suites {
-		for _, test := range suite.Tests {
-			if test.Error == nil { // the status would hide a failure behind a later <skipped>
-				continue
+// problem is why a test did not pass.
+type problem struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit reads one JUnit XML file. One that is too long or malformed makes the report broken.
+func (r *Report) JUnit(name string, file io.Reader) {
+	if err := r.elements(xml.NewDecoder(limit.Reader(file, limit.JUnit)), "", 0); !errors.Is(err, io.EOF) {
+		r.broke("its report "+name+" cannot be read: "+err.Error(), "")
+	}
+}
+
+// elements reads to the end of the element that is open, holding one test at a time.
+func (r *Report) elements(decoder *xml.Decoder, suite string, depth int) error {
+	if depth > limit.Nesting {
+		return fmt.Errorf("it nests past the limit of %d levels", limit.Nesting)
+	}
+	for {
+		token, err := decoder.Token()
+		switch token := token.(type) {
+		case xml.EndElement:
+			return nil
+		case xml.StartElement:
+			if token.Name.Local != "testcase" {
+				err = r.elements(decoder, within(suite, token), depth+1)
+				break
 			}
-			detail := cmp.Or(ownLines(test.Error.Error()), test.Message)
-			class := test.Classname
-			// Node gives every test this class, and its describe block as the suite.
-			if class == "test" {
-				class = within + "." + suite.Name
-			}
-			switch class = strings.Trim(class, "."); {
-			case didNotLoad(test):
-				r.broke(test.Name+" failed outside its tests", detail)
-			case class == "" || class == test.Name:
-				r.fail(test.Name, detail)
-			default:
-				r.fail(class+"."+test.Name, detail)
+			var test testCase
+			if err = decoder.DecodeElement(&test, &token); err == nil {
+				r.testCase(test, suite)
 			}
 		}
-		r.suites(suite.Suites, strings.Trim(within+"."+suite.Name, "."))
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// within adds an element's name to that of the suite around it.
+func within(suite string, element xml.StartElement) string {
+	for _, attribute := range element.Attr {
+		if attribute.Name.Local == "name" {
+			suite = limit.Clip(strings.Trim(suite+"."+attribute.Value, "."), limit.Title)
+		}
+	}
+	return suite
+}
+
+func (r *Report) testCase(test testCase, suite string) {
+	why := cmp.Or(test.Error, test.Failure)
+	if why == nil {
+		return
+	}
+	detail := cmp.Or(ownLines(why.Text), why.Message, why.Type)
+	class := strings.Trim(test.Class, ".")
+	// Node gives every test this class, and its describe block as the suite.
+	if class == "test" {
+		class = suite
+	}
+	switch {
+	case why.Message == "collection failure" || isScript(test): // the former is pytest's
+		r.broke(test.Name+" failed outside its tests", detail)
+	case class == "" || class == test.Name:
+		r.fail(test.Name, detail)
+	default:
+		r.fail(class+"."+test.Name, detail)
 	}
 }
 
@@ -58,9 +101,9 @@ func ownLines(text string) string {
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
-// didNotLoad recognises a whole file that is reported as if it were one test, as pytest, Node and Vitest do.
-func didNotLoad(test junit.Test) bool {
+// isScript recognises a whole file that is reported as if it were one test, as Node and Vitest do.
+func isScript(test testCase) bool {
 	scripts := []string{".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx"}
-	return test.Message == "collection failure" || slices.Contains(scripts, path.Ext(test.Name)) &&
-		(path.IsAbs(test.Name) || test.Name == test.Classname || !strings.Contains(test.Name, " "))
+	return slices.Contains(scripts, path.Ext(test.Name)) &&
+		(path.IsAbs(test.Name) || test.Name == test.Class || !strings.Contains(test.Name, " "))
 }

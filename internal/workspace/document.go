@@ -131,9 +131,8 @@ func (d *document) scan() {
 
 // limitNesting shortens an absurd run of list and quote markers, on which goldmark takes quadratic time.
 func limitNesting(text string) string {
-	const longestRun = 64
-	if rest := strings.TrimLeft(text, " \t>-+*.)0123456789"); len(text)-len(rest) > longestRun {
-		return text[:longestRun] + rest
+	if rest := strings.TrimLeft(text, " \t>-+*.)0123456789"); len(text)-len(rest) > limit.Markers {
+		return text[:limit.Markers] + rest
 	}
 	return text
 }

@@ -1,15 +1,12 @@
 package workspace
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
 
 	"github.com/google/renameio/v2"
 
@@ -67,7 +64,7 @@ func Write(path, content string) error {
 	if err != nil || string(old) == content {
 		return err
 	}
-	if err := replace(historyPath(path, old), old); err != nil {
+	if err := keepVersion(path, old); err != nil {
 		return err
 	}
 	target, err := filepath.EvalSymlinks(path)
@@ -93,15 +90,6 @@ func PointCurrent(sprintsDir, fileName string) error {
 		return err
 	}
 	return syncDir(sprintsDir)
-}
-
-// historyPath sorts by time; the hash keeps apart what two processes save in the same instant.
-func historyPath(path string, old []byte) string {
-	dir, name := filepath.Split(path)
-	ext := filepath.Ext(name)
-	stamp := time.Now().UTC().Format("20060102T150405.000Z")
-	sum := sha256.Sum256(old)
-	return filepath.Join(dir, ".history", fmt.Sprintf("%s.%s.%x%s", strings.TrimSuffix(name, ext), stamp, sum[:4], ext))
 }
 
 func replace(path string, content []byte) error {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/goccy/go-yaml"
 )
 
 var errNoFrontMatter = errors.New(`line 1: the front matter is missing or not closed; ` +
@@ -76,7 +74,7 @@ func (d *document) value(e entry) string {
 	typed := strings.TrimSpace(strings.Join(lines, "\n"))
 	if strings.IndexAny(typed, `"'|>`) == 0 {
 		var parsed struct{ Value string }
-		if yaml.Unmarshal([]byte("value: "+typed+"\n"), &parsed) == nil {
+		if DecodeYAML("value: "+typed+"\n", &parsed) == nil {
 			return strings.TrimSpace(parsed.Value)
 		}
 	}

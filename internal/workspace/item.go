@@ -98,7 +98,11 @@ func (d *document) list(key string) (values []string, err error) {
 	for i := e.start + 1; i < d.front.stop && (i < e.stop || strings.HasPrefix(d.lines[i].text, "- ")); i++ {
 		lines = append(lines, d.lines[i].text)
 	}
-	if yaml.Unmarshal([]byte(strings.Join(lines, "\n")), &values) != nil {
+	typed := strings.Join(lines, "\n")
+	if err := CheckYAML(typed); err != nil {
+		return nil, atLine(e.start, fmt.Errorf("%s: %w", key, err))
+	}
+	if yaml.Unmarshal([]byte(typed), &values) != nil {
 		return nil, atLine(e.start, fmt.Errorf("%s is not a list; write it as [one, two]", key))
 	}
 	return values, nil

@@ -1,0 +1,103 @@
+package e2e
+
+import (
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gaffer-mcp/gaffer/internal/rig"
+)
+
+// What gaffer may use in a test of limits. The kernel ends it at either, however busy the machine is.
+const (
+	cappedMemory  = 512 << 20
+	cappedSeconds = 10
+)
+
+// capped is a shop in which gaffer runs under the caps.
+type capped struct {
+	shop
+	t *testing.T
+}
+
+func openCapped(t *testing.T, checks ...string) capped {
+	t.Helper()
+	return capped{openShop(t, checks...), t}
+}
+
+func (c capped) command(words ...string) *exec.Cmd {
+	caps := []string{fmt.Sprint("--data=", cappedMemory), fmt.Sprint("--cpu=", cappedSeconds), "--core=0", rig.Gaffer(c.t)}
+	return c.Command("prlimit", append(caps, words...)...)
+}
+
+// feed runs a command with input. It must end by itself, with an answer or a refusal.
+func (c capped) feed(input string, words ...string) rig.Output {
+	c.t.Helper()
+	cmd := c.command(words...)
+	cmd.Stdin = strings.NewReader(input)
+	out := c.Run(cmd)
+	if out.Code != 0 && out.Code != 1 {
+		c.t.Fatalf("gaffer passed a cap: %.300s", out)
+	}
+	return out
+}
+
+func (c capped) call(tool string, request args) rig.Output {
+	c.t.Helper()
+	return c.feed(string(succeeded(json.Marshal(request))), "call", tool, "-")
+}
+
+// lastEvent is the end of the audit trail, which every change lengthens.
+func (c capped) lastEvent() int { return numberIn(c.t, c.World, "SELECT max(id) FROM events") }
+
+// says requires a text of an output that may be too long to show.
+func (c capped) says(out rig.Output, text string) {
+	c.t.Helper()
+	if !strings.Contains(out.Stdout+out.Stderr, text) {
+		c.t.Errorf("no %q in: %.600s", text, out)
+	}
+}
+
+// numberIn asks the world's database.
+func numberIn(t *testing.T, w *rig.World, query string) (number int) {
+	t.Helper()
+	db := succeeded(sql.Open("sqlite3", "file:"+filepath.Join(w.GafferHome, "gaffer.db")+"?mode=ro"))
+	defer db.Close()
+	if err := db.QueryRow(query).Scan(&number); err != nil {
+		t.Fatal(err)
+	}
+	return number
+}
+
+// serverID returns the process id under which the world's one server announced its dashboard.
+func serverID(t *testing.T, w *rig.World) int {
+	return numberIn(t, w, "SELECT CAST(process AS INTEGER) FROM dashboards")
+}
+
+// padded returns a text with spaces after it, of exactly a size.
+func padded(size int, text string) string { return text + strings.Repeat(" ", size-len(text)) }
+
+// filled returns as many of a piece as fit in a size.
+func filled(size int, piece string) string { return strings.Repeat(piece, size/len(piece)) }
+
+// nested returns a core inside as many pairs as fit in a size.
+func nested(size int, open, core, shut string) string {
+	depth := (size - len(core)) / len(open+shut)
+	return strings.Repeat(open, depth) + core + strings.Repeat(shut, depth)
+}
+
+// numbered returns the lines that a format makes of 1, 2 and so on, as many as fit in a size.
+func numbered(size int, format string) string {
+	var text strings.Builder
+	for n := 1; ; n++ {
+		line := fmt.Sprintf(format, n)
+		if text.Len()+len(line) > size {
+			return text.String()
+		}
+		text.WriteString(line)
+	}
+}
