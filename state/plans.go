@@ -20,4 +20,6 @@ import "C"
 // Its query planner stability guarantee stops that, but has no pragma and no
 // setting in the driver. The price is that a partial index serves only a query
 // that spells out the index's condition.
+//
+//nolint:gochecknoinits // a call from Open would bury the message of a build without cgo
 func init() { C.keep_plans_on_open() }
