@@ -40,6 +40,9 @@ func (d door) build() *mcp.Server {
 	d.addTools(server, tools.All())
 	d.addResources(server)
 	d.addPrompts(server)
+	if d.who.Door == "stdio" {
+		server.AddReceivingMiddleware(locateProgram)
+	}
 	return server
 }
 
