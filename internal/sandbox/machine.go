@@ -42,11 +42,11 @@ var toolSettings = []toolSetting{
 
 // Variables returns those that the sandbox reads to learn of this machine's mirrors and certificates.
 func Variables(environ []string) map[string]string {
-	patterns := trustSettings
+	names := []string{trustSettings}
 	for _, s := range toolSettings {
-		patterns += " " + s.name + " " + strings.ToUpper(s.name)
+		names = append(names, s.name, strings.ToUpper(s.name))
 	}
-	return proc.Pick(environ, patterns)
+	return proc.Pick(environ, strings.Join(names, " "))
 }
 
 // machineSettings returns how this machine's tools reach their registries.

@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"net/http"
