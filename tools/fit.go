@@ -29,16 +29,21 @@ func width(text []byte) int {
 // page returns the part of text that starts at a byte offset and fits an
 // answer, and the offset of the next part, or 0 if there is none.
 func page(text string, offset int) (part string, next int, err error) {
-	if offset < 0 || offset > len(text) {
-		return "", 0, fmt.Errorf("offset %d is outside the text, which has %d bytes; leave it out to start again", offset, len(text))
+	return pageOf(text[min(max(0, offset), len(text)):], offset, len(text))
+}
+
+// pageOf is [page] for a text of whole bytes, given more than a page of it from the offset on.
+func pageOf(rest string, offset, whole int) (part string, next int, err error) {
+	if offset < 0 || offset > whole {
+		return "", 0, fmt.Errorf("offset %d is outside the text, which has %d bytes; leave it out to start again", offset, whole)
 	}
 	for length := pageSize; ; length = length * 3 / 4 {
-		end := min(offset+length, len(text))
-		for end < len(text) && end > offset+length-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end := min(length, len(rest))
+		for end < len(rest) && end > length-utf8.UTFMax && !utf8.RuneStart(rest[end]) {
 			end--
 		}
-		if part = text[offset:end]; size(part) <= pageSize+len(`""`) {
-			return part, end % max(1, len(text)), nil
+		if part = rest[:end]; size(part) <= pageSize+len(`""`) {
+			return part, (offset + end) % max(1, whole), nil
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
@@ -57,24 +58,28 @@ func getTask() Tool {
 		}
 		out.TaskView = studio.Outline(project, task)
 		out.Description, out.Waits, out.Acceptance = limit.Clip(task.Description, limit.Title/2), "", nil
-		whole, field := studio.Text(task), &out.Text
-		switch show {
-		case "diff":
-			field = &out.Diff
-			whole, err = c.Ship.Diff(ctx, policy, task)
-		case "log":
-			field = &out.Log
-			whole, err = c.Ship.Log(ctx, task)
-		case "history":
-			field = &out.History
-			whole, err = c.Ship.History(ctx, task)
-		}
+		fields := map[string]*string{"diff": &out.Diff, "log": &out.Log, "history": &out.History, "text": &out.Text}
+		rest, whole, err := c.shown(ctx, policy, task, show, max(0, in.Offset))
 		if err != nil {
 			return out, err
 		}
-		if *field, out.Offset, err = page(whole, in.Offset); out.Offset > 0 {
-			out.Next = fmt.Sprintf("there is more (%d bytes in all); call again with offset %d", len(whole), out.Offset)
+		if *fields[show], out.Offset, err = pageOf(rest, in.Offset, whole); out.Offset > 0 {
+			out.Next = fmt.Sprintf("there is more (%d bytes in all); call again with offset %d", whole, out.Offset)
 		}
 		return out, err
 	})
+}
+
+// shown returns one of a task's texts from an offset on, and the size of all of it.
+func (c *Call) shown(ctx context.Context, policy *gate.Policy, task state.Task, show string, offset int) (rest string, whole int, err error) {
+	text := studio.Text(task)
+	switch show {
+	case "log":
+		return c.Ship.Log(ctx, task, offset, limit.Answer)
+	case "diff":
+		text, err = c.Ship.Diff(ctx, policy, task)
+	case "history":
+		text, err = c.Ship.History(ctx, task)
+	}
+	return text[min(offset, len(text)):], len(text), err
 }

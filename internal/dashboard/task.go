@@ -100,8 +100,8 @@ func (d dashboard) addOutput(ctx context.Context, policy *gate.Policy, t *dossie
 	if last.ID == 0 {
 		return err
 	}
-	log, _ := d.Log(ctx, t.Task)
-	t.LastJob, t.Log = evidenceOf(last), log[max(0, len(log)-mostLogged):]
+	t.LastJob = evidenceOf(last)
+	t.Log, _, _ = d.Log(ctx, t.Task, -mostLogged, mostLogged)
 	for _, shown := range t.Gates {
 		if shown.Job.ID == last.ID {
 			t.LastJob.Screenshots = nil

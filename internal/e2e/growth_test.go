@@ -55,3 +55,23 @@ func TestASquashIsSoughtOnlyAmongDeliveriesWhoseFilesHaveChanged(t *testing.T) {
 	}
 	s.wantListed(t, args{"state": "completed"}, tasks[1].id)
 }
+
+func TestALogIsReadFromAnyOffset(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, "seq 20000")
+	task := s.claim(args{"title": "Count"})
+	from := func(offset int) args { return args{"task": task.id, "show": "log", "offset": offset} }
+	if rest := s.Call("get_task", from(9)).Want("log", "has run for this task)"); rest.Has("offset") {
+		t.Errorf("there is said to be more: %s", rest.Text)
+	}
+
+	s.Call("run_gate", args{"gate": "checks", "task": task.id}).Want("status", "passed")
+	start := s.Call("get_task", from(0)).Str("log")
+	for _, offset := range []int{7, 1000} { // within the heading, and after it
+		if !strings.HasPrefix(s.Call("get_task", from(offset)).Str("log"), start[offset:offset+100]) {
+			t.Errorf("the log from %d does not go on from its start", offset)
+		}
+	}
+	s.Refused("get_task", from(-1), "outside the text")
+	s.Refused("get_task", from(1<<30), "outside the text")
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -129,14 +128,4 @@ func (s *Studio) Diff(ctx context.Context, policy *gate.Policy, task state.Task)
 	}
 	diff, err := policy.Diff(ctx, work)
 	return cmp.Or(diff, "(no change)"), err
-}
-
-// Log returns the output of the last commands that ran for a task.
-func (s *Studio) Log(ctx context.Context, task state.Task) (string, error) {
-	last, err := state.Optional(s.DB.LastJob(ctx, task.ProjectID, task.ID))
-	if last.ID == 0 {
-		return "(nothing has run for this task)", err
-	}
-	log, err := os.ReadFile(s.Jobs.Log(last.ID))
-	return fmt.Sprintf("%s %s on tree %.12s\n%s", last.Name, last.Status, last.Tree, log), err
 }
