@@ -74,7 +74,7 @@ func pack(home config.Home, typed string, m manifest, fill func(*packer) error) 
 		return Archive{}, fmt.Errorf("%s cannot be written (%w); give a file in a folder that you can write", to, err)
 	}
 	defer file.Cleanup() //nolint:errcheck // nothing is left once it is in place
-	zipped := gzip.NewWriter(file)
+	zipped, _ := gzip.NewWriterLevel(file, gzip.BestSpeed) // the level is valid
 	p := &packer{Archive: Archive{Path: to}, tar: tar.NewWriter(zipped)}
 	text, _ := json.Marshal(m) // it has only text and a number
 	err = p.tar.WriteHeader(&tar.Header{Name: manifestFile, Mode: 0o600, Size: int64(len(text)), ModTime: time.Now()})

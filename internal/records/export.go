@@ -1,6 +1,7 @@
 package records
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -78,14 +79,14 @@ func rowsFile(dir, table string) string { return filepath.Join(dir, table+".json
 
 // writeRows writes a file for each table in which the client has rows, and returns its jobs and runs.
 func writeRows(ctx context.Context, db *state.DB, client, dir string, redact func(string) string) (own map[rowID]bool, err error) {
-	own, files := map[rowID]bool{}, map[string]*os.File{}
+	own, files, buffers := map[rowID]bool{}, map[string]*os.File{}, map[string]*bufio.Writer{}
 	err = db.Export(ctx, client, func(table string, row state.Row) error {
 		if files[table] == nil {
 			file, err := os.Create(rowsFile(dir, table))
 			if err != nil {
 				return err
 			}
-			files[table] = file
+			files[table], buffers[table] = file, bufio.NewWriter(file)
 		}
 		if table == "jobs" || table == "runs" {
 			own[rowID{table, row.Int("id")}] = true
@@ -95,10 +96,10 @@ func writeRows(ctx context.Context, db *state.DB, client, dir string, redact fun
 				row[column] = redact(text)
 			}
 		}
-		return json.NewEncoder(files[table]).Encode(row)
+		return json.NewEncoder(buffers[table]).Encode(row)
 	})
-	for _, file := range files {
-		err = cmp.Or(err, file.Close())
+	for table, file := range files {
+		err = cmp.Or(err, buffers[table].Flush(), file.Close())
 	}
 	return own, err
 }
