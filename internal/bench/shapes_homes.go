@@ -206,13 +206,14 @@ func (h *home) closeSprint(door rig.Door) {
 	door.Call("close_sprint", rig.Args{"project": project, "retro": "It went as planned."}).Str("file")
 }
 
-// edit rewrites every line of the change's files.
+// edit rewrites every line of the change's files. So that the scans have work
+// to do, each line has a word that may start a secret, and every other file is a test.
 func (h *home) edit() {
 	for file := range max(1, h.files) {
 		var text strings.Builder
 		for line := range 100 {
-			fmt.Fprintf(&text, "total%d := price(item%d) * %d\n", line, file, h.serial)
+			fmt.Fprintf(&text, "total%d := price(keyOf(item%d)) * %d\n", line, file, h.serial)
 		}
-		h.worktree.Write(fmt.Sprintf("sums/part%d.go", file), text.String())
+		h.worktree.Write(fmt.Sprintf("sums/part%d%s.go", file, strings.Repeat("_test", file%2)), text.String())
 	}
 }
