@@ -2,11 +2,14 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/currency"
 
 	"github.com/gaffer-mcp/gaffer/state"
@@ -40,6 +43,25 @@ type Terms struct {
 	Retainer float64    `toml:"retainer"`
 	Budget   float64    `toml:"budget"`
 	Show     Disclosure `toml:"show"`
+	// Earlier has the terms that have since changed, newest first once loaded. [Terms.On] applies them.
+	Earlier []EarlierTerms `toml:"earlier"`
+}
+
+// EarlierTerms held up to and including a day. What they leave out was as in the terms that followed.
+type EarlierTerms struct {
+	Until    toml.LocalDate `toml:"until"`
+	Rate     *float64       `toml:"rate"`
+	Retainer *float64       `toml:"retainer"`
+}
+
+// On returns the terms as they were on a day, such as 2026-03-31.
+func (t Terms) On(day string) Terms {
+	for _, e := range t.Earlier {
+		if day <= e.Until.String() {
+			t.Rate, t.Retainer = *cmp.Or(e.Rate, &t.Rate), *cmp.Or(e.Retainer, &t.Retainer)
+		}
+	}
+	return t
 }
 
 // mostMoney keeps every amount exact in a float64, and its products within an int64.
@@ -59,6 +81,20 @@ func (t Terms) Minor(amount float64) int64 {
 
 func (t *Terms) settle() (err error) {
 	t.Currency = strings.ToUpper(strings.TrimSpace(t.Currency))
+	slices.SortFunc(t.Earlier, func(a, b EarlierTerms) int { return strings.Compare(b.Until.String(), a.Until.String()) })
+	for i, e := range t.Earlier {
+		if e.Until.Year == 0 || i > 0 && e.Until == t.Earlier[i-1].Until {
+			return errors.New("earlier terms each need a last day of their own; give one, as in until = 2026-03-31")
+		}
+		if err := t.On(e.Until.String()).checkAmounts(); err != nil {
+			return fmt.Errorf("until %s, %w", e.Until, err)
+		}
+	}
+	t.Show, err = ParseDisclosure(string(t.Show))
+	return cmp.Or(t.checkAmounts(), err)
+}
+
+func (t Terms) checkAmounts() error {
 	if _, err := currency.ParseISO(t.Currency); err != nil && (t.Currency != "" || cmp.Or(t.Rate, t.Retainer, t.Budget) != 0) {
 		return fmt.Errorf(`currency is %q; give the three-letter code of the one that the client pays in, such as "EUR"`, t.Currency)
 	}
@@ -71,6 +107,5 @@ func (t *Terms) settle() (err error) {
 			return fmt.Errorf("%s is %s, but %s has %d decimal places; round it", name, typed, t.Currency, t.Decimals())
 		}
 	}
-	t.Show, err = ParseDisclosure(string(t.Show))
-	return err
+	return nil
 }

@@ -93,12 +93,33 @@ func TestManualTimeIsAddedListedAndTakenBack(t *testing.T) {
 	}
 	mustSay(t, s.With("CLAUDECODE=1").Gaffer("time", "add", "8h", "Thinking").Stderr, "is for a person")
 	for terms, want := range map[string]string{
-		"rate = 100":                       "three-letter code",
-		"currency = 'EUR'\nrate = 99.999":  "EUR has 2 decimal places",
-		"currency = 'EUR'\nretainer = -1":  "out of range",
-		"currency = 'EUR'\nrate = '100 €'": "takes a number",
+		"rate = 100":                                                    "three-letter code",
+		"currency = 'EUR'\nrate = 99.999":                               "EUR has 2 decimal places",
+		"currency = 'EUR'\nearlier = [{rate = 1}]":                      "need a last day",
+		"currency = 'EUR'\nearlier = [{until = 2020-03-01, rate = -1}]": "until 2020-03-01, rate is -1",
+		"currency = 'EUR'\nretainer = -1":                               "out of range",
+		"currency = 'EUR'\nrate = '100 €'":                              "takes a number",
 	} {
 		s.setTerms(terms)
 		mustSay(t, s.Gaffer("report").Stderr, want)
 	}
+}
+
+func TestANewRateLeavesEarlierWorkAtItsPrice(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	for _, day := range []string{"2020-02-10", "2020-03-15", "2020-03-16"} {
+		s.MustGaffer("time", "add", "1h", "Call", "--project", "acme/shop", "--date", day)
+	}
+	s.setTerms(`currency = "EUR"
+rate = 120
+retainer = 900
+budget = 1000
+show = "fees"
+earlier = [{until = "2020-02-29", retainer = 500}, {until = 2020-03-15, rate = 100}]`)
+	got := s.statement("acme/shop", "--from", "2020-02-01", "--to", "2020-03-31")
+	mustSay(t, got.words, "The rate is EUR 100.00 an hour. From 16 March 2020 the rate is EUR 120.00 an hour.",
+		"February 2020 EUR 500.00 EUR 100.00", "March 2020 EUR 900.00 EUR 220.00", "EUR 1,000.00 EUR 320.00")
+	mustSay(t, got.csv, "1.0000,100.00,100.00", "1.0000,120.00,120.00")
+	mustNotSay(t, s.statement("acme/shop", "--month", "2020-02").words, "120")
 }

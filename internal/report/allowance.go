@@ -47,12 +47,14 @@ func allowances(ledger []line, terms config.Terms, p Period) (all []allowance) {
 		}
 		all = append(all, a)
 	}
-	for month := firstOfMonth(p.First); terms.Retainer > 0 && !month.After(p.Last); month = month.AddDate(0, 1, 0) {
+	for month := firstOfMonth(p.First); !month.After(p.Last); month = month.AddDate(0, 1, 0) {
 		last := month.AddDate(0, 1, -1)
 		if last.After(p.Last) {
 			last = p.Last
 		}
-		hold("Retainer for "+month.Format("January 2006"), terms.Retainer, Period{month, last})
+		if retainer := terms.On(isoDay(month)).Retainer; retainer > 0 {
+			hold("Retainer for "+month.Format("January 2006"), retainer, Period{month, last})
+		}
 	}
 	if terms.Budget > 0 {
 		hold("Budget, from the start", terms.Budget, countedPeriod(p, terms))

@@ -23,7 +23,7 @@ func (d *sheet) csv() string {
 	for _, r := range d.Rows {
 		var rate, fee, cost string
 		if r.kind != unattended {
-			rate, fee = c.plain(money{minor: d.Terms.Minor(d.Terms.Rate), unknown: r.fee.unknown}), cmp.Or(c.plain(r.fee), r.fee.basis())
+			rate, fee = c.plain(r.rate), cmp.Or(c.plain(r.fee), r.fee.basis())
 		}
 		if r.kind != manual {
 			cost = dollars().plain(r.cost)

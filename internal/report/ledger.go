@@ -36,8 +36,8 @@ type line struct {
 	spent  float64
 
 	// The rest is filled in by [price], but for how sure the cost is.
-	minutes   Minutes
-	fee, cost money
+	minutes         Minutes
+	rate, fee, cost money
 }
 
 // readLedger returns all of a client's work in a period, in order and not yet priced.
@@ -90,7 +90,6 @@ type bill struct {
 // project 0 to any. A fee is rounded on its own line. Fractions of a cent in the
 // model cost carry to the next line, so that its sum is the ledger's.
 func price(ledger []line, terms config.Terms, p Period, project state.ProjectID) (b bill) {
-	rate := terms.Minor(terms.Rate)
 	var microdollars int64
 	for _, l := range ledger {
 		if !p.holds(l.day) || project != 0 && l.project != project {
@@ -106,6 +105,8 @@ func price(ledger []line, terms config.Terms, p Period, project state.ProjectID)
 			b.cost = b.cost.plus(l.cost)
 			continue
 		default:
+			rate := terms.Minor(terms.On(l.day).Rate)
+			l.rate = money{minor: rate, unknown: rate == 0}
 			l.fee = money{minor: divide(int64(l.minutes)*rate, 60), unknown: rate == 0}
 			b.charged += l.minutes
 		}

@@ -28,7 +28,8 @@ type sheet struct {
 
 	Rows                []row
 	Charged, Unattended Minutes
-	Rate, Fees, Cost    figure
+	Fees, Cost          figure
+	Rates               []datedRate
 	Allowances          []allowance
 
 	// room is how many more bytes of screenshots fit.
@@ -81,7 +82,7 @@ func (d *sheet) fill(ctx context.Context, s ship.Ship, projects []state.Project,
 	}
 	b, c := price(ledger, d.Terms, d.Period, only), currencyOf(d.Terms)
 	d.Rows, d.Charged, d.Unattended = make([]row, len(b.lines)), b.charged, b.unattended
-	d.Rate, d.Fees, d.Cost = c.figure(money{minor: d.Terms.Minor(d.Terms.Rate)}), c.figure(b.fees), dollars().figure(b.cost)
+	d.Rates, d.Fees, d.Cost = ratesIn(d.Period, d.Terms), c.figure(b.fees), dollars().figure(b.cost)
 	if d.ShowsFees() {
 		d.Allowances = allowances(ledger, d.Terms, d.Period)
 	}
