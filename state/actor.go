@@ -1,7 +1,6 @@
 package state
 
 import (
-	"context"
 	"fmt"
 	"strings"
 )
@@ -76,15 +75,4 @@ func (a Actor) MaySee(p Project) error {
 		return fmt.Errorf("that belongs to another project, and this run is for %s alone", a.Lock)
 	}
 	return a.MayUse(p.Client)
-}
-
-// Record adds to the audit trail, with the transaction's actor and time.
-func (tx *Tx) Record(ctx context.Context, e Event) error {
-	if err := tx.pulse(ctx, e); err != nil {
-		return err
-	}
-	return tx.addEvent(ctx, addEventParams{
-		ProjectID: e.ProjectID, TaskID: e.TaskID, Kind: e.Kind, Detail: e.Detail, Tree: e.Tree,
-		Actor: tx.Who.String(), CreatedAt: tx.Now,
-	})
 }

@@ -4,6 +4,7 @@ package disk
 import (
 	"os"
 	"strings"
+	"time"
 )
 
 // Exists reports whether anything has the name, even a link that leads nowhere.
@@ -16,4 +17,10 @@ func Exists(path string) bool {
 func Under(dir, path string) bool {
 	rest, ok := strings.CutPrefix(path, dir)
 	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+// Daily reports whether a day has passed since it last said so of this stamp, which is a file that it writes.
+func Daily(stamp string) bool {
+	info, err := os.Stat(stamp)
+	return (err != nil || time.Since(info.ModTime()) >= 24*time.Hour) && os.WriteFile(stamp, nil, 0o600) == nil
 }

@@ -32,15 +32,3 @@ func (r Repo) largeFiles(ctx context.Context, remote, commit string) []string {
 	}
 	return []string{"lfs", "push", remote, commit}
 }
-
-// File returns a file's text in a commit, or nothing if it has no such file.
-func (r Repo) File(ctx context.Context, commit, name string) string {
-	text, _ := r.output(ctx, "cat-file", "blob", commit+":"+name)
-	return text
-}
-
-// Empty reports whether a tree has no file.
-func (r Repo) Empty(ctx context.Context, tree string) bool {
-	entries, err := r.output(ctx, "ls-tree", tree)
-	return err == nil && entries == ""
-}

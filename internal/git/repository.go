@@ -112,3 +112,9 @@ func (r Repo) Diverged(ctx context.Context, branch string) bool {
 	counts, err := r.output(ctx, "rev-list", "--count", "--left-right", heads+branch+"..."+remotes+branch, "--")
 	return err == nil && !slices.Contains(strings.Fields(counts), "0") // it fails where either is missing
 }
+
+// Settings returns git's configuration for the repository, each entry a key, a line break and a value.
+func (r Repo) Settings(ctx context.Context) ([]string, error) {
+	out, err := r.do(ctx, call{args: []string{"config", "--list", "-z"}, asConfigured: true})
+	return fields(out), err
+}

@@ -1,7 +1,6 @@
 package job
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/browser"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -74,11 +74,7 @@ func (a *album) file(outcome browser.Outcome) (names []string, err error) {
 
 // read takes nothing but a plain file, as the app may have put a link or a pipe in its place.
 func (a *album) read(name string) ([]byte, error) {
-	path := filepath.Join(a.from, name)
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return nil, errors.Join(fmt.Errorf("%s is no plain file", name), err)
-	}
-	file, err := os.OpenInRoot(a.from, name)
+	file, err := disk.OpenIn(a.from, name)
 	if err != nil {
 		return nil, err
 	}

@@ -6,11 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/testreport"
 )
 
@@ -59,17 +59,8 @@ func matching(dir, pattern string) map[string]time.Time {
 
 // readReport takes only a regular file inside dir, since an agent's code may have made it.
 func readReport(dir, name string, into *testreport.Report) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return
-	}
-	defer root.Close()
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+	if file, err := disk.OpenIn(dir, name); err == nil {
+		defer file.Close()
 		into.JUnit(name, file)
 	}
 }

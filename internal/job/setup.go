@@ -14,9 +14,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -40,8 +40,7 @@ func (s Spec) lastRun(setup config.Setup) (stamp string, lost []string) {
 	last, _ := os.ReadFile(s.setupStamp(setup)) // absent until it first succeeds
 	parts := strings.Split(string(last), "\x00")
 	return parts[0], slices.DeleteFunc(parts[1:], func(made string) bool {
-		_, err := os.Lstat(filepath.Join(s.Checkout.Dir, made))
-		return err == nil || setup.Rebuilt
+		return setup.Rebuilt || disk.Exists(filepath.Join(s.Checkout.Dir, made))
 	})
 }
 
@@ -74,13 +73,13 @@ func (s Spec) input(name string) []string {
 // Fingerprint sums up a file that an agent may have made. It is empty for one
 // that is missing or is not a regular file, since a pipe or a device has no end.
 func Fingerprint(path string) string {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := disk.Open(path)
 	if err != nil {
 		return ""
 	}
 	defer file.Close()
 	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() {
+	if err != nil {
 		return ""
 	}
 	hash := sha256.New()

@@ -109,17 +109,26 @@ func (e *execution) run(ctx context.Context, check config.Check, out *output, en
 		return -1, nil, err
 	}
 	defer os.RemoveAll(reports.scratch)
-	if command.Env = append(slices.Clone(env), reports.setting()); e.Sandbox == nil {
-		command.Env = slices.Concat(e.Env, command.Env)
-		exit, err = command.Run(ctx)
-	} else {
-		policy := *e.Sandbox
-		policy.Worktree, policy.GitDir = e.Checkout.Dir, e.Checkout.GitDir
-		policy.Writable = append(slices.Clone(policy.Writable), reports.scratch)
-		exit, refusedHosts, err = sandbox.Run(ctx, policy, command)
-	}
+	command.Env = append(slices.Clone(env), reports.setting())
+	exit, refusedHosts, err = e.launch(ctx, command, sandbox.Policy{Writable: []string{reports.scratch}})
 	if exit != 0 {
 		reports.read(&out.report)
 	}
 	return exit, refusedHosts, err
+}
+
+// launch runs a command with the project's environment, confined if the job is.
+// Its sandbox then also has the paths and hosts of more.
+func (e *execution) launch(ctx context.Context, command proc.Command, more sandbox.Policy) (exit int, refusedHosts []string, err error) {
+	if e.Sandbox == nil {
+		command.Env = slices.Concat(e.Env, command.Env)
+		exit, err = command.Run(ctx)
+		return exit, nil, err
+	}
+	policy := *e.Sandbox
+	policy.Worktree, policy.GitDir = e.Checkout.Dir, e.Checkout.GitDir
+	policy.Readable = slices.Concat(policy.Readable, more.Readable)
+	policy.Writable = slices.Concat(policy.Writable, more.Writable)
+	policy.Hosts = slices.Concat(policy.Hosts, more.Hosts)
+	return sandbox.Run(ctx, policy, command)
 }

@@ -116,13 +116,11 @@ func (e *execution) browse(ctx context.Context, shots string) (result browser.Re
 		Args: []string{self, browser.Command}, Dir: dir, Env: e.ports.Env(e.Ports), Stdin: bytes.NewReader(text),
 		Stdout: &answer, Stderr: complaint, Timeout: order.App.StartLimit + defaultTimeout, Sweep: true,
 	}
-	var exit int
-	if e.Sandbox == nil {
-		command.Env = slices.Concat(e.Env, command.Env)
-		exit, err = command.Run(ctx)
-	} else {
-		exit, _, err = sandbox.Run(ctx, e.browserSandbox(self, shots), command)
+	more := sandbox.Policy{Writable: []string{shots}, Hosts: app.Hosts}
+	if runtime.GOOS == "darwin" { // on Linux the sandbox brings gaffer in itself
+		more.Readable = []string{self}
 	}
+	exit, _, err := e.launch(ctx, command, more)
 	switch complaint.close(); {
 	case err != nil:
 		return result, fmt.Errorf("the browser did not finish: %w", err)
@@ -130,15 +128,4 @@ func (e *execution) browse(ctx context.Context, shots string) (result browser.Re
 		return result, fmt.Errorf("the browser could not play the scenarios: %s", complaint.tail)
 	}
 	return result, json.Unmarshal(answer.Bytes(), &result)
-}
-
-func (e *execution) browserSandbox(self, shots string) sandbox.Policy {
-	policy := *e.Sandbox
-	policy.Worktree, policy.GitDir = e.Checkout.Dir, e.Checkout.GitDir
-	policy.Writable = append(slices.Clone(policy.Writable), shots)
-	policy.Hosts = slices.Concat(policy.Hosts, e.UI.App.Hosts)
-	if runtime.GOOS == "darwin" { // on Linux the sandbox brings gaffer in itself
-		policy.Readable = append(slices.Clone(policy.Readable), self)
-	}
-	return policy
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 // Store is one home's records. Reading it creates nothing.
@@ -80,8 +81,7 @@ func (s Store) exclusively(do func() error) error {
 // Sweep removes old records, at most once a day. Whatever it fails to remove waits for the next time.
 func (s Store) Sweep() {
 	const day = 24 * time.Hour
-	stamp := filepath.Join(s.dir, "swept")
-	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < day || os.WriteFile(stamp, nil, 0o600) != nil {
+	if !disk.Daily(filepath.Join(s.dir, "swept")) {
 		return
 	}
 	// A conversation outlasts Claude Code's own transcript of it, which is kept for 30 days by default.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -83,8 +84,7 @@ func (s Ship) rotate(ctx context.Context, c *Collected) {
 
 // collectDaily is the routine clean-up of a home that runs no workers. What it fails to remove waits for the next time.
 func (s Ship) collectDaily(ctx context.Context) {
-	stamp := s.Config.Home.Path("collected")
-	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < 24*time.Hour || os.WriteFile(stamp, nil, 0o600) != nil {
+	if !disk.Daily(s.Config.Home.Path("collected")) {
 		return
 	}
 	_, _ = s.Collect(ctx, limit.Kept)

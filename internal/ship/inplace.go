@@ -61,7 +61,7 @@ func changedAt(path string) state.Time {
 	if err != nil {
 		return changedAt(filepath.Dir(path))
 	}
-	return state.Time(info.ModTime().UnixMilli())
+	return state.TimeOf(info.ModTime())
 }
 
 // refuseOlderFiles stops a commit in the person's checkout from adding a file

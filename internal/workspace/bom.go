@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // Part is a row of a bill of materials.
@@ -123,7 +125,7 @@ func isRemark(cells, values []string) bool {
 		// A lone "R7" or "LM358" is a part that lacks its quantity.
 		return strings.Contains(filled[0], " ") || digitsOf(filled[0]) == ""
 	}
-	return oneOf(fold(filled[0]), "total totals subtotal grandtotal sum")
+	return words.OneOf(fold(filled[0]), "total totals subtotal grandtotal sum")
 }
 
 func parseQuantity(cell string) (float64, error) {
@@ -131,10 +133,10 @@ func parseQuantity(cell string) (float64, error) {
 		return 0, errors.New("the part has no quantity; write a number, or 0 if it is not fitted")
 	}
 	unit := fold(cell)
-	if oneOf(unit, "dnp dnf dni") {
+	if words.OneOf(unit, "dnp dnf dni") {
 		return 0, nil
 	}
-	if oneOf(unit, "x pc pcs ea each") {
+	if words.OneOf(unit, "x pc pcs ea each") {
 		cell = strings.TrimSuffix(strings.Replace(strings.ToLower(cell), unit, "", 1), ".")
 	}
 	quantity, err := ParseNumber(cell)

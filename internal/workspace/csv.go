@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // A record is a row that is not blank, without padding or empty cells at its end.
@@ -32,7 +34,9 @@ func CanonicalTable(name string, raw []byte) (string, error) {
 	return text, nil
 }
 
-func isDelimited(name string) bool { return oneOf(strings.ToLower(filepath.Ext(name)), ".csv .tsv") }
+func isDelimited(name string) bool {
+	return words.OneOf(strings.ToLower(filepath.Ext(name)), ".csv .tsv")
+}
 
 func canonicalCSV(text string) (string, error) {
 	records, err := readDelimited(text)

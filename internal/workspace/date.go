@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 var (
@@ -63,7 +65,7 @@ func splitDate(text string) (numbers []string, month int, ok bool) {
 			numbers = append(numbers, token)
 		case month == 0 && abbreviated(token, months) > 0:
 			month = abbreviated(token, months)
-		case abbreviated(token, weekdays) == 0 && !oneOf(token, "st nd rd th t of the at 年 月 日"):
+		case abbreviated(token, weekdays) == 0 && !words.OneOf(token, "st nd rd th t of the at 年 月 日"):
 			return nil, 0, false
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 var errNoFrontMatter = errors.New(`line 1: the front matter is missing or not closed; ` +
@@ -51,7 +53,7 @@ func (d *document) entries() []entry {
 		depth := len(text) - len(trimmed)
 		m := frontLine().FindStringSubmatch(text)
 		// gaffer replaces the whole of these two values, so a key that slipped below one must not be part of it.
-		slipped := m != nil && m[4] != "" && len(entries) > 0 && oneOf(entries[len(entries)-1].key, "status closeddate")
+		slipped := m != nil && m[4] != "" && len(entries) > 0 && words.OneOf(entries[len(entries)-1].key, "status closeddate")
 		if len(entries) > 0 && depth > indent && !slipped {
 			last := &entries[len(entries)-1]
 			if trimmed != "" && (last.isBlock() || trimmed[0] != '#') {
@@ -78,7 +80,7 @@ func (d *document) value(e entry) string {
 			return strings.TrimSpace(parsed.Value)
 		}
 	}
-	if oneOf(typed, "~ null Null NULL") {
+	if words.OneOf(typed, "~ null Null NULL") {
 		return ""
 	}
 	// In "goal: Fix #12 # agreed" only the second # starts a comment.

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/goccy/go-yaml"
+
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // An Item is one task of a backlog that was kept elsewhere, as it was typed there.
@@ -23,13 +25,13 @@ type Item struct {
 // Standing returns the status of a backlog row that the item's own means or, with false, its own.
 func (i Item) Standing() (string, bool) {
 	switch word := fold(i.Status); {
-	case i.Status == "" || oneOf(word, "open pending new backlog ready planned selectedfordevelopment"):
+	case i.Status == "" || words.OneOf(word, "open pending new backlog ready planned selectedfordevelopment"):
 		return Todo, true
-	case oneOf(word, "started active hooked"):
+	case words.OneOf(word, "started active hooked"):
 		return InProgress, true
-	case oneOf(word, "closed resolved finished shipped"):
+	case words.OneOf(word, "closed resolved finished shipped"):
 		return Done, true
-	case oneOf(word, "wontdo wontfix dropped rejected duplicate"):
+	case words.OneOf(word, "wontdo wontfix dropped rejected duplicate"):
 		return Cancelled, true
 	}
 	return rowStatus(i.Status)

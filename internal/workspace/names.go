@@ -49,18 +49,13 @@ func fold(name string) string {
 // tidy makes all spacing one plain space, and full-width digits and signs plain ones.
 func tidy(value string) string { return words.OneLine(width.Fold.String(value)) }
 
-// oneOf reports whether word is in a space-separated list.
-func oneOf(word, list string) bool {
-	return slices.Contains(strings.Fields(list), word)
-}
-
 // isPlaceholder reports whether a value is one of the ways in which people and templates say "nothing yet".
 func isPlaceholder(value string) bool {
 	if strings.HasPrefix(value, "[") && strings.HasSuffix(value, "]") || strings.HasPrefix(value, "{{") {
 		return !strings.ContainsAny(value, "0123456789")
 	}
 	word := strings.ReplaceAll(Slug(value), "-", "")
-	return word == "" || oneOf(word, "none null na tbd tba tbc nnn yyyymmdd")
+	return word == "" || words.OneOf(word, "none null na tbd tba tbc nnn yyyymmdd")
 }
 
 // A column is known by its title or by one of its other names, which are folded and listed best first.

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gaffer-mcp/gaffer/internal/rig/fuzz"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 func markdown(seeds ...string) fuzz.Corpus {
@@ -90,7 +91,7 @@ func FuzzSprintUpdate(f *testing.F) {
 		}
 		before.Status, before.Closed, before.Retrospective = update.Status, update.Closed, after.Retrospective
 		for _, s := range []*Sprint{&before, &after} {
-			s.Backlog = slices.DeleteFunc(append([]Row{}, s.Backlog...), func(r Row) bool { return oneOf(strings.ToUpper(r.ID), "T2 N9") })
+			s.Backlog = slices.DeleteFunc(append([]Row{}, s.Backlog...), func(r Row) bool { return words.OneOf(strings.ToUpper(r.ID), "T2 N9") })
 		}
 		return differ(fmt.Sprintf("the update %q", raw), before, after)
 	})
@@ -99,9 +100,9 @@ func FuzzSprintUpdate(f *testing.F) {
 // keepsOthersLines wants each line of before in after, in order, but for the two values and the two rows.
 func keepsOthersLines(before, after []byte) error {
 	d, rest := must(parseDocument(before)), must(parseDocument(after)).lines
-	values := slices.DeleteFunc(d.entries(), func(e entry) bool { return !oneOf(e.key, "status closeddate") })
+	values := slices.DeleteFunc(d.entries(), func(e entry) bool { return !words.OneOf(e.key, "status closeddate") })
 	for i, l := range d.lines {
-		owned := slices.ContainsFunc(splitRow(l.text).values(), func(cell string) bool { return oneOf(strings.ToUpper(bareID(storable(cell))), "T2 N9") })
+		owned := slices.ContainsFunc(splitRow(l.text).values(), func(cell string) bool { return words.OneOf(strings.ToUpper(bareID(storable(cell))), "T2 N9") })
 		for _, e := range values {
 			isComment := strings.HasPrefix(strings.TrimSpace(l.text), "#") && !e.isBlock()
 			owned = owned || e.holds(i) && (i == e.start || !isComment && !strings.Contains(l.text, "goal: "))

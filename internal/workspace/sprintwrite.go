@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // FillSprint makes a new sprint file from a Markdown template: it sets the front matter, adds the rows to
@@ -139,7 +141,7 @@ func formatDate(date time.Time) string {
 // yamlText quotes all but a plain word. Go's escapes are a subset of YAML's.
 func yamlText(text string) string {
 	text = storable(text)
-	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyz") == "" && !oneOf(text, "null true false yes no on off y n") {
+	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyz") == "" && !words.OneOf(text, "null true false yes no on off y n") {
 		return text
 	}
 	return strconv.Quote(text)

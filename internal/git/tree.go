@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"path"
+	"slices"
 	"strings"
 )
 
@@ -62,17 +64,36 @@ func unlessEOF(err error) error {
 	return err
 }
 
-// Untracked returns the paths that git does not track, ignored ones too. A folder with nothing tracked is one path.
-func (r Repo) Untracked(ctx context.Context) ([]string, error) {
-	out, err := r.output(ctx, "ls-files", "-z", "--others", "--directory")
-	return fields(out), err
+// File returns a file's text in a commit, or nothing if it has no such file.
+func (r Repo) File(ctx context.Context, commit, name string) string {
+	text, _ := r.output(ctx, "cat-file", "blob", commit+":"+name)
+	return text
 }
 
-// Ignored returns those of the paths that git ignores and does not track.
-func (r Repo) Ignored(ctx context.Context, paths []string) ([]string, error) {
-	out, err := r.do(ctx, call{args: []string{"check-ignore", "-z", "--stdin"}, stdin: strings.Join(paths, "\x00") + "\x00"})
-	if answeredNo(err) {
-		return nil, nil
+// Empty reports whether a tree has no file.
+func (r Repo) Empty(ctx context.Context, tree string) bool {
+	entries, err := r.output(ctx, "ls-tree", tree)
+	return err == nil && entries == ""
+}
+
+// Says reports whether a word is in any of the named files of a commit.
+func (r Repo) Says(ctx context.Context, commit, word string, paths ...string) bool {
+	return r.run(ctx, slices.Concat([]string{"grep", "--quiet", "--fixed-strings", "-e", word, commit, "--"}, paths)...) == nil
+}
+
+// PullTemplate returns a commit's pull request template, from the places where
+// GitHub looks for one, or nothing if it has none.
+func (r Repo) PullTemplate(ctx context.Context, commit string) (string, error) {
+	for _, folder := range []string{".github/", "./", "docs/"} {
+		names, err := r.output(ctx, "ls-tree", "-z", "--name-only", commit, "--", folder)
+		if err != nil {
+			return "", err
+		}
+		for _, name := range fields(names) {
+			if slices.Contains([]string{"pull_request_template.md", "pull_request_template.txt"}, strings.ToLower(path.Base(name))) {
+				return r.File(ctx, commit, name), nil
+			}
+		}
 	}
-	return fields(out), err
+	return "", nil
 }
