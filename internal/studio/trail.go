@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -53,7 +54,7 @@ func (s *Studio) History(ctx context.Context, task state.Task) (string, error) {
 }
 
 func (e EventLine) String() string {
-	line := strings.Join(strings.Fields(strings.Join([]string{e.At, e.Who, e.Task, e.What}, " ")), " ")
+	line := words.OneLine(strings.Join([]string{e.At, e.Who, e.Task, e.What}, " "))
 	if e.Tree != "" {
 		line += fmt.Sprintf(" [tree %.12s]", e.Tree)
 	}
