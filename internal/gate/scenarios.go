@@ -141,8 +141,8 @@ func (p *Policy) kept(ctx context.Context, work Work) (kept []state.Scenario, er
 		has := !outsideBase[s.Landed] || !outsideWork[s.Landed] || s.TaskID == work.Task.ID
 		// A squash or a rebase brings a change in without its commit.
 		if !has && rows[i].MergedAt != 0 {
-			if has = current; !has && p.Repo().Has(ctx, s.Landed) {
-				has, err = p.Repo().Includes(ctx, base, s.Landed)
+			if has = current; !has {
+				has, err = p.Repo().IncludesIfHeld(ctx, base, s.Landed)
 			}
 		}
 		if has {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -21,6 +22,9 @@ import (
 
 // ScanCommand is the hidden gaffer command that calls [ServeScan].
 const ScanCommand = "_scan"
+
+// ErrConfidential is in the error of a scan that found something, and not in that of one that failed.
+var ErrConfidential = errors.New("this must not leave the machine")
 
 // Outgoing is content that may leave the machine.
 type Outgoing struct {
@@ -80,8 +84,8 @@ func (p *Policy) Screen(ctx context.Context, content Outgoing) error {
 	for _, finding := range findings {
 		fmt.Fprintf(&list, "- %s\n", finding)
 	}
-	return fmt.Errorf("this must not leave the machine:\n%sTake it out. If it is harmless, the person can list the word or fingerprint "+
-		"under allow in %s and sign the brief again", &list, config.ProjectFile)
+	return fmt.Errorf("%w:\n%sTake it out. If it is harmless, the person can list the word or fingerprint "+
+		"under allow in %s and sign the brief again", ErrConfidential, &list, config.ProjectFile)
 }
 
 // ServeScan is the scanning process.

@@ -141,8 +141,8 @@ func (p *Policy) covers(ctx context.Context, signature state.Signature, work Wor
 		return signature.Tree == work.Tree, nil
 	}
 	// git prunes a tree that was never committed, in time.
-	if !repo.Has(ctx, signature.Tree) {
-		return false, nil
+	if has, err := repo.Has(ctx, signature.Tree); !has {
+		return false, err
 	}
 	signed, err := repo.Wrap(ctx, signature.Tree, signature.Base)
 	if err != nil {

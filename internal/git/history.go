@@ -13,8 +13,12 @@ func (r Repo) Tree(ctx context.Context, commit string) (string, error) {
 }
 
 // Has reports whether the repository still holds an object.
-func (r Repo) Has(ctx context.Context, object string) bool {
-	return r.run(ctx, "cat-file", "-e", object) == nil
+func (r Repo) Has(ctx context.Context, object string) (bool, error) {
+	err := r.run(ctx, "cat-file", "-e", object)
+	if object == "" || answeredNo(err) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // IsAncestor reports whether commit is in the history of tip.
@@ -95,6 +99,18 @@ func (r Repo) Includes(ctx context.Context, tip, commit string) (bool, error) {
 		absorbed, _, err = r.absorbs(ctx, edits[i], commit)
 	}
 	return absorbed, err
+}
+
+// IncludesIfHeld is [Repo.Includes] for a commit that git may have pruned, which no tip then includes.
+func (r Repo) IncludesIfHeld(ctx context.Context, tip, commit string) (bool, error) {
+	included, err := r.Includes(ctx, tip, commit)
+	if err == nil {
+		return included, nil
+	}
+	if held, failure := r.Has(ctx, commit); !held {
+		return false, failure
+	}
+	return false, err
 }
 
 // absorbs reports whether merging commit into tip changes nothing.

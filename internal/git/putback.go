@@ -50,7 +50,11 @@ func (t turn) putBack(ctx context.Context, n note) error {
 	}
 	out, err := checkout.output(ctx, "ls-files", "-z", "--deleted")
 	slices.Sort(torn)
-	missing := slices.DeleteFunc(fields(out), func(path string) bool { _, ours := slices.BinarySearch(torn, path); return !ours })
+	missing := slices.DeleteFunc(fields(out), func(path string) bool {
+		_, ours := slices.BinarySearch(torn, path)
+		folder, err := os.Lstat(deepest(n.Dir, path)) // somebody's file may stand where a folder has to go
+		return !ours || err != nil || !folder.IsDir()
+	})
 	if err != nil || len(missing) == 0 {
 		return err
 	}

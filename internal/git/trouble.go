@@ -10,7 +10,11 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
-const lockExists = ".lock': File exists"
+// What git says in two cases that its exit code does not tell apart.
+const (
+	lockExists = ".lock': File exists"
+	unrelated  = "unrelated histories"
+)
 
 const staleLock = "a git command is running there, or crashed and left its lock; once none is running, delete that file and try again"
 
@@ -24,7 +28,7 @@ func remedy(stderr string) string {
 		{"smudge filter lfs failed", "Git LFS lacks a file's content; run git lfs fetch in the project's repository, then try again"},
 		{"cannot run gpg", "git is set to sign commits with gpg; " + signAgain},
 		{"failed to sign", "git is set to sign commits, and gaffer cannot ask for a passphrase; unlock the key, then try again"},
-		{"unrelated histories", "in a shallow clone, run git fetch --unshallow"},
+		{unrelated, "in a shallow clone, run git fetch --unshallow"},
 		{"exists; cannot create", "git cannot keep one branch's name inside another's; rename that branch, or set another pattern under [git] in gaffer.toml"},
 	} {
 		if strings.Contains(stderr, known[0]) {
@@ -33,6 +37,9 @@ func remedy(stderr string) string {
 	}
 	return ""
 }
+
+// Unrelated reports whether a merge failed because the two commits share no history.
+func Unrelated(err error) bool { return strings.Contains(err.Error(), unrelated) }
 
 // Free refuses a checkout that git is in the middle of changing. A merge does
 // not count, since a commit finishes it.

@@ -41,7 +41,7 @@ func (s *session) follow(ctx context.Context, pull state.Pull) error {
 	}
 	head := remote.GetHead().GetSHA()
 	if head != pull.Head {
-		if !s.remote.Has(ctx, head) { // the next claim builds on what others have pushed
+		if has, _ := s.remote.Has(ctx, head); !has { // the next claim builds on what others have pushed
 			if _, err := s.remote.Fetch(ctx, pull.Branch); err != nil {
 				return explainGit("fetch "+pull.Branch, err)
 			}

@@ -68,10 +68,15 @@ func refuseStranger(ctx context.Context, s ship.Ship, project state.Project, rep
 		return cmp.Or(err, tipErr)
 	case tip == "":
 		return fmt.Errorf("%s has no branch %s, which is the default branch of %s; give that project's repository", repo.Dir, project.DefaultBranch, project)
-	case len(commits) > 0 && !slices.ContainsFunc(commits, func(commit string) bool { return repo.Has(ctx, commit) }):
-		return fmt.Errorf("%s has none of the commits of %s; give that project's repository, or fetch its history there", repo.Dir, project)
+	case len(commits) == 0:
+		return nil
 	}
-	return nil
+	for _, commit := range commits {
+		if has, err := repo.Has(ctx, commit); has || err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("%s has none of the commits of %s; give that project's repository, or fetch its history there", repo.Dir, project)
 }
 
 // followWorktrees finds the worktrees that moved along with the source root.

@@ -120,9 +120,11 @@ func (s Ship) candidate(ctx context.Context, h held, head string) (work gate.Wor
 		return work, "", nil, cmp.Or(err, fmt.Errorf("cannot deliver %s: it changes nothing in %s; edit %s and commit, or cancel the task",
 			task.ID, base, h.Claim.Worktree))
 	}
-	if err := h.policy.Screen(ctx, gate.Outgoing{Patch: repo.Log(ctx, tip, commit, scan.LogFlags()...)}); err != nil {
+	if err := h.policy.Screen(ctx, gate.Outgoing{Patch: repo.Log(ctx, tip, commit, scan.LogFlags()...)}); errors.Is(err, gate.ErrConfidential) {
 		return work, "", nil, fmt.Errorf("cannot deliver %s: %w. An earlier commit is published too: to be rid of it, "+
 			"run git reset --soft $(git merge-base HEAD %.12s) in the worktree and commit again", task.ID, err, tip)
+	} else if err != nil {
+		return work, "", nil, fmt.Errorf("cannot deliver %s: %w", task.ID, err)
 	}
 	if task.SprintID == 0 {
 		return work, task.Branch, warnings, nil

@@ -89,7 +89,10 @@ func mergedAmong(ctx context.Context, repo git.Repo, tip string, tasks []state.T
 		if !outside[task.Landed] {
 			continue
 		}
-		if squashed, _ := repo.Includes(ctx, tip, task.Landed); !squashed { // a commit that is gone is not merged
+		// This tip is looked at only once, so a git that fails must not pass for a no.
+		if squashed, err := repo.IncludesIfHeld(ctx, tip, task.Landed); err != nil && !git.Unrelated(err) {
+			return nil, err
+		} else if !squashed {
 			continue
 		}
 		later, err := repo.Outside(ctx, task.Landed, commits)
@@ -153,7 +156,7 @@ func markMerged(ctx context.Context, c *studio.Change, seen state.Task, tip stri
 
 // Survey is [studio.Studio.Status], once gaffer has caught up with any crash and any merge.
 func (s Ship) Survey(ctx context.Context, who state.Actor, project state.Project, since state.Time) (studio.Status, error) {
-	trouble := cmp.Or(s.Recover(ctx), git.Repo{Dir: project.Repo}.Mend(ctx), s.Notice(ctx, state.Gaffer, project))
+	trouble := cmp.Or(s.Recover(ctx), s.mend(ctx, project), s.Notice(ctx, state.Gaffer, project))
 	s.collectDaily(ctx)
 	status, err := s.Status(ctx, who, project, since)
 	if trouble != nil {

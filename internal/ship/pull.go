@@ -55,7 +55,9 @@ func heldBy(ctx context.Context, repo git.Repo, commits []string, tasks []state.
 	}
 	held := map[string]bool{}
 	for _, commit := range commits {
-		if len(tasks) == 0 || !repo.Has(ctx, commit) {
+		if has, err := repo.Has(ctx, commit); err != nil {
+			return nil, err
+		} else if !has || len(tasks) == 0 {
 			continue
 		}
 		outside, err := repo.Outside(ctx, commit, landed)

@@ -61,11 +61,15 @@ func (s Ship) mend(ctx context.Context, project state.Project) error {
 
 // resolve finishes a delivery if its branch has the commit, and otherwise drops it. While git cannot say, it stays.
 func (s Ship) resolve(ctx context.Context, who state.Actor, project state.Project, intent state.Intent) error {
-	// A git that outlived its gaffer may be about to move the branch.
-	if err := s.mend(ctx, project); err != nil {
+	policy, err := s.Policy(ctx, s.DB.Queries, project)
+	if err != nil {
 		return err
 	}
-	repo := git.Repo{Dir: project.Repo}
+	repo := policy.Repo()
+	// A git that outlived its gaffer may be about to move the branch.
+	if err := repo.Mend(ctx); err != nil {
+		return err
+	}
 	tip, err := repo.Branch(ctx, intent.Branch)
 	if err != nil {
 		return err

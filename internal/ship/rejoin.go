@@ -17,7 +17,10 @@ func (s Ship) rejoin(ctx context.Context, project state.Project, pull state.Pull
 		return err
 	}
 	repo := policy.Repo()
-	if has, _ := repo.IsAncestor(ctx, merged, tip); has || !repo.Has(ctx, merged) {
+	if held, err := repo.Has(ctx, merged); !held {
+		return err
+	}
+	if has, _ := repo.IsAncestor(ctx, merged, tip); has {
 		return nil
 	}
 	unlock, err := s.lockDelivery(ctx, project)

@@ -161,8 +161,12 @@ func (s Ship) startingPoint(ctx context.Context, policy *gate.Policy, task state
 		return "", nil, err
 	}
 	// A delivery that awaits its merge is continued even if its branch was deleted.
-	if own == "" && task.SprintID == 0 && task.Landed != "" && task.MergedAt == 0 && repo.Has(ctx, task.Landed) {
-		own = task.Landed
+	if own == "" && task.SprintID == 0 && task.Landed != "" && task.MergedAt == 0 {
+		if held, err := repo.Has(ctx, task.Landed); err != nil {
+			return "", nil, err
+		} else if held {
+			own = task.Landed
+		}
 	}
 	if own != "" {
 		empty, err := repo.IsAncestor(ctx, own, start)
