@@ -62,10 +62,10 @@ func measureShapes(b *bench) table {
 
 	result := table{{"Home", fmt.Sprintf("Worst of %d daily operations, and of %d on a whole home", len(daily), len(whole)), "small", "large", "ratio"}}
 	for i, s := range chosen {
-		days := ranked(daily, dailyTimes, i+1)
-		shown := slices.Concat(days, ranked(whole, wholeTimes, i+1))
-		if !*everyOperation {
-			shown = append(days[:worstShown:worstShown], shown[len(days)])
+		days, wholes := ranked(daily, dailyTimes, i+1), ranked(whole, wholeTimes, i+1)
+		shown := slices.Concat(days[:worstShown], wholes[:1])
+		if *everyOperation {
+			shown = slices.Concat(days, wholes)
 		}
 		middle := days[len(days)/2]
 		result = append(result, []string{s.name, "the median operation", "", "", ratio(middle.large, middle.small)})

@@ -63,7 +63,7 @@ func (d toolDoor) upToReview() []errand {
 		d.step("onboard_client", func(h *home, door rig.Door) {
 			door.Call("onboard_client", rig.Args{"client": fmt.Sprint("newcomer", h.serial), "checks": []string{"true"}}).Str("repo")
 		}),
-		d.step("use_client", func(h *home, door rig.Door) { door.Call("use_client", nil).Str("projects.0") }),
+		d.step("use_client", func(_ *home, door rig.Door) { door.Call("use_client", nil).Str("projects.0") }),
 		d.step("plan_sprint", func(h *home, door rig.Door) { h.plan(door, 1) }),
 		d.step("update_task cancel", func(h *home, door rig.Door) {
 			door.Call("update_task", rig.Args{"task": h.task, "action": "cancel"}).Want("state", "cancelled")
