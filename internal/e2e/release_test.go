@@ -37,9 +37,9 @@ func developer(t *testing.T, dir string, settings []string, command ...string) s
 	return strings.TrimSpace(string(out))
 }
 
-func skipUnlessRebuilding(t *testing.T) {
+func compilesAfresh(t *testing.T, allowed bool) {
 	t.Helper()
-	if !*long {
+	if !allowed {
 		t.Skip("compiles gaffer afresh; needs -long")
 	}
 }
@@ -47,7 +47,6 @@ func skipUnlessRebuilding(t *testing.T) {
 // taggedCopy returns a new repository with this checkout's files as they are now, tagged as a release.
 func taggedCopy(t *testing.T) rig.Folder {
 	t.Helper()
-	skipUnlessRebuilding(t)
 	repo := rig.New(t).Repo("source")
 	repo.Git("--work-tree", succeeded(filepath.Abs("../..")), "add", "--all")
 	repo.Git("commit", "--message", "Release")
@@ -81,6 +80,7 @@ func emptyHome(t *testing.T) *rig.World {
 
 func TestShipped(t *testing.T) {
 	t.Parallel()
+	compilesAfresh(t, *long)
 	source := taggedCopy(t)
 	developer(t, source.Path, nil, "ln", "-s", succeeded(filepath.Abs("../../.tools")))
 	developer(t, source.Path, nil, "scripts/release")
@@ -147,6 +147,7 @@ func wantPortable(t *testing.T, release rig.Folder, source string) {
 
 func TestShippedByGoInstall(t *testing.T) {
 	t.Parallel()
+	compilesAfresh(t, *long)
 	source, w := taggedCopy(t), emptyHome(t)
 	// The made-up version stays out of the developer's module cache, which serves the libraries.
 	// With -trimpath, what an earlier run compiled is found again.
@@ -162,9 +163,18 @@ func TestShippedByGoInstall(t *testing.T) {
 
 func TestShippedSourceRefusesToBuildWithoutCgo(t *testing.T) {
 	t.Parallel()
-	skipUnlessRebuilding(t)
+	compilesAfresh(t, *long)
 	build := exec.CommandContext(t.Context(), "env", "CGO_ENABLED=0", "go", "build", "-o", os.DevNull, ownModule+"/cmd/gaffer")
 	if out, err := build.CombinedOutput(); err == nil || !bytes.Contains(out, []byte("install a C compiler (gcc or clang) and set CGO_ENABLED=1")) {
 		t.Errorf("want a failure that says what is needed, got %v: %s", err, out)
 	}
+}
+
+func TestShippedSourceCompilesForMacOS(t *testing.T) {
+	t.Parallel()
+	compilesAfresh(t, *long)
+	// There is no C compiler for macOS here, so the file that demands one is left out.
+	w := rig.New(t)
+	w.Folder(w.Home).Write("overlay.json", `{"Replace": {"state/nocgo.go": ""}}`)
+	developer(t, "../..", []string{"GOOS=darwin", "GOARCH=arm64", "CGO_ENABLED=0"}, "go", "build", "-overlay", filepath.Join(w.Home, "overlay.json"), "./...")
 }
