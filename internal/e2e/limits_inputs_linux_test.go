@@ -78,6 +78,24 @@ func TestEachLimitOfAFileHoldsOnBothSides(t *testing.T) {
 	}
 }
 
+func TestARowOfAnExportHasALimit(t *testing.T) {
+	t.Parallel()
+	if !*long {
+		t.Skip("it packs 128 MiB; give -long")
+	}
+	s := openShop(t)
+	export := s.Home + "/acme.tar.gz"
+	s.MustGaffer("export", "acme", export)
+	const name = "records/projects.jsonl"
+	row := strings.TrimSpace(unpacked(t, export)[name])
+	elsewhere := capped{shop{World: rig.New(t)}, t}
+	ofSize := func(n int) rig.Output {
+		return elsewhere.feed("", "import", repacked(t, export, map[string]string{name: padded(n, row) + "\n"}))
+	}
+	elsewhere.says(ofSize(limit.Row+1), "limit of 64 MiB")
+	elsewhere.says(ofSize(limit.Row), "acme/shop is on")
+}
+
 func TestAHookDeniesWhatIsTooLongToRead(t *testing.T) {
 	t.Parallel()
 	s := openCapped(t)
