@@ -172,6 +172,8 @@ func TestARepositoryInsideTheWorktreeIsNotCommittedEmpty(t *testing.T) {
 	task := s.claim(args{"title": "Cart"})
 	task.Git("clone", s.Repo("library").Path, "vendored")
 	s.cannotCommit(task, "vendored is a repository of its own")
+	task.Write(".gitmodules", "[submodule \"other\"]\npath = other\nurl = ../other\n")
+	s.cannotCommit(task, "vendored is a repository of its own")
 	task.Git("submodule", "add", "../library", "vendored")
 	s.commit(task)
 }

@@ -54,14 +54,15 @@ func (r Repo) Marked(ctx context.Context, from, to string) ([]string, error) {
 func (r Repo) Embedded(ctx context.Context, from, to string) (paths []string, err error) {
 	out, err := r.output(ctx, "diff-tree", "-r", "-z", from, to, "--")
 	for change := range slices.Chunk(fields(out), 2) {
-		if change[1] == modulesFile {
-			return nil, nil
-		}
 		if strings.HasPrefix(change[0], ":000000 160000 ") {
 			paths = append(paths, change[1])
 		}
 	}
-	return paths, err
+	if len(paths) == 0 || err != nil {
+		return nil, err
+	}
+	declared, err := r.maybe(ctx, "config", "--blob", to+":"+modulesFile, "-z", "--get-regexp", `^submodule\..*\.path$`)
+	return slices.DeleteFunc(paths, func(path string) bool { return strings.Contains(declared, "\n"+path+"\x00") }), err
 }
 
 func (r Repo) paths(ctx context.Context, args ...string) ([]string, error) {
