@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"math"
 	"net/http"
 	"os"
 	"time"
@@ -76,10 +77,10 @@ func (d dashboard) logIn(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// logOut ends every login. A browser has one for each link that it opened, and shows a page only one of them.
 func (d dashboard) logOut(r *http.Request) (string, error) {
 	return "You are logged out.", d.DB.Write(r.Context(), person, func(tx *state.Tx) error {
-		_, err := tx.UseLogin(r.Context(), d.presented(r), cookie, tx.Now)
-		return err
+		return tx.DropExpiredLogins(r.Context(), state.Time(math.MaxInt64))
 	})
 }
 

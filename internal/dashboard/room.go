@@ -15,7 +15,7 @@ const rooms = "/at/"
 
 // newRoom returns no room for a script, which sends its cookie where it chooses.
 func newRoom(r *http.Request) string {
-	if r.Header.Get("Sec-Fetch-Dest") == "" { // every browser sends it
+	if !strings.Contains(r.Header.Get("Accept"), "text/html") { // every browser asks for that
 		return ""
 	}
 	return rooms + rand.Text()

@@ -143,6 +143,17 @@ func TestAnotherServerOnThisHostNeverGetsTheCookie(t *testing.T) {
 	tab.shows("#toast", "is approved")
 }
 
+func TestLoggingOutLeavesNoEarlierLoginInTheBrowser(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.Serve("--workers", "0")
+	tab := openDashboard(t, s.DashboardLink())
+	tab.do(chromedp.Navigate(s.DashboardLink()))
+	tab.do(chromedp.Click("//button[.='Log out']"), chromedp.WaitVisible("//main[@class='door']"))
+	tab.visit("/dashboard/workers") // in the first login's room
+	tab.want("document.title", "Log in · gaffer")
+}
+
 func TestEveryDashboardPageIsAccessible(t *testing.T) {
 	rig.Broad(t)
 	t.Parallel()

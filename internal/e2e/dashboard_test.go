@@ -93,12 +93,13 @@ func TestOnlyALinkFromAPersonsTerminalOpensTheDashboard(t *testing.T) {
 	n.Call("get_task", args{"task": id}).Want("state", "active")
 
 	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, n.DashboardLink(), nil)
+	request.Header.Set("Accept", "text/html") // an older browser, with no Sec-Fetch headers
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer response.Body.Close()
-	n.says(response.Header.Get("Set-Cookie"), "HttpOnly", "SameSite=Strict")
+	n.says(response.Header.Get("Set-Cookie"), "HttpOnly", "SameSite=Strict", "Path=/at/")
 	n.says(response.Header.Get("Content-Security-Policy"), "default-src 'none'", "script-src 'self';", "frame-ancestors 'none'")
 
 	wantPage(t, http.StatusOK, "logged out")(person.Post("/dashboard/logout", nil))
