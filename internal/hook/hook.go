@@ -112,7 +112,7 @@ type hook struct {
 }
 
 // Answer reads one event and writes the reply, if there is one. When it cannot
-// decide on a tool call it denies it under a lock, and is otherwise silent.
+// decide on a tool call it denies it if there may be a lock, and is otherwise silent.
 func Answer(ctx context.Context, home config.Home, in io.Reader, out io.Writer) error {
 	h := hook{home: home, realHome: config.Real(string(home)), sessions: session.In(home), caller: session.FromEnvironment()}
 	decoder := json.NewDecoder(in)
@@ -211,7 +211,7 @@ func (h *hook) failed(err error) reply {
 		return permit("deny", err.Error())
 	}
 	c, damaged := h.sessions.Load(h.caller.Session)
-	if c.Lock == "" && c.Mode != session.Plan && damaged == nil {
+	if c.Lock == "" && !c.Forked && c.Mode != session.Plan && damaged == nil {
 		return reply{}
 	}
 	switch h.Name {
