@@ -18,7 +18,8 @@ type aliases []alias
 // is code, so they are found by their shape, `"key": ... "path"`; one too many costs only a check's run.
 func (f folder) aliases() (found aliases) {
 	table := regexp.MustCompile(`\b(paths|alias|moduleNameMapper|imports)["']?\s*:`)
-	pair := regexp.MustCompile(`\^?([\w@#~$./-]+)[^\s"':]*["']?\s*:[^:{}"']*["'](?:<rootDir>/)?([^"']+)["']`)
+	pair := regexp.MustCompile(`\^?([\w@#~$./-]+)[^\s"':]*["']?\s*:[^:{}"']*["']([^"']+["'](?:(?:\s*,\s*["'][^"']+["'])+[\s,]*[\])])?)`)
+	between := regexp.MustCompile(`["'][\s,]*(["']|[\])]?$)`)
 	listed := regexp.MustCompile(`find:\s*(\S+),\s*replacement`) // Vite's other way to write a pair
 	for _, name := range f.glob("[tj]sconfig*.json", "*.config.*", "*.preset.*", ".babelrc*", "package.json") {
 		text := listed.ReplaceAllString(f.read(name), "$1")
@@ -31,7 +32,14 @@ func (f folder) aliases() (found aliases) {
 			base = path.Join(base, url[1])
 		}
 		for _, match := range pair.FindAllStringSubmatch(text[start[1]:], -1) {
-			found = append(found, alias{strings.TrimRight(match[1], "/$"), path.Join(base, strings.ReplaceAll(match[2], "$1", "*"))})
+			targets := between.Split(strings.NewReplacer("<rootDir>", ".", "$1", "*").Replace(match[2]), -1)
+			targets = targets[:len(targets)-1]
+			if strings.HasSuffix(match[2], ")") { // a call's arguments are the parts of one path, and a list's items are each a path
+				targets = []string{path.Join(targets...)}
+			}
+			for _, target := range targets {
+				found = append(found, alias{strings.TrimRight(match[1], "/$"), path.Join(base, target)})
+			}
 		}
 	}
 	return found
@@ -40,10 +48,10 @@ func (f folder) aliases() (found aliases) {
 // into returns the prefixes that lead into a folder.
 func (all aliases) into(dir string) (prefixes []string) {
 	for _, a := range all {
-		fixed, _, _ := strings.Cut(a.target, "/*")
-		if rest, above := strings.CutPrefix(dir, fixed+"/"); above {
+		fixed, _, _ := strings.Cut(path.Join("/", a.target), "/*")
+		if rest, above := strings.CutPrefix("/"+dir, strings.TrimSuffix(fixed, "/")+"/"); above {
 			prefixes = append(prefixes, a.prefix+"/"+rest)
-		} else if disk.Under(dir, fixed) {
+		} else if disk.Under("/"+dir, fixed) {
 			prefixes = append(prefixes, a.prefix)
 		}
 	}

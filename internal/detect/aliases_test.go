@@ -16,6 +16,10 @@ func TestAnAliasInSharedConfigurationNamesAPackage(t *testing.T) {
 		{"jsconfig.json", `{"compilerOptions": {"baseUrl": "packages", "paths": {"money": ["lib/src"]}}}`, `"money"`},
 		{"vite.config.ts", `export default {resolve: {alias: {money: path.resolve(__dirname, 'packages/lib')}}}`, `'money'`},
 		{"vite.config.ts", `export default {resolve: {alias: [{find: '@money', replacement: './packages/lib/src'}]}}`, `'@money/`},
+		{"tsconfig.json", `{"compilerOptions": {"paths": {"@/*": ["./*"]}}}`, `"@/packages/lib/`},
+		{"tsconfig.json", `{"compilerOptions": {"paths": {"@money": ["vendor/money", "packages/lib/src"]}}}`, `"@money"`},
+		{"vite.config.ts", `export default {resolve: {alias: {'~': path.resolve(__dirname, '.')}}}`, `'~/packages/lib/`},
+		{"webpack.config.js", `module.exports = {resolve: {alias: {money: path.join(__dirname, 'packages', 'lib'), 'x': 'y'}}}`, `'money'`},
 		{"jest.config.js", `module.exports = {moduleNameMapper: {'^@money/(.*)$': '<rootDir>/packages/lib/src/$1'}}`, `'@money/`},
 	} {
 		members, err := Members(fstest.MapFS{
