@@ -155,3 +155,15 @@ func TestAStatementsTotalsAreTheLedgersAndOneClientsAlone(t *testing.T) {
 		t.Errorf("a refused statement left %v", left)
 	}
 }
+
+func TestUnknownFeesAreJudgedByThePeriodsOwnRate(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.MustGaffer("time", "add", "1h", "Call", "--project", "acme/shop", "--date", "2020-02-10")
+	february := func(rates string) string {
+		s.setTerms("currency = 'EUR'\nshow = 'fees'\n" + rates)
+		return s.MustGaffer("report", "acme/shop", "--month", "2020-02")
+	}
+	mustSay(t, february("rate = 100\nearlier = [{until = 2020-02-29, rate = 0}]"), "the fees are unknown")
+	mustNotSay(t, february("earlier = [{until = 2020-02-29, rate = 100}]"), "the fees are unknown")
+}

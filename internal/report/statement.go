@@ -54,14 +54,14 @@ func writeStatement(ctx context.Context, s ship.Ship, o Order) (written Statemen
 	terms := s.Config.Clients[projects[0].Client].Terms
 	doc := &sheet{Period: o.Period, Terms: terms, room: limit.Pictures}
 	doc.Terms.Show = cmp.Or(o.Show, terms.Show, config.ShowTime)
-	switch {
-	case terms.Rate > 0 && cmp.Or(o.Show, terms.Show) == "":
+	if terms.Rate > 0 && cmp.Or(o.Show, terms.Show) == "" {
 		doc.warn(`the statement shows no money; for that, set show = "fees" or "costs" under [clients.%s] in config.toml`, projects[0].Client)
-	case terms.Rate == 0 && doc.ShowsFees():
-		doc.warn("the fees are unknown; set a rate and a currency under [clients.%s] in config.toml", projects[0].Client)
 	}
 	if err := doc.fill(ctx, s, projects, o.Project); err != nil {
 		return written, err
+	}
+	if doc.ShowsFees() && slices.ContainsFunc(doc.Rows, func(r row) bool { return r.fee.unknown }) {
+		doc.warn("the fees are unknown; set a rate and a currency under [clients.%s] in config.toml", projects[0].Client)
 	}
 	page, err := doc.html()
 	if err != nil {
