@@ -37,7 +37,8 @@ func (l *lines) Read(p []byte) (int, error) {
 				return 0, err
 			}
 		} else if line = bytes.TrimSpace(line); len(line) > 0 {
-			l.pending = append(line, '\n')
+			line = append(line, '\n')
+			l.pending = line
 		}
 	}
 	n := copy(p, l.pending)

@@ -24,9 +24,9 @@ type capped struct {
 	t *testing.T
 }
 
-func openCapped(t *testing.T, checks ...string) capped {
+func openCapped(t *testing.T) capped {
 	t.Helper()
-	return capped{openShop(t, checks...), t}
+	return capped{openShop(t), t}
 }
 
 func (c capped) command(words ...string) *exec.Cmd {

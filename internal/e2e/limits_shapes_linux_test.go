@@ -10,11 +10,11 @@ import (
 
 // laughs is YAML whose aliases multiply tenfold at each level.
 func laughs(key string) string {
-	text := "a0: &a0 [x]\n"
+	lines := []string{"a0: &a0 [x]"}
 	for n := 1; n <= 12; n++ {
-		text += fmt.Sprintf("a%d: &a%[1]d [%s]\n", n, strings.Repeat(fmt.Sprintf("*a%d,", n-1), 10))
+		lines = append(lines, fmt.Sprintf("a%d: &a%[1]d [%s]", n, strings.Repeat(fmt.Sprintf("*a%d,", n-1), 10)))
 	}
-	return text + key + ": *a12\n"
+	return strings.Join(lines, "\n") + "\n" + key + ": *a12\n"
 }
 
 func TestTheWorstShapesOfInputStayUnderTheCaps(t *testing.T) {
