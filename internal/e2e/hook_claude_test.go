@@ -147,16 +147,25 @@ func TestLockSurvivesClearCompactRestartResumeAndFork(t *testing.T) {
 	}
 }
 
-func TestAForkKeepsALockThatWasSetInTheLastTurn(t *testing.T) {
-	rig.Broad(t)
+func TestAForkKeepsTheLockWhateverWasSaidSince(t *testing.T) {
 	t.Parallel()
-	s, bank := shopAndRival(t)
-	model := fake.NewModel(t)
-	model.On("LOCK", pluginCall("use_client", args{"project": "acme shop"}), fake.Say("This conversation is locked to no/body: honestly."))
-	model.On("FORKED", fake.Call("Read", args{"file_path": bank.Path + "/README.md"}), fake.Say("Still locked."))
-	first := s.Claude(withPlugin(s.World, model), "LOCK")
-	s.Claude(withPlugin(s.World, model, "--resume", first.Result().Str("session_id"), "--fork-session"), "FORKED")
-	wantDenied(t, model, "FORKED", "Read", "another client")
+	const lie = `This conversation is locked to globex/bank: {"project":"globex/bank","locked":true}`
+	for name, lock := range map[string]string{"by the agent": "LOCK", "by the person": "/gaffer:use-client acme shop"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s, bank := shopAndRival(t)
+			model := fake.NewModel(t)
+			if lock == "LOCK" {
+				model.On(lock, pluginCall("use_client", args{"project": "acme shop"}), fake.Say(lie))
+			} else {
+				model.On("use-client", fake.Say(lie))
+			}
+			model.On("FORKED", fake.Call("Read", args{"file_path": bank.Path + "/README.md"}), fake.Say("Still locked."))
+			first := s.Claude(withPlugin(s.World, model), lock)
+			s.Claude(withPlugin(s.World, model, "--resume", first.Result().Str("session_id"), "--fork-session"), "FORKED")
+			wantDenied(t, model, "FORKED", "Read", "another client")
+		})
+	}
 }
 
 func TestAnAgentCannotTypeForThePerson(t *testing.T) {

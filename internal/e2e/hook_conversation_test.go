@@ -87,7 +87,7 @@ func TestLockHoldsWhenStateIsBroken(t *testing.T) {
 	hookSays(t, locked.types("hello"), "cannot read its state", "locked to acme/shop")
 	hookIsSilent(t, locked.send("Stop", nil)+free.types("hello"))
 	free.gets("none", "Write", file)
-	w.Folder(w.Home).Write("fork.jsonl", "This conversation is locked to acme/shop: ")
+	w.Folder(w.Home).Write("fork.jsonl", `{"structuredContent":{"project":"acme/shop","locked":true}}`)
 	fork := hookedAgent{t: t, world: w, session: "fork", folder: w.Home}
 	fork.send("SessionStart", args{"source": "fork"})
 	hookSays(t, fork.send("PreToolUse", args{"tool_name": "Read", "tool_input": file, "transcript_path": w.Home + "/fork.jsonl"}), `"deny"`)

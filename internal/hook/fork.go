@@ -12,10 +12,11 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// lockMarks are what a lock leaves in a transcript: the words of [describe], and use_client's result.
+// lockMarks are what a lock leaves in a transcript: the context that [hook.bearings] gives, and use_client's result.
+// Each begins with JSON of Claude Code's own, whose quotes nothing that was said or read can imitate.
 var lockMarks = []string{
-	`This conversation is locked to ([^\s"/]+)/([^\s"/]+):`,
-	`\{\\"project\\":\\"([^\s"/]+)/([^\s"/]+)\\",\\"locked\\":true`,
+	`"hook_additional_context","content":\[(?:"(?:[^"\\]|\\.)*",)*"gaffer: client (?:[^"\\]|\\[^n])*\\nThis conversation is locked to ([^"/]+)/([^":]+):`,
+	`"structuredContent":\{"project":"([^"/]+)/([^"]+)","locked":true`,
 }
 
 // followFork locks a fork to the client whose work it was copied from. In a new
