@@ -172,3 +172,16 @@ func TestOnlyAnEmbeddedRoleSaysWhetherItBuilds(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// People's tasks, settings and own role files name these, so none may go.
+func TestTheShippedRolesKeepTheirNames(t *testing.T) {
+	for name := range strings.FieldsSeq(`account-lead apple-platform-engineer backend-developer blockchain-engineer
+		certification-specialist creative-director electrical-engineer executor firmware-engineer frontend-developer
+		github-vc-specialist hardware-pm hardware-security-engineer industrial-designer innovation-lead llm-engineer
+		manufacturing-engineer mechanical-engineer planner product-manager qa-specialist reviewer security-reviewer
+		solution-architect supply-chain-specialist technical-writer ui-designer ux-researcher`) {
+		if _, err := (prompts.Library{}).Role(name); err != nil {
+			t.Error(err)
+		}
+	}
+}

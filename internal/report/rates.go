@@ -18,7 +18,11 @@ func ratesIn(p Period, terms config.Terms) (rates []datedRate) {
 	var previous int64
 	add := func(day, from time.Time) {
 		if rate := terms.Minor(terms.On(isoDay(day)).Rate); rate != previous {
-			rates, previous = append(rates, datedRate{currencyOf(terms).figure(money{minor: rate, unknown: rate == 0}).Amount, from}), rate
+			dated := datedRate{From: from}
+			if rate > 0 {
+				dated.Amount = currencyOf(terms).figure(money{minor: rate}).Amount
+			}
+			rates, previous = append(rates, dated), rate
 		}
 	}
 	add(p.First, time.Time{})
