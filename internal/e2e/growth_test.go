@@ -74,4 +74,7 @@ func TestALogIsReadFromAnyOffset(t *testing.T) {
 	}
 	s.Refused("get_task", from(-1), "outside the text")
 	s.Refused("get_task", from(1<<30), "outside the text")
+
+	s.Run(s.Command("rm", "-r", s.GafferHome+"/runs"))
+	s.Refused("get_task", from(0), "no longer kept")
 }

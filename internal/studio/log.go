@@ -2,8 +2,10 @@ package studio
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -19,7 +21,9 @@ func (s *Studio) Log(ctx context.Context, task state.Task, offset, most int) (pa
 		return nothing[min(max(0, offset), len(nothing)):], len(nothing), err
 	}
 	file, err := os.Open(s.Jobs.Log(last.ID))
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", 0, fmt.Errorf("the log of %s is not yet begun, or no longer kept; get_task still shows its gates' results", task.ID)
+	} else if err != nil {
 		return "", 0, err
 	}
 	defer file.Close()
