@@ -28,10 +28,13 @@ type problem struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit reads one JUnit XML file. One that is too long or malformed makes the report broken.
+// JUnit reads one JUnit XML file. One that is too long, malformed or empty, as a runner that crashed leaves it, makes the report broken.
 func (r *Report) JUnit(name string, file io.Reader) {
-	if err := r.elements(xml.NewDecoder(limit.Reader(file, limit.JUnit)), "", 0); !errors.Is(err, io.EOF) {
+	decoder := xml.NewDecoder(limit.Reader(file, limit.JUnit))
+	if err := r.elements(decoder, "", 0); !errors.Is(err, io.EOF) {
 		r.broke("its report "+name+" cannot be read: "+err.Error(), "")
+	} else if decoder.InputOffset() == 0 {
+		r.broke("its report "+name+" is empty", "")
 	}
 }
 

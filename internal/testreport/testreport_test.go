@@ -65,3 +65,13 @@ func TestRealRunners(t *testing.T) {
 		})
 	}
 }
+
+func TestAReportThatWasCutOffExcusesNothing(t *testing.T) {
+	for text, want := range map[string]string{"": "b.xml is empty", "<testsuite>": "b.xml cannot be read"} {
+		var report Report
+		report.JUnit("a.xml", strings.NewReader(`<testsuite><testcase name="known"><failure/></testcase></testsuite>`))
+		if report.JUnit("b.xml", strings.NewReader(text)); !strings.Contains(report.Broken, want) {
+			t.Errorf("after %q, broken: %q, want %q", text, report.Broken, want)
+		}
+	}
+}
