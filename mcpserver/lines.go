@@ -61,7 +61,7 @@ func faultOf(line []byte) *jsonrpc.Error {
 	switch {
 	case len(line) > limit.Message:
 		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf("the line is over the limit of %d MiB; send less", limit.Message>>20)}
-	case len(bytes.TrimSpace(line)) == 0:
+	case len(bytes.TrimSpace(line)) == 0, isPlainRequest(line):
 		return nil
 	case !json.Valid(line):
 		return &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "the line is not JSON; send one message a line"}
@@ -76,4 +76,13 @@ func faultOf(line []byte) *jsonrpc.Error {
 		}
 	}
 	return nil
+}
+
+// isPlainRequest recognises what the SDK is sure to accept. Asking its decoder takes 64 KiB for each line.
+func isPlainRequest(line []byte) bool {
+	const deepest = 1000 // for the SDK
+	var fields map[string]json.RawMessage
+	return json.Unmarshal(line, &fields) == nil && string(fields["jsonrpc"]) == `"2.0"` && bytes.HasPrefix(fields["method"], []byte(`"`)) &&
+		fields["error"] == nil && len(bytes.Trim(fields["id"], "0123456789")) == 0 && len(fields["id"]) < limit.Name &&
+		bytes.Count(line, []byte("["))+bytes.Count(line, []byte("{")) < deepest
 }

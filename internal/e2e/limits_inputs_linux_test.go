@@ -123,6 +123,8 @@ func TestABadLineOnStandardInputIsAnsweredAndTheServerGoesOn(t *testing.T) {
 		{"hello", `"code":-32700`},
 		{`{"jsonrpc": "2.0", "id": 1, "meth`, `"code":-32700`},
 		{"42", `"code":-32600`},
+		{`{"jsonrpc": "2.0", "id": true, "method": "ping"}`, `"code":-32600`},
+		{`{"jsonrpc": "2.0", "id": "a", "method": "ping"}`, `"id":"a","result"`},
 		{"[]", `"code":-32600`},
 		{`{"id": 1, "method": "ping"}`, `"code":-32600`},
 		{`{"jsonrpc": "2.0", "id": 1, "method": "ping", "params": ` + nested(10_000, "[", "", "]") + "}", "nesting"},

@@ -16,7 +16,7 @@ type vitals [5]int
 const vitalsHeading = "   time  RssAnon KiB   goroutines  descriptors     children      WAL KiB"
 
 // vitalMargins says how far each figure's median may rise from the second tenth of a soak to the last.
-// The first tenth fills caches and the WAL, which SQLite reuses once it has 4 MiB.
+// The first tenth fills caches and the WAL, which SQLite reuses from its first checkpoint.
 var vitalMargins = [len(vitals{})]struct {
 	name string
 	rise int
