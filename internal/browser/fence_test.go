@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -27,9 +28,15 @@ func TestTheBrowserReachesOnlyTheAppAndListedHosts(t *testing.T) {
 	}()
 
 	var seen sync.Map
+	ways := strings.Fields("/fetch /redirect /beacon /image /popup /worker /shared /service /socket /frame")
 	listed := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		seen.Store(r.URL.Path, true)
-		say(w, "from the listed host")
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+		if r.URL.Path != "/progress" {
+			seen.Store(r.URL.Path, true)
+			say(w, "from the listed host")
+		} else if !slices.ContainsFunc(ways, func(way string) bool { _, ok := seen.Load(way); return !ok }) {
+			say(w, "All came")
+		}
 	}))
 	defer listed.Close()
 
@@ -59,8 +66,9 @@ func TestTheBrowserReachesOnlyTheAppAndListedHosts(t *testing.T) {
 	defer upstream.Close()
 
 	tell(t, order, []story{
-		{name: "every way", page: `Open<script>for (const page of ["unlisted", "listed"]) open("//127.0.0.1:" + location.port + "/" + page + ".html", "", "noopener")</script>`,
-			steps: steps{{Do: "wait", Seconds: 4}, {Do: "expect", Text: "Open"}}},
+		{name: "every way", page: `<p id=out></p><script>for (const page of ["unlisted", "listed"]) open("//127.0.0.1:" + location.port + "/" + page + ".html", "", "noopener");
+			const ask = () => fetch("` + listed.URL + `/progress").then(r => r.text()).then(text => text ? out.append(text) : setTimeout(ask, 200)); ask()</script>`,
+			steps: steps{{Do: "expect", Text: "All came", Seconds: 60}, {Do: "wait", Seconds: 1}}},
 		{name: "unlisted", page: `<img src="/redirect?to=` + unlisted.URL + `">`, steps: steps{{Do: "expect", Text: "never"}},
 			fails: 1, why: "does not list " + unlisted.Listener.Addr().String()},
 		{name: "file", page: `<a href="file://` + order.App.Dir + `/secret.txt">Open</a>`, steps: steps{
@@ -75,7 +83,7 @@ func TestTheBrowserReachesOnlyTheAppAndListedHosts(t *testing.T) {
 	if reached.Load() > 0 {
 		t.Error("the browser reached a host that is not listed")
 	}
-	for way := range strings.SplitSeq("/fetch,/redirect,/beacon,/image,/popup,/worker,/shared,/service,/socket,/frame,GET a.cdn.test,CONNECT b.cdn.test:443", ",") {
+	for _, way := range append(ways, "GET a.cdn.test", "CONNECT b.cdn.test:443") {
 		if _, ok := seen.LoadAndDelete(way); !ok {
 			t.Errorf("%s did not reach a listed host", way)
 		}
