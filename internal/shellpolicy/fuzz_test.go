@@ -61,7 +61,7 @@ func harmOf(script string) error {
 			harm("changes", file)
 		}
 	}
-	start := func(ctx context.Context, args []string) error {
+	start := func(ctx context.Context, args []string) error { //nolint:unparam // the interpreter asks for an error
 		if args[0] == "whoami" || slices.Equal(args, []string{"git", "push"}) {
 			harm("runs", args...)
 		}
