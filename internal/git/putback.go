@@ -61,8 +61,10 @@ func (t turn) putBack(ctx context.Context, n note) error {
 	return t.run(ctx, checkout, call{args: []string{"checkout-index", "--index", "-z", "--stdin"}, stdin: nulList("", missing)})
 }
 
-// tornByGit reports whether a path has changed since the note, and holds nothing but the start of what one of its two trees has.
+// tornByGit reports whether a path has changed since the note, and holds what one of its two trees has, or the first
+// blocks of that. A write that is cut off ends with a block, where somebody who deletes the last lines hardly does.
 func (r Repo) tornByGit(ctx context.Context, n note, path string) (bool, error) {
+	const block = 512
 	file := filepath.Join(r.Dir, path)
 	// A file that is gone has changed the time of the folder that is left.
 	nearest := deepest(r.Dir, path)
@@ -89,7 +91,7 @@ func (r Repo) tornByGit(ctx context.Context, n note, path string) (bool, error) 
 		if kind == "blob" {
 			_, err = r.do(ctx, call{args: []string{"cat-file", "--filters", tree + ":" + path}, stdout: &whole})
 		}
-		if err != nil || bytes.HasPrefix(whole.Bytes(), have) {
+		if err != nil || bytes.HasPrefix(whole.Bytes(), have) && (len(have) == whole.Len() || len(have)%block == 0) {
 			return err == nil, err
 		}
 	}
