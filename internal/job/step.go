@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -69,7 +69,7 @@ func (e *execution) step(ctx context.Context, check config.Check, lane int, env 
 // cause words a failure that is more than an exit code, and reports whether it is the machine's doing.
 func (e *execution) cause(ctx context.Context, exit int, refusedHosts []string, err error, end string) (problem string, mishap bool) {
 	switch {
-	case strings.Contains(strings.ToLower(end), "no space left on device") || full(e.Checkout.Dir):
+	case strings.Contains(strings.ToLower(end), "no space left on device") || disk.Full(e.Checkout.Dir):
 		return "failed because " + diskFull, true
 	case err != nil:
 		return "did not finish: " + err.Error(), ctx.Err() != nil
@@ -82,13 +82,6 @@ func (e *execution) cause(ctx context.Context, exit int, refusedHosts []string, 
 			"install it, or have the person run gaffer approve PROJECT brief in a terminal that finds it", true
 	}
 	return "", false
-}
-
-// full reports whether the disk that holds dir has next to no room left.
-func full(dir string) bool {
-	const least = 1 << 20
-	var disk syscall.Statfs_t
-	return syscall.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < least
 }
 
 func (e *execution) run(ctx context.Context, check config.Check, out *output, env []string) (exit int, refusedHosts []string, err error) {
