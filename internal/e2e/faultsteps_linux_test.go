@@ -122,7 +122,7 @@ func (d *drill) transact(db *sql.DB, script string) {
 }
 
 // writeFailed is how Go, SQLite and git tell of a failed write or a killed child. git often leaves out the reason.
-const writeFailed = `(?i)input/output|I/O|space|full|killed|signal 9|unable to (write|create)|could(n't| not) write|cannot update|without a result`
+const writeFailed = `(?i)input/output|I/O|space|full|killed|signal 9|unable to (write|create)|could(n't| not) (write|set)|cannot update|without a result`
 
 // fileWrite is a thread's nth use of a system call on a path.
 type fileWrite struct {

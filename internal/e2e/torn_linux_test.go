@@ -56,12 +56,14 @@ func TestATornCheckoutIsPutBackAndKeepsThePersonsEdits(t *testing.T) {
 
 	s.cutPower(t, "merge", "write", filepath.Join(s.repo.Path, "c"), "merge", task.id)
 	s.repo.Write("b", "edited after\n")
+	s.repo.Write("README.md", "# A")
 	s.Call("status", nil)
-	wantGit(t, s.repo, "M mine\n?? b", "status", "--porcelain")
+	wantGit(t, s.repo, "M README.md\n M mine\n?? b", "status", "--porcelain")
 	if out := s.Gaffer("merge", task.id); out.Code != 1 || s.repo.Read("b") != "edited after\n" {
 		t.Fatalf("a merge over the person's file gives %s", out)
 	}
 	s.repo.Git("clean", "--force")
+	s.repo.Git("restore", "README.md")
 
 	// This time the files and the index have moved, and only the branch has not.
 	s.cutPower(t, "merge", "/^rename", filepath.Join(s.repo.Path, ".git/refs/heads/main.lock"), "merge", task.id)
@@ -169,6 +171,10 @@ func TestAFailingGitIsNotTakenForAnAnswer(t *testing.T) {
 	}
 
 	s.prove(task, "cart")
+	s.repo.Git("switch", "feat/sprint-001")
+	s.moveMain("theirs")
+	s.repo.Git("switch", "main")
+	s.withGit(t, "--is-ancestor", fail, func() { s.cannotDeliver(task, onFire) })
 	s.withGit(t, "log", fail, func() {
 		if r, _ := s.Try("deliver", args{"claim": task.claim}); !strings.Contains(r.Text, onFire) || strings.Contains(r.Text, "git reset") {
 			t.Errorf("a scan that fails gives %s", r.Text)

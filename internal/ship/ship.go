@@ -79,8 +79,10 @@ func (s Ship) fetch(ctx context.Context, policy *gate.Policy, branch string) (wa
 // else their merge, else the paths that conflict.
 func combine(ctx context.Context, policy *gate.Policy, ours, theirs, message string) (commit string, conflicts []string, err error) {
 	repo := policy.Repo()
-	if forward, err := repo.IsAncestor(ctx, ours, theirs); forward || err != nil {
-		return theirs, nil, err
+	if forward, err := repo.IsAncestor(ctx, ours, theirs); err != nil {
+		return "", nil, err
+	} else if forward {
+		return theirs, nil, nil
 	}
 	tree, conflicts, err := repo.Merge(ctx, ours, theirs)
 	if tree == "" {
