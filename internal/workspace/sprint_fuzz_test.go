@@ -71,7 +71,7 @@ func FuzzSprintUpdate(f *testing.F) {
 		before, unreadable := ParseSprint([]byte(text))
 		raw, refusal := UpdateSprint([]byte(text), update)
 		if refusal != nil {
-			return nil
+			return nil //nolint:nilerr // a refusal changes nothing
 		}
 		if err := keepsOthersLines([]byte(text), raw); err != nil {
 			return err
@@ -80,7 +80,7 @@ func FuzzSprintUpdate(f *testing.F) {
 			return fmt.Errorf("a second update made %q of %q: %w", again, raw, err)
 		}
 		if unreadable != nil {
-			return nil
+			return nil //nolint:nilerr // there is no reading to compare with
 		}
 		after, err := ParseSprint(raw)
 		if err != nil {
