@@ -90,4 +90,6 @@ func resetPaths(magic string, paths []string) call {
 	return call{args: []string{"reset", "--quiet", "--no-refresh", "--pathspec-from-file=-", "--pathspec-file-nul", "HEAD", "--"}, stdin: nulList(magic, paths)}
 }
 
-func nulList(prefix string, items []string) string { return prefix + strings.Join(items, "\x00"+prefix) }
+func nulList(prefix string, items []string) string {
+	return prefix + strings.Join(items, "\x00"+prefix)
+}
