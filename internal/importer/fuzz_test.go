@@ -61,7 +61,7 @@ func fuzzImport(f *testing.F, name string, seeds ...string) {
 		case refusal != nil && (len(tasks) > 0 || strings.Contains(refusal.Error(), "constraint failed")):
 			return fmt.Errorf("it filed %d tasks, and said: %w", len(tasks), refusal)
 		case refusal != nil:
-			return nil
+			return nil //nolint:nilerr // it was refused whole
 		case strings.ContainsAny(strings.Join(slices.Concat(log.Done, log.Notes, log.Skipped), ""), "\r\n"):
 			return fmt.Errorf("the log is %q", log)
 		}

@@ -38,7 +38,7 @@ func FuzzCommands(f *testing.F) {
 	fuzz.Text(f, scripts(), func(script string) error {
 		want, refusal := shown(script)
 		if refusal != nil || strings.Contains(script, "\x00") {
-			return nil
+			return nil //nolint:nilerr // a refused script has no commands to compare
 		}
 		got, err := shown(shell.Line("sh", "-c", "--", script))
 		if err == nil && !slices.Equal(got[1:], want) {
