@@ -110,8 +110,8 @@ func (t turn) clearUp(ctx context.Context, n note, mayHaveDied bool) (err error)
 	return t.dropNote()
 }
 
-// dropLocks deletes those of the command's locks that it can have made. A living git may hold
-// the index's lock for as long as an editor is open, so that one must date from when the command ran.
+// dropLocks deletes those of the command's locks that it can have made. A living git may hold the index's lock
+// for as long as an editor is open, so that one goes only if the command takes it and it dates from when that ran.
 func (t turn) dropLocks(n note) error {
 	const soon = 30 * time.Second
 	noted, err := os.Stat(t.notePath())
@@ -119,7 +119,7 @@ func (t turn) dropLocks(n note) error {
 		return nil //nolint:nilerr // with no note, nothing shows whose they are
 	}
 	locks := []string{filepath.Join(n.GitDir, "index.lock")}
-	if info, err := os.Lstat(locks[0]); err != nil || info.ModTime().After(noted.ModTime().Add(soon)) {
+	if info, err := os.Lstat(locks[0]); err != nil || !n.Index || info.ModTime().After(noted.ModTime().Add(soon)) {
 		locks = nil
 	}
 	for _, name := range []string{"HEAD", "ORIG_HEAD", "MERGE_RR", "AUTO_MERGE"} {

@@ -22,6 +22,10 @@ func (t turn) putBack(ctx context.Context, n note) error {
 	} else if err != nil {
 		return err
 	}
+	// Once git has pruned it, nothing tells git's files from the person's.
+	if held, err := checkout.Has(ctx, n.To); !held {
+		return err
+	}
 	changed, err := checkout.Changed(ctx, n.From, n.To)
 	if err != nil {
 		return err

@@ -76,7 +76,7 @@ func (r Repo) Advance(ctx context.Context, name, to string) error {
 	if dir == "" {
 		return r.SetBranch(ctx, name, from, to)
 	}
-	err = r.write(ctx, r.In(dir), note{Ref: heads + name, From: from, To: to}, merging("--ff-only", to))
+	err = r.write(ctx, r.In(dir), note{Ref: heads + name, Index: true, From: from, To: to}, merging("--ff-only", to))
 	if err != nil {
 		return fmt.Errorf("%s is checked out in %s, which cannot follow it; commit or move the changes there, then try again: %w", name, dir, err)
 	}

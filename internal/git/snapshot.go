@@ -78,9 +78,9 @@ func copyIndex(from, to string) error {
 // and ends any merge. It touches no file.
 func (r Repo) Unstage(ctx context.Context, leftOut []string) error {
 	if len(leftOut) == 0 {
-		return r.write(ctx, r, note{}, call{args: []string{"reset", "--quiet", "--no-refresh"}})
+		return r.write(ctx, r, note{Index: true}, call{args: []string{"reset", "--quiet", "--no-refresh"}})
 	}
-	if err := r.write(ctx, r, note{}, resetPaths(":(exclude,literal)", leftOut)); err != nil {
+	if err := r.write(ctx, r, note{Index: true}, resetPaths(":(exclude,literal)", leftOut)); err != nil {
 		return err
 	}
 	return r.run(ctx, "merge", "--quit")

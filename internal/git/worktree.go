@@ -129,11 +129,13 @@ func detaching(commit string) []string { return []string{"update-ref", "--no-der
 
 // Switch checks out a branch as a person would: their changes come along, or git refuses.
 func (r Repo) Switch(ctx context.Context, branch string) error {
-	from, err := r.output(ctx, "rev-parse", "HEAD")
+	// The note names commits, since the branch may be gone by the time that it is read.
+	ends, err := r.output(ctx, "rev-parse", "HEAD", heads+branch)
 	if err != nil {
 		return err
 	}
-	return r.write(ctx, r, note{From: from, To: heads + branch}, call{args: []string{"switch", "--quiet", "--no-guess", "--no-overwrite-ignore", branch}})
+	from, to, _ := strings.Cut(ends, "\n")
+	return r.write(ctx, r, note{Index: true, From: from, To: to}, call{args: []string{"switch", "--quiet", "--no-guess", "--no-overwrite-ignore", branch}})
 }
 
 // Fill makes the index and the tracked files those of a tree, discarding what
@@ -184,7 +186,7 @@ func (r Repo) StartMerge(ctx context.Context, commit string) error {
 	}
 	merge := merging("--no-ff", "--no-commit", commit)
 	merge.env = anonymous
-	if err = r.write(ctx, r, note{From: from, To: fields(out)[0]}, merge); answeredNo(err) && disk.Exists(filepath.Join(r.GitDir, "MERGE_HEAD")) {
+	if err = r.write(ctx, r, note{Index: true, From: from, To: fields(out)[0]}, merge); answeredNo(err) && disk.Exists(filepath.Join(r.GitDir, "MERGE_HEAD")) {
 		return nil
 	}
 	return err

@@ -24,6 +24,8 @@ type note struct {
 	Dir, GitDir string
 	// Ref is the one that it moves or deletes, if that is not the branch that is checked out.
 	Ref string
+	// Index is set if it writes the checkout's index.
+	Index bool
 	// From and To are set if it takes the checkout's files from a commit to a tree.
 	From, To string
 	// Adding and Removing are the folder of a worktree.
