@@ -81,15 +81,16 @@ func (d *drill) databaseFaults() (faults []stepFault) {
 		var undo []string
 		d.withDatabase(d.t, func(db *sql.DB) {
 			tables := sqlText(d.t, db, "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%'")
-			script := "CREATE TABLE fault_log (n INTEGER PRIMARY KEY, what);" +
-				fmt.Sprintf("CREATE TRIGGER fault AFTER INSERT ON fault_log WHEN %s BEGIN SELECT RAISE(ROLLBACK, '%s'); END;", when, onFire)
+			var script strings.Builder
+			script.WriteString("CREATE TABLE fault_log (n INTEGER PRIMARY KEY, what);")
+			fmt.Fprintf(&script, "CREATE TRIGGER fault AFTER INSERT ON fault_log WHEN %s BEGIN SELECT RAISE(ROLLBACK, '%s'); END;", when, onFire)
 			for table := range strings.FieldsSeq(tables) {
 				for _, verb := range []string{"INSERT", "UPDATE", "DELETE"} {
-					script += fmt.Sprintf("CREATE TRIGGER fault_%s_%s BEFORE %[1]s ON %[2]s BEGIN INSERT INTO fault_log (what) VALUES ('%[1]s %[2]s'); END;", verb, table)
+					fmt.Fprintf(&script, "CREATE TRIGGER fault_%s_%s BEFORE %[1]s ON %[2]s BEGIN INSERT INTO fault_log (what) VALUES ('%[1]s %[2]s'); END;", verb, table)
 					undo = append(undo, fmt.Sprintf("DROP TRIGGER IF EXISTS fault_%s_%s;", verb, table))
 				}
 			}
-			d.transact(db, script)
+			d.transact(db, script.String())
 		})
 		out = d.play()
 		d.withDatabase(d.t, func(db *sql.DB) {
