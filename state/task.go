@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // TaskID identifies a task across all projects. It is never reused.
@@ -65,7 +67,7 @@ func ParsePriority(typed string) (Priority, error) {
 	if typed == "" {
 		return Normal, nil
 	}
-	name, err := Choose("priority", typed, priorities...)
+	name, err := words.Choose("priority", typed, priorities...)
 	return Priority(slices.Index(priorities, name)), err
 }
 

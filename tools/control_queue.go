@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/queue"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -37,7 +38,7 @@ func controlQueue() Tool {
 		Description: "Unattended work, which outlives this chat: hand a task or sprint to the workers, start or stop workers or a goal, pause or resume.",
 		Destructive: true,
 	}, func(ctx context.Context, c *Call, in controlIn) (out controlOut, err error) {
-		action, err := state.Choose("action", in.Action, "hand_over", "start", "stop", "pause", "resume")
+		action, err := words.Choose("action", in.Action, "hand_over", "start", "stop", "pause", "resume")
 		if err != nil {
 			return out, err
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -52,7 +53,7 @@ func getTask() Tool {
 			return out, err
 		}
 
-		show, err := state.Choose("show", in.Show, "diff", "log", "history", "text")
+		show, err := words.Choose("show", in.Show, "diff", "log", "history", "text")
 		if err != nil {
 			return out, err
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -90,7 +91,7 @@ func (in listIn) filter(project state.Project) (filter state.Filter, after state
 		return filter, after, fmt.Errorf("limit %d is below zero; give 1 to %d", in.Limit, limit.Page)
 	}
 	if in.State != "" {
-		if filter.State, err = state.Choose("state", in.State, state.TaskStates()...); err != nil {
+		if filter.State, err = words.Choose("state", in.State, state.TaskStates()...); err != nil {
 			return filter, after, err
 		}
 	}

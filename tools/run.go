@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -68,7 +69,7 @@ func (t Tool) narrow(given map[string]any, kept choices) Tool {
 		}
 		for name, values := range kept {
 			if value, set := arguments[name]; set && values != nil && !slices.Contains(values, value) {
-				return nil, fmt.Errorf("in an unattended run, %s takes no %s but %s; gaffer does the rest itself", t.Name, name, state.Join(values))
+				return nil, fmt.Errorf("in an unattended run, %s takes no %s but %s; gaffer does the rest itself", t.Name, name, words.Join(values))
 			}
 		}
 		raw, err := json.Marshal(arguments)

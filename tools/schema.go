@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/gaffer-mcp/gaffer/state"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // SchemaOf infers a schema that suits every client: some mishandle the
@@ -97,7 +97,7 @@ func conformObject(schema *jsonschema.Schema, path string, object map[string]any
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		property, ok := schema.Properties[name]
 		if !ok {
-			return fmt.Errorf("there is no argument %.80q; use: %s", path+name, state.Join(schema.PropertyOrder))
+			return fmt.Errorf("there is no argument %.80q; use: %s", path+name, words.Join(schema.PropertyOrder))
 		}
 		if object[name], err = conformValue(property, path+name, object[name]); err != nil {
 			return err

@@ -17,7 +17,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
-	"github.com/gaffer-mcp/gaffer/state"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // All returns every tool, in the order of the work.
@@ -35,7 +35,7 @@ func Named(typed string) (Tool, error) {
 	for _, tool := range All() {
 		names = append(names, tool.Name)
 	}
-	name, err := state.Choose("tool", typed, names...)
+	name, err := words.Choose("tool", typed, names...)
 	if err != nil {
 		return Tool{}, err
 	}

@@ -14,11 +14,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
-	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/github"
 	"github.com/gaffer-mcp/gaffer/internal/hook"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // The exit codes besides 0.
@@ -62,7 +62,7 @@ func run() int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "gaffer:", gate.Printable(err.Error()))
+	fmt.Fprintln(os.Stderr, "gaffer:", words.Printable(err.Error()))
 	if !started || errors.As(err, new(misuse)) {
 		fmt.Fprintf(os.Stderr, "See %s --help.\n", command.CommandPath())
 		return exitMisuse

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -33,7 +33,7 @@ func refuseAgents(command *cobra.Command) error {
 
 // say prints a line that may hold other people's text.
 func say(command *cobra.Command, format string, args ...any) {
-	fmt.Fprintln(command.OutOrStdout(), gate.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(command.OutOrStdout(), words.Printable(fmt.Sprintf(format, args...)))
 }
 
 // sayList prints lines under a heading, if there are any.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -40,7 +41,7 @@ func Steps() []Step { return []Step{Plan, Claim, Commit, Deliver} }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (s *Step) UnmarshalText(text []byte) (err error) {
-	*s, err = state.Choose("step", string(text), Steps()...)
+	*s, err = words.Choose("step", string(text), Steps()...)
 	return err
 }
 
@@ -56,7 +57,7 @@ const (
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (s *Subject) UnmarshalText(text []byte) (err error) {
-	*s, err = state.Choose("subject", string(text), OnFiles, OnTask, OnChange)
+	*s, err = words.Choose("subject", string(text), OnFiles, OnTask, OnChange)
 	return err
 }
 
@@ -65,7 +66,7 @@ type Signer state.Signer
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (s *Signer) UnmarshalText(text []byte) error {
-	signer, err := state.Choose("signer", string(text), state.Signers()...)
+	signer, err := words.Choose("signer", string(text), state.Signers()...)
 	*s = Signer(signer)
 	return err
 }

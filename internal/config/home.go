@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -63,38 +64,10 @@ func (h Home) Document(p state.Project, name string) (string, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(h.Workspace(p), name)
 	}
-	if !Within(h.Client(p.Client), path) {
+	if !disk.Within(h.Client(p.Client), path) {
 		return "", fmt.Errorf("%.200q is outside the workspace of %s; give a path inside it", name, p)
 	}
 	return path, nil
-}
-
-// Within reports whether path is dir or lies under it, once links are followed.
-func Within(dir, path string) bool {
-	rel, err := filepath.Rel(Real(dir), Real(path))
-	return err == nil && filepath.IsLocal(rel)
-}
-
-// Real returns where an absolute path leads, whether or not that exists yet.
-// As the system does, it follows each link before it applies a later "..".
-func Real(path string) string {
-	const mostLinks = 40
-	reached := "/"
-	for links := 0; path != ""; {
-		var name string
-		name, path, _ = strings.Cut(path, "/")
-		next := filepath.Join(reached, name)
-		target, err := os.Readlink(next)
-		if err != nil || links == mostLinks {
-			reached = next
-			continue
-		}
-		if links++; filepath.IsAbs(target) {
-			reached = "/"
-		}
-		path = target + "/" + path
-	}
-	return reached
 }
 
 // Lock returns the path of the lock on one thing.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/gaffer-mcp/gaffer/state"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // ProjectFile is the name of a project's settings in its workspace.
@@ -45,7 +45,7 @@ const (
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (k *Kind) UnmarshalText(text []byte) (err error) {
-	*k, err = state.Choose("kind", string(text), Software, Hardware, Hybrid)
+	*k, err = words.Choose("kind", string(text), Software, Hardware, Hybrid)
 	return err
 }
 

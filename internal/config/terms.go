@@ -12,7 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/currency"
 
-	"github.com/gaffer-mcp/gaffer/state"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // Disclosure is how much a client's statements say about money.
@@ -31,7 +31,7 @@ func ParseDisclosure(typed string) (Disclosure, error) {
 	if typed == "" {
 		return "", nil
 	}
-	return state.Choose("show", typed, ShowTime, ShowFees, ShowCosts)
+	return words.Choose("show", typed, ShowTime, ShowFees, ShowCosts)
 }
 
 // Terms are what a client pays, as typed in their table of config.toml. [Terms.Minor] makes an amount exact.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gaffer-mcp/gaffer/state"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // Unattended is the [unattended] table of config.toml. Budgets are in US dollars.
@@ -97,7 +97,7 @@ func (u *Unattended) settle() error {
 
 func settleBilling(billing *string) (err error) {
 	if *billing != "" {
-		*billing, err = state.Choose("billing", *billing, "subscription", "api-key")
+		*billing, err = words.Choose("billing", *billing, "subscription", "api-key")
 	}
 	return err
 }

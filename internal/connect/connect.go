@@ -12,6 +12,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -54,7 +55,7 @@ func Begin(ctx context.Context, box *outbox.Outbox, dialogue *Dialogue, client, 
 	s.projects = slices.DeleteFunc(slices.Clone(all), func(p outbox.Subscriber) bool { return !s.scope.Covers(p.Scope()) })
 	if client+project != "" && (s.scope.Client == "" || len(s.projects) == 0) {
 		return nil, fmt.Errorf("there is no such client or project; give --client CLIENT or --project CLIENT/PROJECT, once it is onboarded (now: %s)",
-			cmp.Or(state.Join(all), "none"))
+			cmp.Or(words.Join(all), "none"))
 	}
 	return s, nil
 }

@@ -12,10 +12,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
-	"github.com/gaffer-mcp/gaffer/state"
 )
 
 // Dialogue asks a person at a terminal. With none, secrets are the lines of the
@@ -41,7 +40,7 @@ func NewDialogue(in *os.File, out, prompts io.Writer) *Dialogue {
 }
 
 func (d *Dialogue) say(format string, args ...any) {
-	fmt.Fprintln(d.out, gate.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(d.out, words.Printable(fmt.Sprintf(format, args...)))
 }
 
 // read takes a line from the terminal, whose own echo is off before the prompt appears.
@@ -123,13 +122,13 @@ func (d *Dialogue) pick(thing, given string, options []option) (option, error) {
 		if i := find(options, given); i >= 0 {
 			return options[i], nil
 		}
-		return option{}, fmt.Errorf("the token has no access to that %s; give it access, or choose one of: %s", thing, cmp.Or(state.Join(options), "(none)"))
+		return option{}, fmt.Errorf("the token has no access to that %s; give it access, or choose one of: %s", thing, cmp.Or(words.Join(options), "(none)"))
 	}
 	if d.terminal == nil || len(options) == 0 {
 		return option{}, nil
 	}
 	for i, o := range options {
-		fmt.Fprintln(d.terminal, gate.Printable(fmt.Sprintf("%3d  %s  %s", i+1, o.name, o.note)))
+		fmt.Fprintln(d.terminal, words.Printable(fmt.Sprintf("%3d  %s  %s", i+1, o.name, o.note)))
 	}
 	for question := "Which " + thing + ", by number or name (Enter skips)"; ; question = "That is not in the list; which " + thing {
 		typed, err := d.read(question, false)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -125,7 +126,7 @@ func decisionOf(r *http.Request, g gate.Gate) (d gate.Decision, err error) {
 	if d.Seal == "" {
 		return d, errors.New("the form does not say what was shown, so nothing was signed; load the page again")
 	}
-	if d.Verdict, err = state.Choose("verdict", form.Get("verdict"), state.VerdictApproved, state.VerdictBlocked); err != nil {
+	if d.Verdict, err = words.Choose("verdict", form.Get("verdict"), state.VerdictApproved, state.VerdictBlocked); err != nil {
 		return d, err
 	}
 	if d.Verdict == state.VerdictBlocked {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -110,7 +111,7 @@ type listing struct {
 
 func (d dashboard) list(r *http.Request) (page, error) {
 	project, err := d.projectOf(r)
-	s, badState := state.Choose("state", r.FormValue("state"), state.TaskStates()...)
+	s, badState := words.Choose("state", r.FormValue("state"), state.TaskStates()...)
 	after, badCursor := state.ParseCursor(r.FormValue("after"))
 	if err := cmp.Or(err, badState, badCursor); err != nil {
 		return page{}, missing{err}

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -53,7 +53,7 @@ func (p page) write(w http.ResponseWriter, status int) {
 func send(w http.ResponseWriter, status int, kind, text string) {
 	w.Header().Set("Content-Type", kind+"; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = io.WriteString(w, gate.Printable(text)) // a browser that has gone needs no answer
+	_, _ = io.WriteString(w, words.Printable(text)) // a browser that has gone needs no answer
 }
 
 func tell(w http.ResponseWriter, status int, title, message string) {

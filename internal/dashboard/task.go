@@ -11,6 +11,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -130,7 +131,7 @@ func (d dashboard) update(r *http.Request) (string, error) {
 	edit := studio.Edit{Priority: r.PostForm.Get("priority")}
 	if edit.Priority == "" {
 		var err error
-		if edit.Action, err = state.Choose("action", r.PostForm.Get("action"), "retry", "cancel"); err != nil {
+		if edit.Action, err = words.Choose("action", r.PostForm.Get("action"), "retry", "cancel"); err != nil {
 			return "", err
 		}
 	}

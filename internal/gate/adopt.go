@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -46,6 +47,6 @@ func (p *Policy) AdoptChecks(ctx context.Context, who state.Actor, checks []conf
 		for i, check := range checks {
 			labels[i] = check.Label()
 		}
-		return cmp.Or(addSignature(ctx, tx, row, files), tx.Record(ctx, state.Event{ProjectID: p.Project.ID, Kind: "adopted checks", Detail: state.Join(labels)}))
+		return cmp.Or(addSignature(ctx, tx, row, files), tx.Record(ctx, state.Event{ProjectID: p.Project.ID, Kind: "adopted checks", Detail: words.Join(labels)}))
 	})
 }

@@ -49,7 +49,7 @@ func (g Gate) examine(who state.Actor, task state.Task, d Decision) (Decision, e
 }
 
 func missingMetric(g Gate, threshold config.Threshold) error {
-	return fmt.Errorf("cannot sign the %s gate without a value for %s; give metrics for each of: %s", g.Name, threshold.Metric, state.Join(g.Thresholds))
+	return fmt.Errorf("cannot sign the %s gate without a value for %s; give metrics for each of: %s", g.Name, threshold.Metric, words.Join(g.Thresholds))
 }
 
 // answerEach pairs each criterion with the answer that repeats its text or
@@ -72,7 +72,7 @@ func answerEach(criteria []string, given state.Answers) (state.Answers, error) {
 	}
 	if len(unanswered) > 0 {
 		return nil, fmt.Errorf("no answer with evidence for %s; give criteria: [{criterion, met, evidence}], naming each by its text or number",
-			state.Join(unanswered))
+			words.Join(unanswered))
 	}
 	return append(answers, rest...), nil
 }

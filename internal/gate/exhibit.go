@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -37,22 +37,11 @@ func (p *Policy) Exhibit(ctx context.Context, g Gate, work Work, metrics state.M
 	for _, metric := range metrics {
 		fmt.Fprintf(&text, "Reported: %s = %g\n", metric.Name, metric.Value)
 	}
-	exhibit := Exhibit{Text: Printable(text.String()), Seal: s.seal(g, work)}
+	exhibit := Exhibit{Text: words.Printable(text.String()), Seal: s.seal(g, work)}
 	if g.Name == Brief {
 		exhibit.Env = recordEnvironment()
 	}
 	return exhibit, err
-}
-
-// Printable replaces the characters by which text could hide part of itself
-// from a person, such as a terminal's escape codes.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 func (p *Policy) showProject(ctx context.Context, text *strings.Builder, g Gate, s subject) error {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
-	"github.com/gaffer-mcp/gaffer/state"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // gist is the second line of an exhibit, for a client that shows only the first few.
@@ -50,7 +50,7 @@ func grants(settings config.Project) (all []string) {
 	for _, check := range checks {
 		all = append(all, "run "+check.Run)
 		if known := settings.KnownFailures[check.Label()]; len(known) > 0 {
-			all = append(all, "pass over the failures of "+state.Join(known))
+			all = append(all, "pass over the failures of "+words.Join(known))
 		}
 	}
 	if settings.App != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/job"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -110,9 +111,9 @@ func (p *Policy) oldAndNew(ctx context.Context, failed state.Job) (string, error
 			}
 		}
 	}
-	text := fmt.Sprintf("\nAgainst %s as it was at %s, new: %s", branch, survey.StartedAt, cmp.Or(state.Join(fresh), "none"))
+	text := fmt.Sprintf("\nAgainst %s as it was at %s, new: %s", branch, survey.StartedAt, cmp.Or(words.Join(fresh), "none"))
 	if len(old) > 0 {
-		text += fmt.Sprintf("; old: %s. The old ones block until the person signs them, which %s asks for", state.Join(old), call)
+		text += fmt.Sprintf("; old: %s. The old ones block until the person signs them, which %s asks for", words.Join(old), call)
 	}
 	return text + ".", nil
 }
@@ -121,10 +122,10 @@ func (p *Policy) oldAndNew(ctx context.Context, failed state.Job) (string, error
 func caveats(done state.Job) (lines []string) {
 	for _, step := range done.Steps {
 		if len(step.Known) > 0 {
-			lines = append(lines, fmt.Sprintf("%s has known failures, signed by a person: %s", step.Name, state.Join(step.Known)))
+			lines = append(lines, fmt.Sprintf("%s has known failures, signed by a person: %s", step.Name, words.Join(step.Known)))
 		}
 		if len(step.Flaky) > 0 {
-			lines = append(lines, fmt.Sprintf("%s is flaky, having failed and then passed on the same files: %s", step.Name, state.Join(step.Flaky)))
+			lines = append(lines, fmt.Sprintf("%s is flaky, having failed and then passed on the same files: %s", step.Name, words.Join(step.Flaky)))
 		}
 	}
 	return lines

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/job"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/prompts"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -89,7 +90,7 @@ func (k *Keeper) CheckSettings(text string) error {
 	roles, err := k.Library.Names("roles")
 	for _, g := range r.Gates {
 		if g.Owner != "" && err == nil {
-			if _, err := state.Choose("owner", g.Owner, roles...); err != nil {
+			if _, err := words.Choose("owner", g.Owner, roles...); err != nil {
 				return fmt.Errorf("%s: [gates.%s] %w", config.ProjectFile, g.Name, err)
 			}
 		}
@@ -103,7 +104,7 @@ func (p *Policy) Gate(typed string) (Gate, error) {
 	for i, g := range p.Gates {
 		names[i] = g.Name
 	}
-	name, err := state.Choose("gate", typed, names...)
+	name, err := words.Choose("gate", typed, names...)
 	if err != nil {
 		return Gate{}, err
 	}

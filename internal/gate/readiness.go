@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -91,7 +92,7 @@ func (p *Policy) standing(ctx context.Context) (string, error) {
 		if !g.reaches(config.Claim) {
 			continue
 		}
-		parts = append(parts, g.Name, g.Owner, string(g.Signer), string(g.Subject), strconv.Quote(state.Join(g.Tags)))
+		parts = append(parts, g.Name, g.Owner, string(g.Signer), string(g.Subject), strconv.Quote(words.Join(g.Tags)))
 		if !g.PerTask() {
 			result, err := p.verdict(ctx, g, Work{})
 			if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/job"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -42,7 +43,7 @@ func (p *Policy) outside(ctx context.Context, work Work) ([]string, error) {
 	if len(changed) == 0 {
 		return nil, err
 	}
-	return []string{fmt.Sprintf("%s: changed outside %s, where this project's checks may not look", state.Join(changed), p.Project.Folder)}, err
+	return []string{fmt.Sprintf("%s: changed outside %s, where this project's checks may not look", words.Join(changed), p.Project.Folder)}, err
 }
 
 // unchecked says why the checks cannot speak for the work, if it changes a file beyond the project's
@@ -65,5 +66,5 @@ func (p *Policy) unchecked(ctx context.Context, g Gate, work Work) (string, erro
 		return "", err
 	}
 	return fmt.Sprintf("does not cover %s, outside %s; make that change in the project that it belongs to, "+
-		"or have the person add a check to %s with it among its paths", state.Join(changed), p.Project.Folder, config.ProjectFile), err
+		"or have the person add a check to %s with it among its paths", words.Join(changed), p.Project.Folder, config.ProjectFile), err
 }

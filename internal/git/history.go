@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
 // Tree returns a commit's tree.
@@ -136,7 +138,7 @@ func (r Repo) Commit(ctx context.Context, tree, message string, parents ...strin
 		settings[key] = value
 	}
 	c := call{args: commitTree(tree, parents), stdin: strings.TrimSpace(message) + "\n"}
-	if lookup(r.Env, "GIT_AUTHOR_EMAIL") == "" && (settings["user.name"] == "" || settings["user.email"] == "") {
+	if proc.Lookup(r.Env, "GIT_AUTHOR_EMAIL") == "" && (settings["user.name"] == "" || settings["user.email"] == "") {
 		c.env = anonymous
 	}
 	if settings["commit.gpgsign"] == "true" {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 // huskyStubs is the ignored folder that husky makes when it is installed.
@@ -32,7 +34,7 @@ func (r Repo) Hooks(ctx context.Context, main string) (Hooks, error) {
 	}
 	if !filepath.IsAbs(dir) {
 		for _, folder := range []string{dir, huskyStubs} {
-			if r.Dir != main && filepath.IsLocal(folder) && exists(filepath.Join(main, folder)) && (r.Untrusted || !exists(filepath.Join(r.Dir, folder))) {
+			if r.Dir != main && filepath.IsLocal(folder) && disk.Exists(filepath.Join(main, folder)) && (r.Untrusted || !disk.Exists(filepath.Join(r.Dir, folder))) {
 				err = errors.Join(err, r.borrow(ctx, r.In(main), folder))
 			}
 		}
@@ -40,7 +42,7 @@ func (r Repo) Hooks(ctx context.Context, main string) (Hooks, error) {
 	}
 	// Installed in the sandbox, husky makes its folder but cannot tell the repository about it.
 	hooks, stubs := Hooks(dir), filepath.Join(r.Dir, huskyStubs)
-	if dir != os.DevNull && exists(filepath.Join(stubs, "h")) && hooks.Path("pre-commit")+hooks.Path("prepare-commit-msg")+hooks.Path("commit-msg") == "" {
+	if dir != os.DevNull && disk.Exists(filepath.Join(stubs, "h")) && hooks.Path("pre-commit")+hooks.Path("prepare-commit-msg")+hooks.Path("commit-msg") == "" {
 		hooks = Hooks(stubs)
 	}
 	return hooks, err

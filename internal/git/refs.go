@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 const (
@@ -115,14 +117,9 @@ func (r Repo) CheckoutOf(ctx context.Context, branch string) (string, error) {
 	for _, field := range fields(out) {
 		if path, ok := strings.CutPrefix(field, "worktree "); ok {
 			dir = path
-		} else if field == "branch "+heads+branch && exists(filepath.Join(dir, ".git")) {
+		} else if field == "branch "+heads+branch && disk.Exists(filepath.Join(dir, ".git")) {
 			return dir, nil
 		}
 	}
 	return "", err
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 const modulesFile = ".gitmodules"
@@ -15,7 +17,7 @@ type submodule struct{ name, path string }
 
 // submodules returns those that a checkout both declares and has in its index.
 func (r Repo) submodules(ctx context.Context) (found []submodule, err error) {
-	if !exists(filepath.Join(r.Dir, modulesFile)) {
+	if !disk.Exists(filepath.Join(r.Dir, modulesFile)) {
 		return nil, nil
 	}
 	declared, err := r.maybe(ctx, "config", "--file", modulesFile, "-z", "--get-regexp", `^submodule\..*\.path$`)
@@ -41,11 +43,11 @@ func (r Repo) Populate(ctx context.Context, main string) (empty []string, err er
 		if err := r.discard(module.path); err != nil {
 			return nil, err
 		}
-		if err := r.update(ctx, module, source); err != nil && exists(filepath.Join(source.Dir, ".git")) {
+		if err := r.update(ctx, module, source); err != nil && disk.Exists(filepath.Join(source.Dir, ".git")) {
 			return nil, fmt.Errorf("the submodule %s cannot be checked out; if its commit was made here, push it first: %w", module.path, err)
 		} else if err != nil {
 			empty = append(empty, module.path)
-		} else if exists(filepath.Join(inner.Dir, ".git")) { // its settings may say never to update it
+		} else if disk.Exists(filepath.Join(inner.Dir, ".git")) { // its settings may say never to update it
 			more, err := inner.Populate(ctx, source.Dir)
 			if err != nil {
 				return nil, err
@@ -76,7 +78,7 @@ func (r Repo) discard(path string) error {
 
 // update takes a submodule's commit from source if that has it, and otherwise from its origin.
 func (r Repo) update(ctx context.Context, module submodule, source Repo) error {
-	if exists(filepath.Join(source.Dir, ".git")) && r.copyModule(ctx, module, source) == nil {
+	if disk.Exists(filepath.Join(source.Dir, ".git")) && r.copyModule(ctx, module, source) == nil {
 		return nil
 	}
 	_, err := r.do(ctx, call{timeout: pushTimeout, args: []string{"submodule", "--quiet", "update", "--init", "--", ":(literal)" + module.path}})
@@ -92,7 +94,7 @@ func (r Repo) copyModule(ctx context.Context, module submodule, source Repo) err
 			"submodule", "--quiet", "update", "--checkout", "--no-fetch", "--", ":(literal)"+module.path)
 	}
 	failure := checkOut()
-	if !exists(filepath.Join(inner.Dir, ".git")) {
+	if !disk.Exists(filepath.Join(inner.Dir, ".git")) {
 		return failure
 	}
 	// A new clone has the person's checkout as its origin.
@@ -117,7 +119,7 @@ func (r Repo) copyModule(ctx context.Context, module submodule, source Repo) err
 
 // Repointed reports whether the index has any submodule at another commit than the given one had it.
 func (r Repo) Repointed(ctx context.Context, commit string) bool {
-	if !exists(filepath.Join(r.Dir, modulesFile)) {
+	if !disk.Exists(filepath.Join(r.Dir, modulesFile)) {
 		return false
 	}
 	changes, err := r.output(ctx, "diff-index", "--cached", "--ignore-submodules=none", commit, "--")
@@ -132,7 +134,7 @@ func (r Repo) Unsaved(ctx context.Context) (paths []string, err error) {
 	}
 	modules, err := r.submodules(ctx)
 	for _, module := range modules {
-		if inner := r.In(filepath.Join(r.Dir, module.path)); exists(filepath.Join(inner.Dir, ".git")) {
+		if inner := r.In(filepath.Join(r.Dir, module.path)); disk.Exists(filepath.Join(inner.Dir, ".git")) {
 			changes, failure := inner.output(ctx, "status", "--porcelain", "--untracked-files=no")
 			if err = errors.Join(err, failure); changes != "" {
 				paths = append(paths, module.path)
@@ -144,7 +146,7 @@ func (r Repo) Unsaved(ctx context.Context) (paths []string, err error) {
 
 // eachSubmodule runs a shell command in every submodule that is checked out.
 func (r Repo) eachSubmodule(ctx context.Context, script string) error {
-	if r.Untrusted || !exists(filepath.Join(r.Dir, modulesFile)) {
+	if r.Untrusted || !disk.Exists(filepath.Join(r.Dir, modulesFile)) {
 		return nil
 	}
 	return r.run(ctx, "submodule", "--quiet", "foreach", "--recursive", script)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
@@ -50,13 +51,13 @@ func (r Repo) Free(ctx context.Context) error {
 	for file, command := range map[string]string{
 		"rebase-merge": "rebase", "rebase-apply/rebasing": "rebase", "rebase-apply/applying": "am", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert",
 	} {
-		if exists(filepath.Join(r.GitDir, file)) {
+		if disk.Exists(filepath.Join(r.GitDir, file)) {
 			return fmt.Errorf("a git %s is in progress in %s; run git %[1]s --continue or git %[1]s --abort there, then try again", command, r.Dir)
 		}
 	}
 	// An editor's git takes the lock for a moment now and then.
 	lock := filepath.Join(r.GitDir, "index.lock")
-	if proc.Await(proc.WithPatience(ctx, time.Second), nil, func() (bool, error) { return !exists(lock), nil }) != nil {
+	if proc.Await(proc.WithPatience(ctx, time.Second), nil, func() (bool, error) { return !disk.Exists(lock), nil }) != nil {
 		return fmt.Errorf("%s exists: %s", lock, staleLock)
 	}
 	return nil

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 // gitlink starts a submodule's line in a listing of the index.
@@ -44,7 +46,7 @@ func (r Repo) checkNesting(ctx context.Context, env ...string) error {
 	}
 	out, err := r.do(ctx, call{args: []string{"ls-files", "--stage", "-z"}, env: env})
 	for _, entry := range fields(out) {
-		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, gitlink) && exists(filepath.Join(r.Dir, path, ".git")) {
+		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, gitlink) && disk.Exists(filepath.Join(r.Dir, path, ".git")) {
 			return fmt.Errorf("%s holds a git repository of its own, which gaffer will not read in unattended work; delete its .git", path)
 		}
 	}

@@ -40,7 +40,7 @@ func (r Repo) at(ctx context.Context, dir string) (Repo, error) {
 // RemoveWorktree deletes a worktree, unless it holds changes that are not
 // committed, or a submodule there holds commits that are not pushed.
 func (r Repo) RemoveWorktree(ctx context.Context, dir string) error {
-	if !exists(filepath.Join(dir, modulesFile)) {
+	if !disk.Exists(filepath.Join(dir, modulesFile)) {
 		return r.removeWorktree(ctx, dir)
 	}
 	// git itself refuses every worktree that has had a submodule.

@@ -7,9 +7,9 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
-	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -89,7 +89,7 @@ func (s *session) raiseObjections(ctx context.Context, pull state.Pull, head str
 	return s.SendBack(ctx, s.link.Project, &pull, pull.Head, objections)
 }
 
-func (s *session) redacted(text string) string { return s.link.Accounts.Redact(gate.Printable(text)) }
+func (s *session) redacted(text string) string { return s.link.Accounts.Redact(words.Printable(text)) }
 
 func (s *session) causes(ctx context.Context, pull state.Pull) (map[string]bool, error) {
 	causes, err := s.DB.PullCauses(ctx, pull.ID)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
@@ -75,7 +76,7 @@ func (h *hook) project(ctx context.Context, s *studio.Studio) (state.Project, er
 	if err != nil {
 		return state.Project{}, err
 	}
-	here := t.owner(config.Real(h.Folder))
+	here := t.owner(disk.Real(h.Folder))
 	return state.Optional(s.DB.ProjectNamed(ctx, here.client, here.project))
 }
 

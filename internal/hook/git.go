@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/shell"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 )
@@ -34,7 +34,7 @@ func (h *hook) guardGit(ctx context.Context, c shell.Command) error {
 		}
 	}
 	switch {
-	case slices.ContainsFunc(places, func(dir string) bool { return dir != "" && t.owner(config.Real(dir)).source }):
+	case slices.ContainsFunc(places, func(dir string) bool { return dir != "" && t.owner(disk.Real(dir)).source }):
 		return deny("git %s would skip the gates of a repository that gaffer manages; %s", sub.Name(), instead)
 	case slices.Contains(places, ""):
 		return deny("git %s runs in a folder that cannot be known beforehand; write its path out or, if gaffer manages it, %s", sub.Name(), instead)

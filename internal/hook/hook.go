@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -114,7 +115,7 @@ type hook struct {
 // Answer reads one event and writes the reply, if there is one. When it cannot
 // decide on a tool call it denies it if there may be a lock, and is otherwise silent.
 func Answer(ctx context.Context, home config.Home, in io.Reader, out io.Writer) error {
-	h := hook{home: home, realHome: config.Real(string(home)), sessions: session.In(home), caller: session.FromEnvironment()}
+	h := hook{home: home, realHome: disk.Real(string(home)), sessions: session.In(home), caller: session.FromEnvironment()}
 	decoder := json.NewDecoder(in)
 	decoder.UseNumber()
 	err := decoder.Decode(&h.event)

@@ -46,7 +46,7 @@ func (h *hook) obey(ctx context.Context, o order) error {
 	case "pm":
 		return h.update(func(c *session.Conversation) { c.PM = o.argument == "on" })
 	case "mode":
-		mode, err := state.Choose("mode", strings.TrimSuffix(o.argument, "permissions"), session.Default, session.AcceptEdits, session.Plan, session.Bypass)
+		mode, err := words.Choose("mode", strings.TrimSuffix(o.argument, "permissions"), session.Default, session.AcceptEdits, session.Plan, session.Bypass)
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/shell"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 )
@@ -49,7 +49,7 @@ func (h *hook) guardReserved(c shell.Command, script string) error {
 
 func isGaffer(c shell.Command) bool {
 	return c.Name() == "gaffer" || strings.Contains(c.Args[0].Text, "/") &&
-		slices.ContainsFunc(paths(c.Dirs, c.Args[0]), func(program string) bool { return path.Base(config.Real(program)) == "gaffer" })
+		slices.ContainsFunc(paths(c.Dirs, c.Args[0]), func(program string) bool { return path.Base(disk.Real(program)) == "gaffer" })
 }
 
 func (h *hook) guardGaffer(c shell.Command, script string) error {

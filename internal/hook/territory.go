@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -30,9 +31,9 @@ type access struct {
 // reach denies the use of gaffer's own state and, under a lock, of another client's files.
 func (h *hook) reach(ctx context.Context, a access) error {
 	// Some tools clean a path before they open it, which matters where ".." follows a link.
-	places := []string{config.Real(a.path), filepath.Clean(a.path)}
+	places := []string{disk.Real(a.path), filepath.Clean(a.path)}
 	if strings.Contains(a.path, "..") {
-		places = append(places, config.Real(places[1]))
+		places = append(places, disk.Real(places[1]))
 	}
 	for _, place := range slices.Compact(places) {
 		if err := h.guardState(place, a); err != nil {
@@ -124,7 +125,7 @@ func (h *hook) territory(ctx context.Context) (*territory, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := territory{workspaces: config.Real(h.home.Client("")), sources: config.Real(s.Config.SourceRoot)}
+	t := territory{workspaces: disk.Real(h.home.Client("")), sources: disk.Real(s.Config.SourceRoot)}
 	t.mine, _, _ = strings.Cut(h.conversation.Lock, "/")
 	if t.projects, err = s.DB.Repositories(ctx); err != nil {
 		return nil, err

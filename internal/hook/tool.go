@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/words"
@@ -137,7 +136,7 @@ func (h *hook) applyMode(ctx context.Context) (_ reply, err error) {
 	case mode == session.Bypass:
 		allowed = !words.OneOf(h.Tool, "AskUserQuestion ExitPlanMode") // these are the question
 	case mode == session.AcceptEdits && h.edits():
-		allowed, err = h.inProject(ctx, config.Real(h.file()))
+		allowed, err = h.inProject(ctx, disk.Real(h.file()))
 	}
 	if !allowed {
 		return reply{}, err
@@ -155,7 +154,7 @@ func (h *hook) inProject(ctx context.Context, file string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	folder, owner := config.Real(h.Folder), t.owner(file)
+	folder, owner := disk.Real(h.Folder), t.owner(file)
 	mine := cmp.Or(h.conversation.Lock, t.owner(folder).String())
 	if mine == "" {
 		return owner.client == "" && filepath.IsAbs(h.Folder) && within(folder, file), nil

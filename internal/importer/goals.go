@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
@@ -130,7 +129,7 @@ func (in intake) projectAt(ctx context.Context, dir string) (state.Project, erro
 		return state.Project{}, fmt.Errorf("there is no git repository at %.200q; put the project's there, or onboard it and give --project", dir)
 	}
 	all, err := in.studio.DB.Projects(ctx)
-	dir = config.Real(dir)
+	dir = disk.Real(dir)
 	if i := slices.IndexFunc(all, func(p state.Project) bool { return p.Repo == dir }); i >= 0 {
 		return all[i], nil
 	}

@@ -9,7 +9,9 @@ import (
 	"os"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -28,7 +30,7 @@ func Import(ctx context.Context, q queue.Queue, typed string, options Options) (
 	if err != nil {
 		return nil, err
 	}
-	if path = config.Real(path); config.Within(string(q.Config.Home), path) {
+	if path = disk.Real(path); disk.Within(string(q.Config.Home), path) {
 		return nil, fmt.Errorf("%s is in gaffer's own home; give the other tool's folder", path)
 	}
 	in := intake{q, options, &Log{}}
@@ -69,6 +71,6 @@ type intake struct {
 func (in intake) named(ctx context.Context) (state.Project, error) {
 	return in.studio.Project(ctx, state.Gaffer, in.options.Project, func() (string, error) {
 		all, err := in.studio.DB.Projects(ctx)
-		return "", cmp.Or(err, fmt.Errorf("there are several projects; give --project as one of: %s", state.Join(all)))
+		return "", cmp.Or(err, fmt.Errorf("there are several projects; give --project as one of: %s", words.Join(all)))
 	})
 }

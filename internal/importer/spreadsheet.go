@@ -22,7 +22,7 @@ func (in intake) spreadsheet(ctx context.Context, path string) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	if len(unread) > 0 {
-		in.note(path, "these columns were not read: %s", state.Join(unread))
+		in.note(path, "these columns were not read: %s", words.Join(unread))
 	}
 	keyRows(items)
 	for i := range items {

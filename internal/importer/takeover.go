@@ -88,7 +88,7 @@ func (in intake) onboard(ctx context.Context, c client, p project) (state.Projec
 	if err != nil {
 		return state.Project{}, err
 	}
-	if i := slices.IndexFunc(all, func(other state.Project) bool { return other.Repo == config.Real(p.repo) && other.Client != c.name }); i >= 0 {
+	if i := slices.IndexFunc(all, func(other state.Project) bool { return other.Repo == disk.Real(p.repo) && other.Client != c.name }); i >= 0 {
 		return state.Project{}, fmt.Errorf("%s is the repository of %s, another client's project; give this one its own with onboard_client, "+
 			"then import again", p.repo, all[i])
 	}

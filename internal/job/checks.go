@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -56,7 +57,7 @@ func (e *execution) checks(ctx context.Context) error {
 		}
 	}
 	if len(problems) > 0 {
-		return errors.New(state.Join(problems))
+		return errors.New(words.Join(problems))
 	}
 	return errors.Join(moved, err)
 }

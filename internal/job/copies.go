@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
-	"github.com/gaffer-mcp/gaffer/state"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // Copies are ignored files of the person's checkout, which another checkout gets too.
@@ -55,7 +55,7 @@ func (e *execution) copyIn(ctx context.Context) error {
 	ignored, err := e.Checkout.Ignored(ctx, names)
 	if exposed := slices.DeleteFunc(names, func(name string) bool { return slices.Contains(ignored, name) }); err == nil && len(exposed) > 0 {
 		return fmt.Errorf("git does not ignore %s here, so a copy of the person's own would be committed; "+
-			"have it in .gitignore and not in git, or have the person take it out of [worktree] in %s", state.Join(exposed), config.ProjectFile)
+			"have it in .gitignore and not in git, or have the person take it out of [worktree] in %s", words.Join(exposed), config.ProjectFile)
 	}
 	for _, name := range e.dueCopies() {
 		if err == nil {

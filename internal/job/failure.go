@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -17,7 +18,7 @@ const mostQuoted = 4
 func evidence(step state.Step, out *output) string {
 	var parts []string
 	if len(step.Failed) > 0 {
-		parts = append(parts, "These tests failed: "+state.Join(step.Failed))
+		parts = append(parts, "These tests failed: "+words.Join(step.Failed))
 	}
 	for _, failure := range out.report.Failures {
 		if len(parts) <= mostQuoted && failure.Detail != "" && !slices.Contains(step.Known, failure.Test) {

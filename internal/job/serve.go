@@ -12,6 +12,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/git"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -116,5 +117,5 @@ func (e *execution) unchanged(ctx context.Context) error {
 		return err
 	}
 	return fmt.Errorf("files changed while the checks ran, so the result covers no one tree: %s. "+
-		"If the checks write them, add them to .gitignore or keep the new content", state.Join(paths))
+		"If the checks write them, add them to .gitignore or keep the new content", words.Join(paths))
 }

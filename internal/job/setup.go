@@ -17,6 +17,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -101,7 +102,7 @@ func (e *execution) setUp(ctx context.Context) error {
 			continue
 		}
 		if _, lost := e.lastRun(setup); len(lost) > 0 {
-			fmt.Fprintf(e.log, "Set-up runs again to make %s. What depends only on its inputs can be kept, by listing it under creates.\n", state.Join(lost))
+			fmt.Fprintf(e.log, "Set-up runs again to make %s. What depends only on its inputs can be kept, by listing it under creates.\n", words.Join(lost))
 		}
 		// A run that fails halfway must not leave the last success standing.
 		if err := os.Remove(e.setupStamp(setup)); err != nil && !errors.Is(err, fs.ErrNotExist) {

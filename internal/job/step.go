@@ -14,6 +14,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -74,7 +75,7 @@ func (e *execution) cause(ctx context.Context, exit int, refusedHosts []string, 
 	case err != nil:
 		return "did not finish: " + err.Error(), ctx.Err() != nil
 	case len(refusedHosts) > 0:
-		return fmt.Sprintf("exited with %d, and %s %s", exit, Unreachable, state.Join(refusedHosts)), true
+		return fmt.Sprintf("exited with %d, and %s %s", exit, Unreachable, words.Join(refusedHosts)), true
 	case exit == notFound && e.Sandbox != nil:
 		return "needs a program that does not exist, or that the sandbox does not show", true
 	case exit == notFound:

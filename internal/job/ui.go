@@ -15,6 +15,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -73,7 +74,7 @@ func (e *execution) play(ctx context.Context, evidence string) error {
 		}
 	}
 	if len(problems) > 0 {
-		return errors.New(state.Join(problems))
+		return errors.New(words.Join(problems))
 	}
 	return e.unchanged(ctx)
 }

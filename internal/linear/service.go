@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/linearql"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -101,7 +102,7 @@ func findTeam(ctx context.Context, client linearql.Client, setting string) (line
 		}
 		keys = append(keys, team.Key)
 	}
-	return linearql.Team{}, cmp.Or(err, outbox.Permanent(fmt.Errorf("the token sees no Linear team %.60q; set %s to one of: %s", setting, TeamSetting, state.Join(keys))))
+	return linearql.Team{}, cmp.Or(err, outbox.Permanent(fmt.Errorf("the token sees no Linear team %.60q; set %s to one of: %s", setting, TeamSetting, words.Join(keys))))
 }
 
 // forOutbox says of a failure whether and when to try again.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 )
 
@@ -90,7 +90,7 @@ func readInventory(dir string) (names []string, err error) {
 	}
 	for line := range strings.Lines(text) {
 		name := strings.TrimSuffix(line, "\n")
-		if filepath.IsLocal(name) && config.Within(dir, filepath.Join(dir, path.Dir(name))) {
+		if filepath.IsLocal(name) && disk.Within(dir, filepath.Join(dir, path.Dir(name))) {
 			names = append(names, name)
 		}
 	}

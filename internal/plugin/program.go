@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 // Program is how another program starts this gaffer on this studio.
@@ -43,7 +44,7 @@ func invokedPath() (string, error) {
 		return "", err
 	}
 	if found, err := exec.LookPath(os.Args[0]); err == nil {
-		if invoked, err := filepath.Abs(found); err == nil && config.Real(invoked) == config.Real(running) {
+		if invoked, err := filepath.Abs(found); err == nil && disk.Real(invoked) == disk.Real(running) {
 			return invoked, nil
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
@@ -41,7 +42,7 @@ func (q Queue) ProjectFor(ctx context.Context, who state.Actor, dir string, wish
 	if err != nil {
 		return project, "", err
 	}
-	dir = config.Real(dir)
+	dir = disk.Real(dir)
 	if i := slices.IndexFunc(all, func(p state.Project) bool { return p.In(p.Repo) == dir }); i >= 0 {
 		project, err = all[i], who.MayUse(all[i].Client)
 	} else {
@@ -158,7 +159,7 @@ func importFiles(ctx context.Context, policy *gate.Policy) error {
 
 // NameFolder returns a free name for a project of [OwnClient] in dir, unless no agent may be given that folder.
 func (q Queue) NameFolder(dir string, all []state.Project) (string, error) {
-	if home, _ := os.UserHomeDir(); config.Within(dir, home) || config.Within(dir, string(q.Config.Home)) || config.Within(string(q.Config.Home), dir) {
+	if home, _ := os.UserHomeDir(); disk.Within(dir, home) || disk.Within(dir, string(q.Config.Home)) || disk.Within(string(q.Config.Home), dir) {
 		return "", fmt.Errorf("%s holds your home or gaffer's, or is inside gaffer's; give the project a folder of its own", dir)
 	}
 	name := cmp.Or(workspace.Slug(limit.Clip(filepath.Base(dir), limit.Name/2)), "project")

@@ -22,6 +22,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
@@ -66,14 +67,14 @@ func pack(home config.Home, typed string, m manifest, fill func(*packer) error) 
 	}
 	if _, err := os.Lstat(to); err == nil {
 		return Archive{}, fmt.Errorf("%s exists already; give the name of a new file", to)
-	} else if config.Within(string(home), to) {
+	} else if disk.Within(string(home), to) {
 		return Archive{}, fmt.Errorf("%s is in gaffer's own home; give a file outside it", to)
 	}
 	file, err := renameio.NewPendingFile(to, renameio.WithTempDir(filepath.Dir(to)), renameio.WithStaticPermissions(0o600))
 	if err != nil {
 		return Archive{}, fmt.Errorf("%s cannot be written (%w); give a file in a folder that you can write", to, err)
 	}
-	defer file.Cleanup() //nolint:errcheck // nothing is left once it is in place
+	defer file.Cleanup()                                   //nolint:errcheck // nothing is left once it is in place
 	zipped, _ := gzip.NewWriterLevel(file, gzip.BestSpeed) // the level is valid
 	p := &packer{Archive: Archive{Path: to}, tar: tar.NewWriter(zipped)}
 	text, _ := json.Marshal(m) // it has only text and a number
@@ -90,7 +91,7 @@ func pack(home config.Home, typed string, m manifest, fill func(*packer) error) 
 // add stores a file, or a folder with all in it, under a name. It follows no link below from.
 // Whatever is absent, or goes away meanwhile, is left out.
 func (p *packer) add(ctx context.Context, from, name string) error {
-	from = config.Real(from)
+	from = disk.Real(from)
 	return filepath.WalkDir(from, func(file string, entry fs.DirEntry, err error) error {
 		if err = cmp.Or(err, ctx.Err()); err == nil {
 			err = p.entry(file, name+file[len(from):], entry)

@@ -77,7 +77,7 @@ func Restore(ctx context.Context, home config.Home, typed string) (r Restored, e
 	if archive.Kind != backupKind {
 		return r, fmt.Errorf("%s is one client's export; take it in with gaffer import", from)
 	}
-	dir := config.Real(string(home))
+	dir := disk.Real(string(home))
 	inUse := fmt.Errorf("%s is in use, and a restore overwrites nothing; stop gaffer and move that folder aside, or set GAFFER_HOME to a new one", dir)
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
 		return r, inUse

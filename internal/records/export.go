@@ -14,6 +14,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -112,7 +113,7 @@ func findClient(ctx context.Context, s ship.Ship, typed string) (string, []state
 		return "", nil, err
 	}
 	if !slices.Contains(all, name) {
-		return "", nil, fmt.Errorf("client %.80q is not known; use one of: %s", typed, cmp.Or(state.Join(all), "(there is none yet)"))
+		return "", nil, fmt.Errorf("client %.80q is not known; use one of: %s", typed, cmp.Or(words.Join(all), "(there is none yet)"))
 	}
 	projects, err := s.DB.Projects(ctx)
 	return name, slices.DeleteFunc(projects, func(p state.Project) bool { return p.Client != name }), err

@@ -137,7 +137,7 @@ func (a *arrival) rows(table string, visit func(state.Row) error) error {
 func (a *arrival) admit(table string, row state.Row, paths []string) error {
 	for _, path := range paths {
 		// git would obey the settings of a repository that came with the export.
-		if !filepath.IsAbs(path) || config.Within(string(a.home), path) {
+		if !filepath.IsAbs(path) || disk.Within(string(a.home), path) {
 			return fmt.Errorf("%.200q cannot be the place of a repository or a worktree", path)
 		}
 	}

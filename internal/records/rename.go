@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
@@ -51,7 +50,7 @@ func Rename(ctx context.Context, s ship.Ship, who state.Actor, typed, title stri
 		err = s.DB.Write(ctx, who, func(tx *state.Tx) error {
 			err := cmp.Or(tx.RenameClient(ctx, from, to, title), note(ctx, tx, projects, "renamed", from+" to "+to))
 			// A repository is stored by its real path, and a worktree by the path that was set.
-			for _, root := range []string{s.Config.SourceRoot, config.Real(s.Config.SourceRoot)} {
+			for _, root := range []string{s.Config.SourceRoot, disk.Real(s.Config.SourceRoot)} {
 				err = cmp.Or(err, tx.Relocate(ctx, filepath.Join(root, from), filepath.Join(root, to)))
 			}
 			for _, project := range projects {

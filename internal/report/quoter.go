@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -32,7 +33,7 @@ func newQuoter(c config.Studio, project state.Project) *quoter {
 		{c.Worktrees(project), "worktrees"}, {c.Home.Workspace(project), "workspace"},
 		{c.Home.Path("runs"), "runs"}, {c.Home.Path("evidence"), "evidence"}, {project.Repo, project.Name},
 	} {
-		pairs = append(pairs, folder[0], folder[1], config.Real(folder[0]), folder[1])
+		pairs = append(pairs, folder[0], folder[1], disk.Real(folder[0]), folder[1])
 	}
 	return &quoter{ownFolders: strings.NewReplacer(pairs...), quoted: map[quotation]bool{}}
 }
@@ -46,7 +47,7 @@ func (q *quoter) note(source, text string) string {
 	return text
 }
 
-func oneLine(text string) string { return gate.Printable(words.OneLine(text)) }
+func oneLine(text string) string { return words.Printable(words.OneLine(text)) }
 
 // WithoutHome writes the user's home folder as ~.
 func WithoutHome(text string) string {

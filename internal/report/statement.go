@@ -10,6 +10,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -92,7 +93,7 @@ func (o Order) projects(ctx context.Context, db *state.DB) ([]state.Project, err
 		}
 	}
 	if err == nil && len(covered) == 0 {
-		err = fmt.Errorf("client %.60q is not known; use one of: %s", o.Client, cmp.Or(state.Join(slices.Compact(clients)), "(none is onboarded yet)"))
+		err = fmt.Errorf("client %.60q is not known; use one of: %s", o.Client, cmp.Or(words.Join(slices.Compact(clients)), "(none is onboarded yet)"))
 	}
 	return covered, err
 }

@@ -15,11 +15,12 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
 	"github.com/gaffer-mcp/gaffer/internal/shellpolicy"
-	"github.com/gaffer-mcp/gaffer/state"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // The hidden gaffer commands that claude starts: [Guard] before each use of a
@@ -89,7 +90,7 @@ func Shell(ctx context.Context, fencePath, script string) (int, error) {
 		return f.serve(ctx, command)
 	}
 	dir, err := os.Getwd()
-	if err != nil || !config.Within(f.Sandbox.Worktree, dir) {
+	if err != nil || !disk.Within(f.Sandbox.Worktree, dir) {
 		dir = f.Sandbox.Worktree
 	}
 	// claude's script ends by writing to its temporary folder. The real one holds
@@ -100,7 +101,7 @@ func Shell(ctx context.Context, fencePath, script string) (int, error) {
 		Args: []string{"sh", "-c", enter, "sh", f.Scratch, script}, Dir: dir, Stdout: os.Stdout, Stderr: os.Stderr, Timeout: 24 * time.Hour,
 	})
 	if len(refused) > 0 {
-		fmt.Fprintf(os.Stderr, "gaffer: the sandbox refused to reach %s. Do without, or ask the person to add it to hosts under [sandbox].\n", state.Join(refused))
+		fmt.Fprintf(os.Stderr, "gaffer: the sandbox refused to reach %s. Do without, or ask the person to add it to hosts under [sandbox].\n", words.Join(refused))
 	}
 	return exit, err
 }

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/job"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
@@ -99,15 +99,15 @@ func (f fence) mayReach(dir, typed string, write bool) error {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
-	inside := config.Within(worktree, path) && !strings.HasPrefix(typed, "~") && !strings.Contains(typed+"/", "/../")
+	inside := disk.Within(worktree, path) && !strings.HasPrefix(typed, "~") && !strings.Contains(typed+"/", "/../")
 	switch {
-	case !write && (inside || config.Within(f.Scratch, path)):
+	case !write && (inside || disk.Within(f.Scratch, path)):
 		return nil
 	case !inside:
 		return fmt.Errorf("%s is outside the worktree, or goes through ..; give a plain path inside %s", typed, worktree)
 	case f.Sandbox.ReadOnly:
 		return errors.New("this phase changes no file; say what should change in your answer")
-	case strings.Contains(strings.ToLower(strings.TrimPrefix(config.Real(path), config.Real(worktree)))+"/", "/.git/"):
+	case strings.Contains(strings.ToLower(strings.TrimPrefix(disk.Real(path), disk.Real(worktree)))+"/", "/.git/"):
 		return fmt.Errorf("%s belongs to git; leave it alone", typed)
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -130,7 +131,7 @@ func (s *shift) deliver(ctx context.Context) (string, error) {
 	}
 	// The base may have moved, and the executor can only mend what it can see.
 	if conflicts, _, err := s.Sync(ctx, s.who, s.Task); err == nil && len(conflicts) > 0 {
-		return s.sendBack(ctx, "The newest base has been merged into this folder. Resolve the conflicts in: "+state.Join(conflicts))
+		return s.sendBack(ctx, "The newest base has been merged into this folder. Resolve the conflicts in: "+words.Join(conflicts))
 	}
 	return s.refused(ctx, config.Deliver, refusal)
 }

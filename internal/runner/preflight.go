@@ -13,6 +13,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/job"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -60,7 +61,7 @@ func (r *Runner) checkMachine(ctx context.Context) error {
 // outside the sandbox too are simply red, and mending them may be the task.
 func (r *Runner) tryChecks(ctx context.Context, policy *gate.Policy) error {
 	if drivers, err := policy.Repo().Drivers(ctx); len(drivers) > 0 || err != nil {
-		return cmp.Or(err, fmt.Errorf("git would run %s on an agent's files outside the sandbox; remove that setting to work unattended here", state.Join(drivers)))
+		return cmp.Or(err, fmt.Errorf("git would run %s on an agent's files outside the sandbox; remove that setting to work unattended here", words.Join(drivers)))
 	}
 	if len(policy.Settings.Checks) == 0 {
 		if policy.MayAdoptChecks() {

@@ -12,6 +12,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -80,7 +81,7 @@ func (s *shift) reviewFor(ctx context.Context, g gate.Gate, work gate.Work) (gat
 	job.Gate, job.Criteria, job.Change = g.Name, s.Task.Criteria(), limit.Clip(diff, limit.Text)
 	a.form = reviewForm(g, s.Task)
 	_, err = ask(ctx, s.Runner, a, func(reviewer state.Actor, r review) error {
-		verdict, err := state.Choose("verdict", r.Verdict, state.VerdictApproved, state.VerdictConditions, state.VerdictBlocked)
+		verdict, err := words.Choose("verdict", r.Verdict, state.VerdictApproved, state.VerdictConditions, state.VerdictBlocked)
 		if err != nil {
 			return err
 		}
@@ -108,7 +109,7 @@ func reviewForm(g gate.Gate, task state.Task) *jsonschema.Schema {
 		delete(form.Properties, "metrics")
 		form.PropertyOrder = slices.DeleteFunc(form.PropertyOrder, func(name string) bool { return name == "metrics" })
 	} else {
-		form.Properties["metrics"].Description = "Measure each of: " + state.Join(g.Thresholds)
+		form.Properties["metrics"].Description = "Measure each of: " + words.Join(g.Thresholds)
 	}
 	return form
 }

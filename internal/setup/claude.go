@@ -15,6 +15,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/plugin"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
@@ -95,7 +96,7 @@ func (c claudeCode) knowsMarketplace(ctx context.Context) (known, ours bool, err
 	all, err := list[struct{ Name, Path string }](ctx, c, "plugin", "marketplace")
 	for _, one := range all {
 		if one.Name == plugin.Name {
-			return true, config.Real(one.Path) == config.Real(c.marketplace()), nil
+			return true, disk.Real(one.Path) == disk.Real(c.marketplace()), nil
 		}
 	}
 	return false, false, err

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/claude"
-	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/plugin"
 )
@@ -67,7 +66,7 @@ func (e *examination) startsThisGaffer(server plugin.Launch) error {
 	if _, err := exec.LookPath(server.Command); err != nil {
 		return reinstall("it starts %q, which is missing or cannot be run", server.Command)
 	}
-	if config.Real(server.Command) != config.Real(e.Program.Path) {
+	if disk.Real(server.Command) != disk.Real(e.Program.Path) {
 		return reinstall("it starts another gaffer, %s", server.Command)
 	}
 	if !maps.Equal(server.Env, e.Program.Env) {

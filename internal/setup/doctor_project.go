@@ -14,6 +14,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/shell"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -122,7 +123,7 @@ func (p project) checks(ctx context.Context) (string, error) {
 		}
 	}
 	if len(missing) > 0 {
-		return "", fmt.Errorf("the PATH recorded with the brief lacks %s; install that, or from a terminal that finds it run: %s", state.Join(missing), approve)
+		return "", fmt.Errorf("the PATH recorded with the brief lacks %s; install that, or from a terminal that finds it run: %s", words.Join(missing), approve)
 	}
 	return fmt.Sprint(len(policy.Settings.Checks), " signed, and their programs are on the recorded PATH"), nil
 }

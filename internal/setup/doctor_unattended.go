@@ -13,6 +13,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -62,7 +63,7 @@ func (e *examination) profiles(ctx context.Context) (string, error) {
 		client := e.studio.Clients[name]
 		switch info, err := os.Stat(client.Profile); {
 		case !disk.Exists(e.Home.Client(name)):
-			faults = append(faults, fmt.Sprintf("[clients.%s] in config.toml names no client, so it has no effect; the clients are: %s", name, state.Join(known)))
+			faults = append(faults, fmt.Sprintf("[clients.%s] in config.toml names no client, so it has no effect; the clients are: %s", name, words.Join(known)))
 		case client.Profile != "" && (err != nil || !info.IsDir()):
 			faults = append(faults, fmt.Sprintf("the profile of %s, %s, is not a folder; start claude with CLAUDE_CONFIG_DIR set to it, and log in", name, client.Profile))
 		case keyless(client.Billing):
@@ -74,5 +75,5 @@ func (e *examination) profiles(ctx context.Context) (string, error) {
 	if len(faults) > 0 {
 		return "", errors.New(strings.Join(faults, ". Also, "))
 	}
-	return state.Join(seen), nil
+	return words.Join(seen), nil
 }

@@ -19,8 +19,8 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
 	"github.com/gaffer-mcp/gaffer/internal/shell"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
-	"github.com/gaffer-mcp/gaffer/state"
 )
 
 // serviceMark tells the files that gaffer wrote from a person's own.
@@ -84,7 +84,7 @@ func (s Setup) InstallService(ctx context.Context, args ...string) error {
 	}
 	s.Say("Wrote %s, with this shell's PATH.", m.definition)
 	if names := slices.Sorted(maps.Keys(server.settings)); len(names) > 0 {
-		s.Say("Kept for it, where only you can read them: %s.", state.Join(names))
+		s.Say("Kept for it, where only you can read them: %s.", words.Join(names))
 	}
 	_ = runAll(ctx, m.unload)
 	if err := runAll(ctx, m.load); err != nil {

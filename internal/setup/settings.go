@@ -28,7 +28,7 @@ func (c claudeCode) registration() []setting {
 func permissions(studio config.Studio) (allowed []setting) {
 	rules := []string{plugin.Server}
 	// Claude Code wants a path allowed both as it is spelt and with its links followed.
-	for _, root := range slices.Compact([]string{studio.SourceRoot, config.Real(studio.SourceRoot)}) {
+	for _, root := range slices.Compact([]string{studio.SourceRoot, disk.Real(studio.SourceRoot)}) {
 		pattern := config.Studio{SourceRoot: disk.EscapeGlob(root)}.Worktrees(state.Project{Client: "*", Name: "*"})
 		// In a rule, an absolute path starts with two slashes.
 		rules = append(rules, "Read(/"+pattern+"/**)", "Edit(/"+pattern+"/**)")

@@ -13,6 +13,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/scan"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -110,12 +111,12 @@ func screenCommit(ctx context.Context, policy *gate.Policy, work gate.Work, mess
 	if work.Head.Merging != "" {
 		from = work.Base
 		if marked, err := repo.Marked(ctx, from, work.Tree); len(marked) > 0 || err != nil {
-			return cmp.Or(err, fmt.Errorf("cannot commit %s: conflict markers remain in %s; resolve them first", work.Task.ID, state.Join(marked)))
+			return cmp.Or(err, fmt.Errorf("cannot commit %s: conflict markers remain in %s; resolve them first", work.Task.ID, words.Join(marked)))
 		}
 	}
 	if embedded, err := repo.Embedded(ctx, from, work.Tree); len(embedded) > 0 || err != nil {
 		return cmp.Or(err, fmt.Errorf("cannot commit %s: %s is a repository of its own, whose files git would leave out; "+
-			"remove its .git folder, ignore it, or add it as a submodule", work.Task.ID, state.Join(embedded)))
+			"remove its .git folder, ignore it, or add it as a submodule", work.Task.ID, words.Join(embedded)))
 	}
 	err := policy.Screen(ctx, gate.Outgoing{Name: "the commit message", Text: message, Patch: repo.Diff(ctx, from, work.Tree, scan.DiffFlags()...)})
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/scan"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -85,7 +86,7 @@ func committedHead(ctx context.Context, h held) (string, error) {
 	}
 	paths, err := h.policy.Repo().Changed(ctx, work.Head.Tree, work.Tree)
 	return "", cmp.Or(err, fmt.Errorf("cannot deliver %s: it has changes that are not committed (%s); commit them or undo them. "+
-		"A review that did not cover them is stale", h.Task.ID, cmp.Or(state.Join(paths), "an unfinished merge")))
+		"A review that did not cover them is stale", h.Task.ID, cmp.Or(words.Join(paths), "an unfinished merge")))
 }
 
 // candidate merges head with the newest base, away from any checkout, and scans
@@ -108,7 +109,7 @@ func (s Ship) candidate(ctx context.Context, h held, head string) (work gate.Wor
 	commit, conflicts, err := combine(ctx, h.policy, tip, head, fmt.Sprintf("Merge %s with %s", task.Branch, base))
 	if commit == "" {
 		return work, "", nil, cmp.Or(err, fmt.Errorf(`cannot deliver %s: it conflicts with %s in %s; use update_task {action: "sync"}, `+
-			"resolve the conflicts, and commit", task.ID, base, state.Join(conflicts)))
+			"resolve the conflicts, and commit", task.ID, base, words.Join(conflicts)))
 	}
 	if commit, err = s.afterPushed(ctx, h.policy, task, commit); err != nil {
 		return work, "", nil, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -19,7 +20,7 @@ import (
 func (s Ship) moveIn(ctx context.Context, policy *gate.Policy, last state.Claim, p *place) (err error) {
 	dir := policy.Project.Repo
 	if others, err := s.DB.InPlaceClaims(ctx, dir); len(others) > 0 || err != nil {
-		return cmp.Or(err, fmt.Errorf("%s is being done in place in %s; deliver or release it, or claim without in_place", state.Join(others), dir))
+		return cmp.Or(err, fmt.Errorf("%s is being done in place in %s; deliver or release it, or claim without in_place", words.Join(others), dir))
 	}
 	if p.checkout, err = git.At(ctx, dir); err != nil {
 		return err
@@ -50,7 +51,7 @@ func (s Ship) moveIn(ctx context.Context, policy *gate.Policy, last state.Claim,
 		return fmt.Errorf("the name of the changed file %q is not UTF-8, so gaffer cannot keep it out of a commit; rename it, or claim without in_place", p.leftOut[i])
 	}
 	if len(p.leftOut) > 0 {
-		p.warnings = append(p.warnings, "these files were changed already, so no commit will include them: "+state.Join(p.leftOut))
+		p.warnings = append(p.warnings, "these files were changed already, so no commit will include them: "+words.Join(p.leftOut))
 	}
 	return nil
 }
@@ -84,5 +85,5 @@ func (s Ship) refuseOlderFiles(ctx context.Context, policy *gate.Policy, work ga
 		return err
 	}
 	return fmt.Errorf("cannot commit %s: %s was in the person's checkout before the claim, and is in no commit; "+
-		"ignore it again or move it back, or touch it if it does belong to the task", work.Task.ID, state.Join(older))
+		"ignore it again or move it back, or touch it if it does belong to the task", work.Task.ID, words.Join(older))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -57,7 +58,7 @@ func (s Ship) Merge(ctx context.Context, who state.Actor, id string) (m Merged, 
 	commit, conflicts, err := combine(ctx, policy, tip, proven, "Merge "+branch)
 	if commit == "" {
 		return m, cmp.Or(err, fmt.Errorf("cannot merge %s: it conflicts with %s in %s; merge %s with git yourself, and gaffer will notice",
-			id, target, state.Join(conflicts), branch))
+			id, target, words.Join(conflicts), branch))
 	}
 	if commit != proven {
 		if err := s.checkMerge(ctx, who, policy, id, proven, tip, commit); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -107,7 +108,7 @@ func (s Ship) withPulled(ctx context.Context, policy *gate.Policy, task state.Ta
 	both, conflicts, err := combine(ctx, policy, start, theirs, "Merge origin/"+pull.Branch)
 	if both == "" {
 		return start, []string{fmt.Sprintf("others have pushed to %s, and that conflicts in %s; run git merge origin/%s in the worktree, "+
-			"resolve the conflicts, and commit", pull.URL, state.Join(conflicts), pull.Branch)}, err
+			"resolve the conflicts, and commit", pull.URL, words.Join(conflicts), pull.Branch)}, err
 	}
 	return both, nil, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -106,7 +107,7 @@ func (h held) settled(ctx context.Context) (work gate.Work, err error) {
 	}
 	unsaved, err := h.checkout().Unsaved(ctx)
 	if len(unsaved) > 0 {
-		err = fmt.Errorf("%s cannot go on: the submodule %s has changes of its own; commit and push them there, or undo them", h.Task.ID, state.Join(unsaved))
+		err = fmt.Errorf("%s cannot go on: the submodule %s has changes of its own; commit and push them there, or undo them", h.Task.ID, words.Join(unsaved))
 	}
 	return work, err
 }

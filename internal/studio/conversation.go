@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -34,7 +34,7 @@ func (s *Studio) RenewHeld(ctx context.Context, who state.Actor) error {
 // Edited makes the actor an author of the task in whose worktree a file lies.
 // It writes only if that is news.
 func (s *Studio) Edited(ctx context.Context, who state.Actor, file string) error {
-	tasks, err := s.DB.TasksEditedAt(ctx, config.Real(file), who.Agent())
+	tasks, err := s.DB.TasksEditedAt(ctx, disk.Real(file), who.Agent())
 	for i := 0; err == nil && i < len(tasks); i++ {
 		err = s.DB.Write(ctx, who, func(tx *state.Tx) error { return tx.AddAuthor(ctx, tasks[i], who.Agent()) })
 	}

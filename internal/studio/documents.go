@@ -17,6 +17,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -38,7 +39,7 @@ var places = map[string]string{
 }
 
 func documentKind(typed string) (string, error) {
-	return state.Choose("kind", typed, slices.Sorted(maps.Keys(places))...)
+	return words.Choose("kind", typed, slices.Sorted(maps.Keys(places))...)
 }
 
 // WriteDocument stores a document and returns its path. The same kind and title

@@ -63,7 +63,7 @@ func (c *Change) rewire(ctx context.Context, task *state.Task, e Edit) error {
 		c.DropDependencies(ctx, task.ID),
 		c.depend(ctx, task, e.DependsOn, nil),
 		c.refuseLoop(ctx, task.ID),
-		c.Note(ctx, task.ID, "rewired", "depends on: "+state.Join(e.DependsOn)),
+		c.Note(ctx, task.ID, "rewired", "depends on: "+words.Join(e.DependsOn)),
 	)
 }
 
@@ -75,7 +75,7 @@ func (c *Change) nameFiles(ctx context.Context, task *state.Task, e Edit) error 
 		return fmt.Errorf("%s is implementation work, so it delivers code that has passed its checks; "+
 			"only a task tagged research, docs, design or hardware, or given such a role, delivers files", task.ID)
 	}
-	return cmp.Or(editable(*task), c.SetTaskFiles(ctx, task.Files, task.ID), c.Note(ctx, task.ID, "named files", state.Join(task.Files)))
+	return cmp.Or(editable(*task), c.SetTaskFiles(ctx, task.Files, task.ID), c.Note(ctx, task.ID, "named files", words.Join(task.Files)))
 }
 
 // deliverables returns the typed files as paths from the workspace.
@@ -125,14 +125,14 @@ func (s *Studio) retag(ctx context.Context, c *Change, task *state.Task, e Edit)
 	}
 	if escaped := c.Policy.Escaped(was, *task); len(escaped) > 0 {
 		return fmt.Errorf("that would take %s out from under a gate (%s); keep what puts it there, and if the gate is not needed the person can waive it",
-			task.ID, state.Join(escaped))
+			task.ID, words.Join(escaped))
 	}
 	if len(task.Files) > 0 && gate.Implementation(*task) {
 		return fmt.Errorf("that would make %s implementation work, which delivers code; clear its files first", task.ID)
 	}
 	return cmp.Or(
 		c.SetTaskKind(ctx, task.Tags, task.Role, task.ID),
-		c.Note(ctx, task.ID, "retagged", fmt.Sprintf("it had the tags [%s] and the role %q", state.Join(was.Tags), was.Role)),
+		c.Note(ctx, task.ID, "retagged", fmt.Sprintf("it had the tags [%s] and the role %q", words.Join(was.Tags), was.Role)),
 		c.Touch(ctx, task),
 	)
 }

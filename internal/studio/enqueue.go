@@ -58,7 +58,7 @@ func (s *Studio) Drafted(d Draft) (task state.Task, err error) {
 	}
 	roles, err := s.Library.Names("roles")
 	if err == nil {
-		task.Role, err = state.Choose("role", strings.TrimPrefix(d.Role, "gaffer:"), roles...)
+		task.Role, err = words.Choose("role", strings.TrimPrefix(d.Role, "gaffer:"), roles...)
 	}
 	return task, err
 }

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -47,7 +48,7 @@ func (s *Studio) Project(ctx context.Context, who state.Actor, typed string, fol
 	if here := s.ProjectsAt(all, dir); len(here) == 1 {
 		return here[0], nil
 	}
-	return state.Project{}, fmt.Errorf("there are several projects and this folder does not single one out; give project as one of: %s", state.Join(all))
+	return state.Project{}, fmt.Errorf("there are several projects and this folder does not single one out; give project as one of: %s", words.Join(all))
 }
 
 // Projects returns the projects that the actor may know of.
@@ -73,25 +74,25 @@ func byName(all []state.Project, typed string) (state.Project, error) {
 	case 1:
 		return matches[0], nil
 	case 0:
-		return state.Project{}, fmt.Errorf("project %.130q is not known; use one of: %s", typed, state.Join(all))
+		return state.Project{}, fmt.Errorf("project %.130q is not known; use one of: %s", typed, words.Join(all))
 	}
-	return state.Project{}, fmt.Errorf("project %.130q could be several; use one of: %s", typed, state.Join(matches))
+	return state.Project{}, fmt.Errorf("project %.130q could be several; use one of: %s", typed, words.Join(matches))
 }
 
 // ProjectsAt returns the projects whose worktrees or repository hold dir. Of
 // several in one repository, they are those with the innermost folder around it, if any has one.
 func (s *Studio) ProjectsAt(all []state.Project, dir string) (here []state.Project) {
 	depth := func(p state.Project) int {
-		if !config.Within(p.In(p.Repo), dir) {
+		if !disk.Within(p.In(p.Repo), dir) {
 			return -1
 		}
 		return len(p.In(p.Repo))
 	}
 	deepest := -1
 	for _, p := range all {
-		if dir != "" && config.Within(s.Config.Worktrees(p), dir) {
+		if dir != "" && disk.Within(s.Config.Worktrees(p), dir) {
 			return []state.Project{p}
-		} else if dir != "" && config.Within(p.Repo, dir) {
+		} else if dir != "" && disk.Within(p.Repo, dir) {
 			here, deepest = append(here, p), max(deepest, depth(p))
 		}
 	}

@@ -70,6 +70,6 @@ func (c *Change) SupplyCriteria(ctx context.Context, id state.TaskID, typed []st
 	return cmp.Or(
 		c.SetTaskText(ctx, task.Title, task.Description, task.Acceptance, id),
 		c.Policy.CarryScope(ctx, c.Tx, before, task),
-		c.Note(ctx, id, "given criteria", state.Join(task.Acceptance)),
+		c.Note(ctx, id, "given criteria", words.Join(task.Acceptance)),
 	)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
@@ -95,7 +96,7 @@ func (s *Studio) openSprint(ctx context.Context, who state.Actor, project state.
 	}
 	branch := func() string { return policy.Settings.Git.SprintBranch(sprint.Name()) }
 	sprint.Kind, sprint.Number = state.PlannedSprint, last.Number+1
-	for taken[branch()] || slices.Contains(used, branch()) || exists(s.SprintFile(project, sprint)) {
+	for taken[branch()] || slices.Contains(used, branch()) || disk.Exists(s.SprintFile(project, sprint)) {
 		sprint.Number++
 	}
 	row := state.AddSprintParams{Kind: sprint.Kind, Number: sprint.Number, Branch: branch(), Head: base, Plan: digest}
@@ -212,9 +213,4 @@ func (c *Change) fileAll(ctx context.Context, sprint state.Sprint, prefix string
 		}
 	}
 	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
@@ -50,7 +50,7 @@ func (s *Studio) ReadDocument(ctx context.Context, project state.Project, name, 
 			return doc, err
 		}
 	}
-	if path.Clean(name) == gate.ProjectBriefFile && !exists(filepath.Join(s.Config.Home.Workspace(project), name)) {
+	if path.Clean(name) == gate.ProjectBriefFile && !disk.Exists(filepath.Join(s.Config.Home.Workspace(project), name)) {
 		name = gate.ClientBriefFile
 	}
 	if doc.Path, err = s.existingDocument(project, name); err != nil {
@@ -126,7 +126,7 @@ func (s *Studio) existingDocument(project state.Project, typed string) (string, 
 // MayRead holds a run to its project's workspace and its client's brief. Anybody else may read all of the client's folder.
 func (s *Studio) MayRead(who state.Actor, project state.Project, file string) error {
 	dir := s.Config.Home.Workspace(project)
-	if who.Run != 0 && !config.Within(dir, file) && file != filepath.Join(dir, gate.ClientBriefFile) {
+	if who.Run != 0 && !disk.Within(dir, file) && file != filepath.Join(dir, gate.ClientBriefFile) {
 		return fmt.Errorf("that is outside the workspace of %s, which is all that this run may read", project)
 	}
 	return nil

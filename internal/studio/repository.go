@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -120,7 +121,7 @@ func (s *Studio) makeRepository(ctx context.Context, login git.Login, dir, origi
 	if err == nil {
 		err = errors.Join(os.MkdirAll(filepath.Dir(dir), 0o750), os.Rename(scratch, dir))
 	}
-	return git.Repo{Dir: config.Real(dir)}, err
+	return git.Repo{Dir: disk.Real(dir)}, err
 }
 
 func hasOrigin(ctx context.Context, repo git.Repo, want string) bool {

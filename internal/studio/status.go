@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -77,7 +78,7 @@ func (s *Studio) Status(ctx context.Context, who state.Actor, project state.Proj
 	if err != nil {
 		return status, err
 	}
-	if !exists(project.Repo) {
+	if !disk.Exists(project.Repo) {
 		status.wait(ForPerson, "the repository %s is gone; put it back", project.Repo)
 	}
 	for _, part := range []func(context.Context, *gate.Policy, *Status) error{

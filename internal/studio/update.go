@@ -55,7 +55,7 @@ type Edit struct {
 // Update applies an edit whole or not at all, and returns the task and the action's proper name.
 func (s *Studio) Update(ctx context.Context, who state.Actor, project state.Project, task state.Task, e Edit) (_ state.Task, action string, err error) {
 	if e.Action != "" {
-		if action, err = state.Choose("action", e.Action, append(slices.Sorted(maps.Keys(transitions)), first)...); err != nil {
+		if action, err = words.Choose("action", e.Action, append(slices.Sorted(maps.Keys(transitions)), first)...); err != nil {
 			return task, "", err
 		}
 	}
@@ -129,7 +129,7 @@ func (c *Change) act(ctx context.Context, task *state.Task, action string, e Edi
 		if task.State == t.to {
 			return nil
 		}
-		return fmt.Errorf("cannot %s %s: it is %s, and that action is for a task that is %s", action, task.ID, task.State, state.Join(t.from))
+		return fmt.Errorf("cannot %s %s: it is %s, and that action is for a task that is %s", action, task.ID, task.State, words.Join(t.from))
 	}
 	// Anybody may cancel, but the rest of an active task's fate is its holder's.
 	if task.State == state.Active && e.Claim == "" && t.to != state.Cancelled {

@@ -12,6 +12,7 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"github.com/gaffer-mcp/gaffer/internal/queue"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -75,7 +76,7 @@ func (a API) selected(r *http.Request) (projects []state.Project, scope string, 
 func (a API) named(ctx context.Context, typed string) (state.Project, error) {
 	project, err := a.Project(ctx, caller, typed, func() (string, error) {
 		all, err := a.DB.Projects(ctx)
-		return "", cmp.Or(err, fmt.Errorf("there are several projects; give project as one of: %s", state.Join(all)))
+		return "", cmp.Or(err, fmt.Errorf("there are several projects; give project as one of: %s", words.Join(all)))
 	})
 	return project, badRequest(err)
 }

@@ -4,6 +4,7 @@ package words
 import (
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Count returns "1 task" or "2 tasks", for a noun whose plural ends in s.
@@ -25,4 +26,15 @@ func OneOf(word, list string) bool {
 		}
 	}
 	return false
+}
+
+// Printable replaces the characters by which text could hide part of itself
+// from a person, such as a terminal's escape codes.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
