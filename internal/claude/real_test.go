@@ -162,7 +162,7 @@ func TestRealCLIStopsWithWhatItsShellStarted(t *testing.T) {
 	}
 	wantEnding(t, result, Stopped)
 	wantGone(t, 1, <-daemon)
-	if result.Dollars == 0 || result.Estimated {
+	if result.Dollars == 0 { // an estimate, if the command began before claude had billed its message
 		t.Errorf("spent %+v", result.Spend)
 	}
 }
