@@ -141,6 +141,22 @@ func TestBearingsComeBackAndStopRemindsOnce(t *testing.T) {
 	hookIsSilent(t, a.send("Stop", nil))
 }
 
+func TestAForksFirstCallWaitsForItsTranscript(t *testing.T) {
+	t.Parallel()
+	s, bank := shopAndRival(t)
+	home := s.Folder(s.Home)
+	fork := hookedAgent{t: t, world: s.World, session: "fork", folder: s.Home}
+	fork.send("SessionStart", args{"source": "fork"})
+	home.Write("fork.jsonl", "{}\n")
+	written := time.AfterFunc(300*time.Millisecond, func() {
+		home.Write("fork.jsonl", `{"structuredContent":{"project":"acme/shop","locked":true}}`+"\n"+`{"promptId":"first"}`)
+	})
+	defer written.Stop()
+	hookSays(t, fork.send("PreToolUse", args{
+		"tool_name": "Read", "tool_input": args{"file_path": bank.Path + "/README.md"}, "transcript_path": s.Home + "/fork.jsonl", "prompt_id": "first",
+	}), "another client")
+}
+
 func TestStopJudgesTheClaimThatIsHeldNow(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)

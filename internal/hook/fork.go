@@ -1,12 +1,12 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"regexp"
+	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -19,14 +19,16 @@ var lockMarks = []string{
 	`"structuredContent":\{"project":"([^"/]+)/([^"]+)","locked":true`,
 }
 
-// followFork locks a fork to the client whose work it was copied from. In a new
-// window only its transcript tells which, and Claude Code writes that after the first prompt.
+// followFork locks a fork to the client whose work it was copied from. In a new window only its transcript tells which.
 func (h *hook) followFork(ctx context.Context) error {
-	transcript, err := os.ReadFile(h.Transcript)
-	if errors.Is(err, fs.ErrNotExist) {
+	transcript, written := h.history()
+	// Claude Code writes it soon after the first prompt, if it keeps one at all. Only a tool call has to wait.
+	for end := time.Now().Add(patience / 2); !written && h.Name == preToolUse && time.Now().Before(end); {
+		time.Sleep(20 * time.Millisecond)
+		transcript, written = h.history()
+	}
+	if !written && h.Name != preToolUse {
 		return nil
-	} else if err != nil {
-		return err
 	}
 	var lock string
 	var latest int
@@ -49,4 +51,10 @@ func (h *hook) followFork(ctx context.Context) error {
 	}
 	h.conversation.Lock = cmp.Or(h.conversation.Lock, lock)
 	return h.update(func(c *session.Conversation) { c.Lock, c.Forked = cmp.Or(c.Lock, lock), false })
+}
+
+// history returns the transcript, and whether that has got as far as the present prompt.
+func (h *hook) history() (transcript []byte, written bool) {
+	transcript, err := os.ReadFile(h.Transcript)
+	return transcript, err == nil && bytes.Contains(transcript, []byte(h.PromptID))
 }

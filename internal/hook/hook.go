@@ -45,8 +45,9 @@ type event struct {
 	Agent      string `json:"agent_id"`
 	AgentType  string `json:"agent_type"`
 
-	Source string `json:"source"`
-	Prompt string `json:"prompt"`
+	Source   string `json:"source"`
+	Prompt   string `json:"prompt"`
+	PromptID string `json:"prompt_id"`
 
 	Tool    string    `json:"tool_name"`
 	ToolUse string    `json:"tool_use_id"`
