@@ -16,7 +16,6 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
-	_ "github.com/mattn/go-sqlite3" // the "sqlite3" driver
 
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
@@ -41,10 +40,7 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	}
 	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "_foreign_keys=on&_synchronous=FULL" +
 		"&_txlock=immediate&_busy_timeout=60000&_stmt_cache_size=64&_cache_size=-1000"}
-	pool, err := sql.Open("sqlite3", dsn.String())
-	if err != nil {
-		return nil, err
-	}
+	pool := sql.OpenDB(connector(dsn.String()))
 	db := &DB{Queries: New(uninterrupted{pool}), pool: pool, writers: flock.New(path + ".lock")}
 	if err := db.exclusively(func() error { return migrate(ctx, pool) }); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, disk.Blame(err, filepath.Dir(path))), pool.Close())

@@ -38,8 +38,7 @@ func begin(ctx context.Context, pool *sql.DB) (transaction, error) {
 		return transaction{}, err
 	}
 	tx := transaction{conn}
-	// A sync takes longer while the log grows than once it is being reused, and most processes end before the default 1000 pages.
-	_, err = tx.ExecContext(asItStands(ctx), "PRAGMA wal_autocheckpoint = 250; BEGIN IMMEDIATE")
+	_, err = tx.ExecContext(asItStands(ctx), "BEGIN IMMEDIATE")
 	return tx, err
 }
 

@@ -93,11 +93,12 @@ func (s *Studio) Enqueue(ctx context.Context, who state.Actor, project state.Pro
 		return task, err
 	}
 	task.Unattended = unattended
-	err = s.Change(ctx, who, project, func(c *Change) error {
-		known, err := state.Optional(c.TaskKeyed(ctx, project.ID, task.Key))
-		if known.ID != 0 || err != nil {
-			task = known
-			return err
+	err = s.Change(ctx, who, project, func(c *Change) (err error) {
+		if task.Key != "" {
+			if known, err := state.Optional(c.TaskKeyed(ctx, project.ID, task.Key)); known.ID != 0 || err != nil {
+				task = known
+				return err
+			}
 		}
 		if task.SprintID, err = c.sprintToJoin(ctx, sprint); err != nil {
 			return err
