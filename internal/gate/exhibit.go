@@ -91,8 +91,8 @@ func (p *Policy) Diff(ctx context.Context, work Work) (string, error) {
 	}
 	var diff strings.Builder
 	err := p.Repo().Diff(ctx, work.Base, work.Tree).Read(func(patch io.Reader) error {
-		n, err := io.Copy(&diff, io.LimitReader(patch, limit.Log))
-		if n == limit.Log {
+		_, err := io.Copy(&diff, io.LimitReader(patch, limit.Log))
+		if more, _ := io.CopyN(io.Discard, patch, 1); more > 0 {
 			fmt.Fprintf(&diff, "\n[cut at %d MiB; the rest: git diff %s %s]\n", limit.Log>>20, work.Base, work.Tree)
 		}
 		return err

@@ -72,10 +72,11 @@ type output struct {
 
 func (o *output) Write(p []byte) (int, error) {
 	o.pending = append(o.pending, p...)
+	for len(o.pending) > limit.LogLine && bytes.IndexByte(o.pending[:limit.LogLine+1], '\n') < 0 {
+		o.flush(limit.LogLine)
+	}
 	if bytes.IndexByte(p, '\n') >= 0 {
 		o.flush(bytes.LastIndexByte(o.pending, '\n') + 1)
-	} else if len(o.pending) > limit.LogLine {
-		o.flush(len(o.pending))
 	}
 	return len(p), nil
 }
