@@ -23,7 +23,9 @@ const (
 	mostListed = 50
 )
 
-var errLongPeriod = errors.New("the period has more deliveries than one report can hold; give a later since, or a shorter period")
+func longPeriod(most int, unit string) error {
+	return fmt.Errorf("the period has more than the %d %s that one report can hold; give a later since, or a shorter period", most, unit)
+}
 
 // facts are all that a report says.
 type facts struct {
@@ -105,7 +107,7 @@ func (f *facts) readSprint(ctx context.Context, s *studio.Studio) error {
 func (f *facts) readDeliveries(ctx context.Context, s *studio.Studio) error {
 	tasks, err := s.DB.DeliveredBetween(ctx, f.policy.Project.ID, f.since, f.until, limit.Deliveries+1)
 	if err != nil || len(tasks) > limit.Deliveries {
-		return cmp.Or(err, errLongPeriod)
+		return cmp.Or(err, longPeriod(limit.Deliveries, "deliveries"))
 	}
 	slices.SortFunc(tasks, func(a, b state.Task) int { return cmp.Compare(a.DeliveredAt, b.DeliveredAt) })
 	for _, task := range tasks {

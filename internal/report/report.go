@@ -58,7 +58,7 @@ func Write(ctx context.Context, s ship.Ship, who state.Actor, project state.Proj
 		return Report{}, fmt.Errorf("no report was written, because %w. A delivery's record cannot be edited; a later since leaves it out", err)
 	}
 	if len(r.Body) > limit.File {
-		return Report{}, errLongPeriod
+		return Report{}, longPeriod(limit.File>>20, "MiB")
 	}
 	return r, r.store(ctx, s.Studio, who, project)
 }
