@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // An Import adds the rows that [DB.Export] gave. It trusts none of them: each
@@ -46,19 +48,16 @@ func (in *Import) Run(ctx context.Context, tx *Tx) error {
 	return nil
 }
 
-// mostID leaves room for the ids that will follow an imported one.
-const mostID = 1 << 40
-
 func (in *Import) number(ctx context.Context, tx *Tx, t table, types map[string]string) error {
 	if types["id"] != "INTEGER" {
 		return nil
 	}
-	ids, lowest := map[int64]int64{}, int64(mostID)
+	ids, lowest := map[int64]int64{}, int64(limit.ID)
 	err := in.Rows(t.name, func(row Row) error {
 		err := conform(row, types)
 		id := row.Int("id")
-		if err == nil && (id < 1 || id > mostID) {
-			err = fmt.Errorf("%d cannot be an id", id)
+		if err == nil && (id < 1 || id > limit.ID) {
+			err = fmt.Errorf("%d cannot be an id, which is from 1 to %d", id, int64(limit.ID))
 		}
 		ids[id], lowest = id, min(lowest, id)
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/currency"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
@@ -64,9 +65,6 @@ func (t Terms) On(day string) Terms {
 	return t
 }
 
-// mostMoney keeps every amount exact in a float64, and its products within an int64.
-const mostMoney = 1e11
-
 // Decimals returns how many decimal places the currency has.
 func (t Terms) Decimals() int {
 	unit, _ := currency.ParseISO(t.Currency) // checked on loading
@@ -100,8 +98,8 @@ func (t Terms) checkAmounts() error {
 	}
 	for name, amount := range map[string]float64{"rate": t.Rate, "retainer": t.Retainer, "budget": t.Budget} {
 		typed := strconv.FormatFloat(amount, 'f', -1, 64)
-		if !(amount >= 0 && amount <= mostMoney) { // written so that nan fails too
-			return fmt.Errorf("%s is %g, which is out of range; correct it, or remove it", name, amount)
+		if !(amount >= 0 && amount <= limit.Money) { // written so that nan fails too
+			return fmt.Errorf("%s is %s, which is out of range; give 0 to %d, or remove it", name, typed, int64(limit.Money))
 		}
 		if _, fraction, _ := strings.Cut(typed, "."); len(fraction) > t.Decimals() {
 			return fmt.Errorf("%s is %s, but %s has %d decimal places; round it", name, typed, t.Currency, t.Decimals())

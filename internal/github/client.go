@@ -5,6 +5,8 @@ import (
 	"net/url"
 
 	gh "github.com/google/go-github/v66/github"
+
+	"github.com/gaffer-mcp/gaffer/internal/outbox"
 )
 
 type client = gh.Client
@@ -20,7 +22,8 @@ func (a Account) client() (*client, error) {
 }
 
 // transport gives the token to the API's host alone. The library's own would
-// send it along with a redirect, such as the one to a job's log.
+// send it along with a redirect, such as the one to a job's log, which is
+// read as a stream and may be of any size.
 type transport struct {
 	api   *url.URL
 	token string
@@ -35,7 +38,7 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if kept, ok := request.Context().Value(pages{}).(pages); ok {
 		return kept.get(request)
 	}
-	return http.DefaultTransport.RoundTrip(request)
+	return outbox.Transport{}.RoundTrip(request)
 }
 
 // allPages collects a list. A full page is never taken for the last on its own

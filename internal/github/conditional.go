@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -30,7 +31,7 @@ func (p pages) get(request *http.Request) (*http.Response, error) {
 	if page.Etag != "" {
 		request.Header.Set("If-None-Match", page.Etag)
 	}
-	response, err := http.DefaultTransport.RoundTrip(request)
+	response, err := outbox.Transport{}.RoundTrip(request)
 	if err != nil || response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNotModified {
 		return response, err
 	}

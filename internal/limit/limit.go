@@ -27,6 +27,7 @@ const (
 	StepSeconds   = 60     // the wait that a scenario's step may ask for
 	Workers       = 64     // in one process
 	QuietSessions = 100    // MCP sessions over HTTP that have no request under way
+	Candidates    = 100    // ready tasks that one claim of the next task tries
 	Versions      = 100    // of one document, in .history
 	Needs         = 200    // a task's dependencies
 	Page          = 200    // tasks in one answer of list_tasks
@@ -37,6 +38,12 @@ const (
 	Deliveries    = 1_000  // in a report, which leaves none out, since any may hold a waiver
 	Activity      = 5_000  // events that one run adds to the audit trail; its transcript has the rest
 	Imported      = 50_000 // tasks in one import
+)
+
+// Numbers.
+const (
+	Money = 100_000_000_000 // an amount in a client's terms: exact in a float64, and its products fit an int64
+	ID    = 1 << 40         // a row's id in an export, which leaves room for those that follow it
 )
 
 // Sizes of what comes in, in bytes.
@@ -55,13 +62,14 @@ const (
 	Manifest      = 32 << 20 // a file that onboarding reads from a repository, lock files included
 	Row           = 64 << 20 // one row of the database in an export
 	StateFile     = 64 << 20 // another tool's tasks; a full queue of long ones fits
+	Response      = 64 << 20 // one answer of a service; a full page of the longest comments fits
 	AgentGarbage  = 64 << 20 // lines from claude that are no event, with none between them
 	AgentOutput   = 1 << 30  // all that one claude prints
 )
 
 // Sizes of what is kept, in bytes.
 const (
-	LogLine  = 1 << 20  // where a line of a job's output is broken, if it has no end in sight
+	LogLine  = 1 << 20  // where a line of a job's output is broken
 	Pictures = 12 << 20 // a statement's screenshots, so that it can still go by e-mail
 	Log      = 16 << 20 // a job's output, a run's transcript, a diff that is shown
 	Logs     = 1 << 30  // all logs and transcripts
@@ -69,12 +77,14 @@ const (
 
 // The shape of what is parsed.
 const (
-	Aliases     = 20        // in one text of YAML
-	Nesting     = 64        // levels of YAML's lists and tables, or of a test report's suites
-	Markers     = 64        // characters of list and quote markers that start a line of Markdown
-	Keys        = 10_000    // in one TOML file, counting each part of a dotted one
-	Values      = 1_000_000 // in another tool's state file
-	ShellEffort = 4 << 20   // bytes that the reading of one shell command takes in or produces
+	Aliases        = 20        // in one text of YAML
+	Nesting        = 64        // levels of YAML's lists and tables, or of a test report's suites
+	Markers        = 64        // characters of list and quote markers that start a line of Markdown
+	ShellVariables = 64        // whose values the reading of a shell command keeps, HOME included
+	ShellRounds    = 64        // items of a for loop that are followed one by one
+	Keys           = 10_000    // in one TOML file, counting each part of a dotted one
+	Values         = 1_000_000 // in another tool's state file
+	ShellEffort    = 4 << 20   // bytes that the reading of one shell command takes in or produces
 )
 
 // How often the same work is tried.

@@ -16,7 +16,7 @@ import (
 // Outbox sends one studio's updates to its services.
 type Outbox struct {
 	ship.Ship
-	// HTTP is the client for the services' requests. It gives up on a silent one.
+	// HTTP is the client for the services' requests. It gives up on a silent one, and on an endless answer.
 	HTTP     *http.Client
 	services []Service
 	// stored holds each storedLink that this process has seen to. Two processes
@@ -31,7 +31,7 @@ type storedLink struct {
 
 // New builds the services.
 func New(s ship.Ship, makers ...Maker) *Outbox {
-	o := &Outbox{Ship: s, HTTP: &http.Client{Timeout: min(30*time.Second, s.Config.Patience.Duration)}}
+	o := &Outbox{Ship: s, HTTP: &http.Client{Transport: Transport{}, Timeout: min(30*time.Second, s.Config.Patience.Duration)}}
 	for _, build := range makers {
 		o.services = append(o.services, build(o))
 	}

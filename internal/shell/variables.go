@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // learn notes the variable or function that a statement defines. It is only
@@ -30,9 +32,8 @@ func (w *walker) learn(stmt *syntax.Stmt) {
 }
 
 func (w *walker) set(name string, value Word) {
-	const mostVariables = 64
 	delete(w.vars, name)
-	if !value.Dynamic && len(w.vars) < mostVariables {
+	if !value.Dynamic && len(w.vars) < limit.ShellVariables {
 		w.vars[name] = value.Text
 	}
 }

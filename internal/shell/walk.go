@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // Effort is counted in bytes read or produced, and a step costs as much as a short line.
@@ -159,14 +161,13 @@ func (w *walker) binary(cmd *syntax.BinaryCmd, in folders) exits {
 
 // loop walks the body once for each item where the items are plain.
 func (w *walker) loop(cmd *syntax.ForClause, in folders) exits {
-	const mostRounds = 64
 	each, ok := cmd.Loop.(*syntax.WordIter)
 	if !ok {
 		w.substitutions(cmd.Loop, in)
 		return w.repeat(cmd.Do, in)
 	}
 	name, items := each.Name.Value, w.words(each.Items, in)
-	if len(items) == 0 || len(items) > mostRounds || cmd.Select {
+	if len(items) == 0 || len(items) > limit.ShellRounds || cmd.Select {
 		items = []Word{{Text: "$" + name, Dynamic: true}}
 	}
 	outer := w.vars

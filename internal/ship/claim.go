@@ -12,6 +12,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/job"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -68,13 +69,12 @@ func (s Ship) TakeNew(ctx context.Context, who state.Actor, project state.Projec
 // TakeNext claims the first ready task, passing over any that another caller is
 // taking, or that cannot be given a worktree.
 func (s Ship) TakeNext(ctx context.Context, who state.Actor, project state.Project, inPlace bool) (Grant, error) {
-	const mostTried = 100
 	warnings, err := s.CatchUp(ctx, project)
 	if err != nil {
 		return Grant{}, err
 	}
 	ready := true
-	lines, err := s.DB.List(ctx, state.Filter{Project: project.ID, Ready: &ready}, state.Line{}, mostTried)
+	lines, err := s.DB.List(ctx, state.Filter{Project: project.ID, Ready: &ready}, state.Line{}, limit.Candidates)
 	if err != nil {
 		return Grant{}, err
 	}
