@@ -129,20 +129,6 @@ func TestNothingIsMissedOnALaterPage(t *testing.T) {
 	h.says(h.wantNotes(task.id, 3), "CI failed: ci/last", "CI failed: oldest", "T1.txt:120: Why?")
 }
 
-func TestSendingBackStopsAtTheCap(t *testing.T) {
-	h := openHosted(t)
-	task := h.ship("Add the cart")
-	for round := range 5 {
-		h.origin.Check(1, "unit", "failure", "still red")
-		h.sync()
-		h.finish(h.claim(args{"task": task.id}), "fix.txt", fmt.Sprint(round))
-	}
-	h.origin.Check(1, "unit", "failure", "still red")
-	h.sync()
-	h.task(task.id).Want("state", "in_review")
-	h.says(h.status(), "needs you: it was sent back 5 times, and now: CI failed: unit")
-}
-
 func TestMergingDespiteARedCheckCompletesTheTask(t *testing.T) {
 	h := openHosted(t)
 	task := h.ship("Add the cart")

@@ -17,8 +17,12 @@ func asShellCommand(c capped, text string) rig.Output {
 func lockedShellEvent(c capped, text string) string {
 	agent := hookedIn(c.t, c.World, c.repo.Path)
 	agent.types("/gaffer:use-client acme/shop")
+	return shellEvent(c, agent.session, text)
+}
+
+func shellEvent(c capped, session, text string) string {
 	return string(succeeded(json.Marshal(args{
-		"hook_event_name": "PreToolUse", "session_id": agent.session, "cwd": c.repo.Path, "tool_name": "Bash", "tool_input": args{"command": text},
+		"hook_event_name": "PreToolUse", "session_id": session, "cwd": c.repo.Path, "tool_name": "Bash", "tool_input": args{"command": text},
 	})))
 }
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
@@ -101,3 +103,33 @@ func numbered(size int, format string) string {
 		text.WriteString(line)
 	}
 }
+
+// onlyIfLong leaves a test that takes seconds to -long.
+func onlyIfLong(t *testing.T) {
+	t.Helper()
+	if !*long {
+		t.Skip("it takes seconds; give -long")
+	}
+}
+
+// answer returns the result of a call that must succeed.
+func (c capped) answer(tool string, request args) gjson.Result {
+	c.t.Helper()
+	out := c.call(tool, request)
+	if out.Code != 0 {
+		c.t.Fatalf("%s was refused: %.600s", tool, out)
+	}
+	return gjson.Parse(out.Stdout)
+}
+
+// importTasks files pending tasks, from T1 on.
+func (c capped) importTasks(count int, title func(n int) string) {
+	c.t.Helper()
+	rows := []string{"title"}
+	for n := range count {
+		rows = append(rows, title(n+1))
+	}
+	c.says(asImport("tasks.csv")(c, strings.Join(rows, "\n")), fmt.Sprint(count, " pending tasks"))
+}
+
+func taskNumbered(n int) string { return fmt.Sprint("Task ", n) }

@@ -71,7 +71,8 @@ func TestEachLimitOfAToolHoldsOnBothSides(t *testing.T) {
 
 func TestOnlyTheOldestVersionsOfADocumentAreDropped(t *testing.T) {
 	t.Parallel()
-	s := openShop(t)
+	s := openCapped(t)
+	s.Door = s.Connect(rig.Client{}, s.command("mcp"))
 	write := func(title string, n int) {
 		s.Call("write_document", args{"kind": "spec", "title": title, "body": fmt.Sprint("Version ", n, ".")})
 	}

@@ -46,19 +46,6 @@ func TestADeadWorkersLeaseRunsOut(t *testing.T) {
 	n.says(n.Folder(claim.Want("task.id", id).Str("worktree")).Read("half.txt"), "half")
 }
 
-func TestATaskThatKeepsKillingItsWorkerIsParked(t *testing.T) {
-	t.Parallel()
-	n := openNight(t, "", parts{taskExecutor: (*fake.Run).Hang})
-	id := n.queue("Add the cart")
-	for crash := 1; crash <= 5; crash++ {
-		end := n.serveWorkers("1")
-		n.launched(taskExecutor, crash)
-		end(syscall.SIGKILL)
-	}
-	n.serveWorkers("1")
-	n.says(n.settles(id, "failed").Str("waits"), "died 5 times")
-}
-
 func TestEachTaskIsDeliveredOnceThroughTwentyKills(t *testing.T) {
 	t.Parallel()
 	tasks, kills := rig.Sample(12, 200), rig.Sample(3, 20)

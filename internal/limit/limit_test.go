@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -54,4 +55,27 @@ func inManual(t *testing.T) map[string]int64 {
 		limits[row[3]] += figure * units[row[2]]
 	}
 	return limits
+}
+
+// Tests of both sides are in files whose names start with limits_.
+func TestEachLimitIsNamedByATestOfLimits(t *testing.T) {
+	files, err := filepath.Glob("../*/limits_*test.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	untested := inCode(t)
+	for _, path := range files {
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for node := range ast.Preorder(file) {
+			if name, ok := node.(*ast.SelectorExpr); ok && types.ExprString(name.X) == "limit" {
+				delete(untested, name.Sel.Name)
+			}
+		}
+	}
+	for name := range untested {
+		t.Errorf("no limits_*test.go names limit.%s; test it at the limit and just past it", name)
+	}
 }

@@ -1,0 +1,104 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/rig"
+	"github.com/gaffer-mcp/gaffer/mcpserver"
+)
+
+func TestSendingBackStopsAtTheCap(t *testing.T) {
+	h := openHosted(t)
+	task := h.ship("Add the cart")
+	failCI := func() {
+		h.origin.Check(1, "unit", "failure", "still red")
+		wantExit(t, capped{h.shop, t}.feed("", "outbox"), 0)
+	}
+	for round := range limit.PullRounds {
+		failCI()
+		h.finish(h.claim(args{"task": task.id}), "fix.txt", fmt.Sprint(round))
+	}
+	failCI()
+	h.task(task.id).Want("state", "in_review")
+	h.says(h.status(), fmt.Sprintf("needs you: it was sent back %d times, and now: CI failed: unit", limit.PullRounds))
+}
+
+// paddingProxy returns an address for a fake service, at which each answer is brought to a size.
+func paddingProxy(t *testing.T, service string, size int) string {
+	address := succeeded(url.Parse(service))
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: address.Scheme, Host: address.Host})
+	proxy.ModifyResponse = func(response *http.Response) error {
+		defer response.Body.Close()
+		body, err := io.ReadAll(response.Body)
+		body = bytes.TrimSpace(body)
+		response.Body = io.NopCloser(strings.NewReader(padded(size-len(body), "") + string(body)))
+		response.Header.Del("Content-Length")
+		return err
+	}
+	server := httptest.NewServer(proxy)
+	t.Cleanup(server.Close)
+	return server.URL + address.Path
+}
+
+func TestAnAnswerOfEachServiceHasALimit(t *testing.T) {
+	t.Parallel()
+	onlyIfLong(t)
+	holds := func(t *testing.T, s shop, service, setting, address string) {
+		doctor := func(size int) rig.Output {
+			w := s.With(setting+"="+paddingProxy(t, address, size), "GAFFER_CLAUDE_BIN=/nowhere") // claude cannot start under the cap
+			return capped{shop{World: w}, t}.feed("", "doctor")
+		}
+		c := capped{s, t}
+		c.says(doctor(limit.Response+1), "over the limit of 64 MiB")
+		c.says(doctor(limit.Response), "ok    acme/shop "+service)
+	}
+	t.Run("GitHub", func(t *testing.T) {
+		h := openHosted(t)
+		holds(t, h.shop, "github", "GITHUB_API_URL", h.hub.API())
+	})
+	t.Run("Slack", func(t *testing.T) {
+		s := openSlackShop(t)
+		holds(t, s.shop, "slack", "SLACK_API_URL", s.slack.URL)
+	})
+	t.Run("Linear", func(t *testing.T) {
+		s := newLinearShop(t, neverPoll)
+		holds(t, shop{World: s.With(s.Env()...)}, "linear", "LINEAR_API_URL", s.URL)
+	})
+}
+
+// The server's handler runs in the test, whose clock alone can be moved on by a day.
+func TestAnIdleSessionIsClosedAtTheLimit(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		handler := mcpserver.Server{}.Handler()
+		post := func(session, method, params string) *httptest.ResponseRecorder {
+			message := fmt.Sprintf(`{"jsonrpc": "2.0", "id": 1, "method": %q, "params": %s}`, method, params)
+			request, answer := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/mcp", strings.NewReader(message)), httptest.NewRecorder()
+			request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Mcp-Session-Id": {session}}
+			handler.ServeHTTP(answer, request)
+			return answer
+		}
+		session := post("", "initialize", `{"protocolVersion": "`+rig.Revision2025+`", "capabilities": {}, "clientInfo": {"name": "idle", "version": "1"}}`).
+			Header().Get("Mcp-Session-Id")
+		for _, c := range []struct {
+			idle   time.Duration
+			status int
+		}{{limit.IdleSession - 1, http.StatusOK}, {limit.IdleSession - 1, http.StatusOK}, {limit.IdleSession + 1, http.StatusNotFound}} {
+			time.Sleep(c.idle)
+			if got := post(session, "ping", "{}"); got.Code != c.status {
+				t.Errorf("after %s the session gave %d: %s", c.idle, got.Code, got.Body)
+			}
+		}
+	})
+}
