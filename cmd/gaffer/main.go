@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -30,6 +31,15 @@ const (
 func main() { os.Exit(run()) }
 
 func run() int {
+	// Claude Code waits for this before every tool call, so it does without the command tree and the signal handler.
+	if slices.Equal(os.Args[1:], []string{"hook"}) {
+		if err := answerHook(context.Background()); err != nil {
+			fmt.Fprintln(os.Stderr, "gaffer:", err)
+			return exitRefused
+		}
+		return 0
+	}
+
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

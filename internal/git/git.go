@@ -66,6 +66,8 @@ type call struct {
 	config []string
 	// interruptible is for a command that waits on the network, and tidies up when it is stopped.
 	interruptible bool
+	// neverPrompts is for a quick command that reaches no host and signs nothing.
+	neverPrompts bool
 	// lock is held open by a command that has no other input.
 	lock *os.File
 }
@@ -98,7 +100,7 @@ func (r Repo) do(ctx context.Context, c call) (string, error) {
 
 	var stdout, stderr bytes.Buffer
 	command := proc.Command{
-		Args: slices.Concat(args, c.config, c.args), Dir: r.Dir, Stdout: &stdout, Stderr: &stderr, Timeout: time.Hour,
+		Args: slices.Concat(args, c.config, c.args), Dir: r.Dir, Stdout: &stdout, Stderr: &stderr, Timeout: time.Hour, NeverPrompts: c.neverPrompts,
 		Env: slices.Concat(env, r.Env, []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0"}, c.env),
 	}
 	if c.stdin != "" {

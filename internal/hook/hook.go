@@ -240,6 +240,7 @@ func (h *hook) studio(ctx context.Context) (_ *studio.Studio, err error) {
 func (h *hook) close() {
 	if h.opened != nil {
 		_ = h.opened.Close() // what was written is on disk already
+		h.opened = nil
 	}
 }
 

@@ -22,12 +22,19 @@ func (h *hook) remind(ctx context.Context) (reply, error) {
 		return reply{}, nil
 	}
 	// git and the database cost about the same, so git starts on the likely claim before the database confirms it.
+	var holdings []studio.Holding
+	var err error
+	var reading sync.WaitGroup
 	likely := h.conversation.Working
+	reading.Go(func() {
+		holdings, err = h.holdings(ctx)
+		h.close()
+	})
 	early := uncommitted(ctx, likely)
 	if likely.Claim != 0 && !slices.Contains(h.conversation.Reminded, likely.Claim) {
-		go early()
+		early()
 	}
-	holdings, err := h.holdings(ctx)
+	reading.Wait()
 	var lines []string
 	var reminded []int64
 	for _, held := range holdings {

@@ -29,6 +29,8 @@ type Command struct {
 	Timeout        time.Duration
 	// Sweep ends whatever the command leaves running when it exits, and all of it if this process is killed.
 	Sweep bool
+	// NeverPrompts spares the command a session, which takes time to make. It still has a group of its own.
+	NeverPrompts bool
 }
 
 // Run waits for the command and returns its exit code. The error is for a
@@ -40,7 +42,7 @@ func (c Command) Run(ctx context.Context) (int, error) {
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Dir, cmd.Env = c.Dir, append([]string{}, c.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !c.NeverPrompts, Setpgid: c.NeverPrompts}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = grace
 	if err := cmd.Start(); err != nil {
