@@ -46,7 +46,7 @@ func (d *document) findFront() span {
 
 func (d *document) entries() []entry {
 	var entries []entry
-	indent := 0
+	indent, ended := 0, false
 	for i := d.front.start; i < d.front.stop; i++ {
 		text := d.lines[i].text
 		trimmed := strings.TrimLeft(text, " \t")
@@ -56,12 +56,14 @@ func (d *document) entries() []entry {
 		slipped := m != nil && m[4] != "" && len(entries) > 0 && words.OneOf(entries[len(entries)-1].key, "status closeddate")
 		if len(entries) > 0 && depth > indent && !slipped {
 			last := &entries[len(entries)-1]
-			if trimmed != "" && (last.isBlock() || trimmed[0] != '#') {
+			if trimmed != "" && !ended && (last.isBlock() || trimmed[0] != '#') {
 				last.stop = i + 1
 			}
 		} else if m != nil {
-			indent = depth
+			indent, ended = depth, false
 			entries = append(entries, entry{span{i, i + 1}, fold(m[2]), m[1] + m[2] + m[3], m[4], m[5], m[6]})
+		} else if trimmed != "" && trimmed[0] != '#' {
+			ended = true // a stray line is no part of the value above it, and nor is what follows
 		}
 	}
 	return entries

@@ -129,6 +129,7 @@ func TestUpdateSprintOfAnUntidyFile(t *testing.T) {
 	}{
 		"an indented first key":    {"---\n client: acme\ngoal: Pay\n---\n", closed, "---\n client: acme\ngoal: Pay\nstatus: closed\n---\n"},
 		"an indented later key":    {"---\nstatus: active\n  goal: Pay\n---\n", closed, "---\nstatus: closed\n  goal: Pay\n---\n"},
+		"a stray line":             {"---\nstatus:\n:goal:\n Pay\n---\n", closed, "---\nstatus: closed\n:goal:\n Pay\n---\n"},
 		"a key typed twice":        {"---\nstatus: active\nStatus: active\n---\n", closed, "---\nstatus: closed\nStatus: closed\n---\n"},
 		"a comment in the value":   {"---\nstatus:\n  # why\n  active\n---\n", closed, "---\nstatus: closed\n  # why\n---\n"},
 		"a short row ending in \\": {table + `T1 | Pay | C:\`, done, table + `T1 | Pay | C:\ | DONE |`},
