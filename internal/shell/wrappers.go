@@ -13,8 +13,16 @@ func (w *walker) run(c Command, input *Word) exits {
 	if c.Name() == "" || w.err != nil {
 		return stay(c.Dirs)
 	}
-	args, in := c.Args[1:], folders(c.Dirs)
-	switch name := c.Name(); name {
+	after := w.follow(c.Name(), c.Args[1:], c.Dirs, input)
+	if strings.Contains(c.Args[0].Text, "/") { // a program, even if it is called cd or exit, leaves the shell as it was
+		return stay(c.Dirs)
+	}
+	return after
+}
+
+// follow lists what a builtin or a wrapper runs.
+func (w *walker) follow(name string, args []Word, in folders, input *Word) exits {
+	switch name {
 	case "cd", "pushd", "popd":
 		return exits{in.enter(w.destination(name, args)), in}
 	case "exit":

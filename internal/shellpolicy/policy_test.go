@@ -69,6 +69,7 @@ func TestRefusalsNameTheCauseAndTheNextMove(t *testing.T) {
 		},
 		"outside the worktree; use a path inside it": {
 			`echo x > ../outside`, `echo x >> ~/.profile`, `ls &> /etc/x`, `{ ls; } > ../x`, `> ../x`, `cd .. && ls > x`, `cd a; ls > ../x`,
+			`./cd a && ls > ../x`, `./exit; ls > ../x`,
 			`cat < /dev/tcp/example.test/80`, `ls | tee ../x`, `cp a ../b`, `cp -t .. a`, `mv ../a b`, `find / -delete`, `find .. -exec rm {} +`,
 			`rm a && rm -rf /etc`, `rm -rf $HOME`, `rm -rf ~`, `rm -rf //etc`, `rm -rf /usr/../etc`, `rm -rf ../..`, `rm -rf /*`, `rm -rf /tmp`,
 			`rm -rf {a,..}`, `rm -rf .*/x`, `rm -- -x/../..`, `for d in a /etc; do rm -r $d; done`, `env -C / rm etc`, `chmod +x a && chmod +x ../b`,
