@@ -54,15 +54,16 @@ func (d *document) entries() []entry {
 		m := frontLine().FindStringSubmatch(text)
 		// gaffer replaces the whole of these two values, so a key that slipped below one must not be part of it.
 		slipped := m != nil && m[4] != "" && len(entries) > 0 && words.OneOf(entries[len(entries)-1].key, "status closeddate")
-		if len(entries) > 0 && depth > indent && !slipped {
+		switch {
+		case len(entries) > 0 && depth > indent && !slipped:
 			last := &entries[len(entries)-1]
 			if trimmed != "" && !ended && (last.isBlock() || trimmed[0] != '#') {
 				last.stop = i + 1
 			}
-		} else if m != nil {
+		case m != nil:
 			indent, ended = depth, false
 			entries = append(entries, entry{span{i, i + 1}, fold(m[2]), m[1] + m[2] + m[3], m[4], m[5], m[6]})
-		} else if trimmed != "" && trimmed[0] != '#' {
+		case trimmed != "" && trimmed[0] != '#':
 			ended = true // a stray line is no part of the value above it, and nor is what follows
 		}
 	}
