@@ -111,7 +111,7 @@ func (q *Queries) SetTaskRow(ctx context.Context, arg SetTaskRowParams) error {
 }
 
 const sprintKeyedTasks = `-- name: SprintKeyedTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE project_id = ? AND task_key LIKE 'SPRINT-%/%' ORDER BY id
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE project_id = ? AND task_key LIKE 'SPRINT-%/%' ORDER BY id
 `
 
 func (q *Queries) SprintKeyedTasks(ctx context.Context, projectID ProjectID) ([]Task, error) {
@@ -154,6 +154,7 @@ func (q *Queries) SprintKeyedTasks(ctx context.Context, projectID ProjectID) ([]
 			&i.Place,
 			&i.StartsAt,
 			&i.FoundIn,
+			&i.BlockedBy,
 		); err != nil {
 			return nil, err
 		}

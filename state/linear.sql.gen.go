@@ -71,7 +71,7 @@ func (q *Queries) LinearCursor(ctx context.Context, account string) (LinearCurso
 }
 
 const linearIssue = `-- name: LinearIssue :one
-SELECT id, issue_key, title, task_id, unrouted, client, mark, session, seen, made_for, writing, shown FROM linear_issues WHERE id = ?
+SELECT id, issue_key, title, task_id, unrouted, client, mark, session, seen, made_for, writing, shown, blockers, asked_at, doubts FROM linear_issues WHERE id = ?
 `
 
 func (q *Queries) LinearIssue(ctx context.Context, id string) (LinearIssue, error) {
@@ -90,12 +90,15 @@ func (q *Queries) LinearIssue(ctx context.Context, id string) (LinearIssue, erro
 		&i.MadeFor,
 		&i.Writing,
 		&i.Shown,
+		&i.Blockers,
+		&i.AskedAt,
+		&i.Doubts,
 	)
 	return i, err
 }
 
 const linearIssueOf = `-- name: LinearIssueOf :one
-SELECT id, issue_key, title, task_id, unrouted, client, mark, session, seen, made_for, writing, shown FROM linear_issues WHERE task_id = ? AND task_id <> 0
+SELECT id, issue_key, title, task_id, unrouted, client, mark, session, seen, made_for, writing, shown, blockers, asked_at, doubts FROM linear_issues WHERE task_id = ? AND task_id <> 0
 `
 
 func (q *Queries) LinearIssueOf(ctx context.Context, taskID TaskID) (LinearIssue, error) {
@@ -114,6 +117,9 @@ func (q *Queries) LinearIssueOf(ctx context.Context, taskID TaskID) (LinearIssue
 		&i.MadeFor,
 		&i.Writing,
 		&i.Shown,
+		&i.Blockers,
+		&i.AskedAt,
+		&i.Doubts,
 	)
 	return i, err
 }
@@ -315,7 +321,7 @@ func (q *Queries) TasksDueInLinear(ctx context.Context, projectID ProjectID, due
 }
 
 const tasksWithLinearKey = `-- name: TasksWithLinearKey :many
-SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at, t.place, t.starts_at, t.found_in FROM linear_issues i JOIN tasks t ON t.id = i.task_id WHERE i.issue_key = ? AND i.issue_key <> ''
+SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at, t.place, t.starts_at, t.found_in, t.blocked_by FROM linear_issues i JOIN tasks t ON t.id = i.task_id WHERE i.issue_key = ? AND i.issue_key <> ''
 `
 
 func (q *Queries) TasksWithLinearKey(ctx context.Context, issueKey string) ([]Task, error) {
@@ -358,6 +364,7 @@ func (q *Queries) TasksWithLinearKey(ctx context.Context, issueKey string) ([]Ta
 			&i.Place,
 			&i.StartsAt,
 			&i.FoundIn,
+			&i.BlockedBy,
 		); err != nil {
 			return nil, err
 		}
@@ -406,7 +413,7 @@ func (q *Queries) UnreadLinearNews(ctx context.Context, id int64) ([]LinearInbox
 }
 
 const unroutedLinearIssues = `-- name: UnroutedLinearIssues :many
-SELECT id, issue_key, title, task_id, unrouted, client, mark, session, seen, made_for, writing, shown FROM linear_issues INDEXED BY linear_issues_unrouted WHERE unrouted ORDER BY rowid
+SELECT id, issue_key, title, task_id, unrouted, client, mark, session, seen, made_for, writing, shown, blockers, asked_at, doubts FROM linear_issues INDEXED BY linear_issues_unrouted WHERE unrouted ORDER BY rowid
 `
 
 func (q *Queries) UnroutedLinearIssues(ctx context.Context) ([]LinearIssue, error) {
@@ -431,6 +438,9 @@ func (q *Queries) UnroutedLinearIssues(ctx context.Context) ([]LinearIssue, erro
 			&i.MadeFor,
 			&i.Writing,
 			&i.Shown,
+			&i.Blockers,
+			&i.AskedAt,
+			&i.Doubts,
 		); err != nil {
 			return nil, err
 		}
@@ -446,7 +456,7 @@ func (q *Queries) UnroutedLinearIssues(ctx context.Context) ([]LinearIssue, erro
 }
 
 const unroutedLinearIssuesFor = `-- name: UnroutedLinearIssuesFor :many
-SELECT id, issue_key, title, task_id, unrouted, client, mark, session, seen, made_for, writing, shown FROM linear_issues WHERE unrouted AND client IN ('', ?) LIMIT ?
+SELECT id, issue_key, title, task_id, unrouted, client, mark, session, seen, made_for, writing, shown, blockers, asked_at, doubts FROM linear_issues WHERE unrouted AND client IN ('', ?) LIMIT ?
 `
 
 func (q *Queries) UnroutedLinearIssuesFor(ctx context.Context, client string, limit int64) ([]LinearIssue, error) {
@@ -471,6 +481,9 @@ func (q *Queries) UnroutedLinearIssuesFor(ctx context.Context, client string, li
 			&i.MadeFor,
 			&i.Writing,
 			&i.Shown,
+			&i.Blockers,
+			&i.AskedAt,
+			&i.Doubts,
 		); err != nil {
 			return nil, err
 		}

@@ -120,6 +120,9 @@ type LinearIssue struct {
 	MadeFor  string
 	Writing  string
 	Shown    string
+	Blockers string
+	AskedAt  Time
+	Doubts   int64
 }
 
 type Link struct {
@@ -370,6 +373,7 @@ type Task struct {
 	Place       int64
 	StartsAt    Time
 	FoundIn     TaskID
+	BlockedBy   string
 }
 
 type TaskCount struct {

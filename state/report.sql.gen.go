@@ -10,7 +10,7 @@ import (
 )
 
 const deliveredBetween = `-- name: DeliveredBetween :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE id IN (
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE id IN (
     SELECT e.task_id FROM events e
     WHERE e.project_id = ?1 AND e.created_at >= ?2 AND e.created_at < ?3 AND e.kind IN ('delivered', 'merged')
 ) AND state IN ('in_review', 'completed') LIMIT ?4
@@ -62,6 +62,7 @@ func (q *Queries) DeliveredBetween(ctx context.Context, projectID ProjectID, sin
 			&i.Place,
 			&i.StartsAt,
 			&i.FoundIn,
+			&i.BlockedBy,
 		); err != nil {
 			return nil, err
 		}

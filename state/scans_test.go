@@ -15,15 +15,17 @@ var small = strings.Fields(`clients projects task_counts intents pauses workers 
 
 // thorough are the queries whose plans look as if they read all of a project's rows, with why that is right.
 var thorough = map[string]string{
-	"ActiveTasks":      "few are active at once",
-	"ForgetLinearNews": "it stops at the second row",
-	"KeptScenarios":    "all are played",
-	"KnownCommits":     "for gaffer repair",
-	"PostOpenTasks":    "once, when a service is connected",
-	"ProjectClaims":    "for clean-up",
-	"ProjectLogs":      "for clean-up",
-	"SprintBranches":   "one short row a sprint, when the next is planned",
-	"SprintKeyedTasks": "for an import",
+	"ActiveTasks":          "few are active at once",
+	"ForgetLinearNews":     "it stops at the second row",
+	"KeptScenarios":        "all are played",
+	"KnownCommits":         "for gaffer repair",
+	"PostOpenTasks":        "once, when a service is connected",
+	"ProjectClaims":        "for clean-up",
+	"ProjectLogs":          "for clean-up",
+	"SprintBranches":       "one short row a sprint, when the next is planned",
+	"SprintKeyedTasks":     "for an import",
+	"TasksBlockedInLinear": "once, when Linear is disconnected",
+	"TasksLongestUnasked":  "once a poll, and only those that are pending",
 }
 
 func TestNoQueryReadsAllOfAGrowingTable(t *testing.T) {

@@ -83,7 +83,7 @@ func (q *Queries) CloseSlackRequest(ctx context.Context, id string) error {
 }
 
 const digestedTasks = `-- name: DigestedTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE id IN (
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE id IN (
     SELECT e.task_id FROM events e
     WHERE e.project_id = ? AND e.created_at >= ?2 AND e.created_at < ?3
     AND e.kind IN ('claimed', 'delivered', 'merged', 'blocked', 'failed', 'reopened')
@@ -130,6 +130,7 @@ func (q *Queries) DigestedTasks(ctx context.Context, projectID ProjectID, since 
 			&i.Place,
 			&i.StartsAt,
 			&i.FoundIn,
+			&i.BlockedBy,
 		); err != nil {
 			return nil, err
 		}

@@ -57,7 +57,7 @@ func (q *Queries) AddSprint(ctx context.Context, arg AddSprintParams) (Sprint, e
 }
 
 const carriedTasks = `-- name: CarriedTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE project_id = ? AND carried ORDER BY id
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE project_id = ? AND carried ORDER BY id
 `
 
 func (q *Queries) CarriedTasks(ctx context.Context, projectID ProjectID) ([]Task, error) {
@@ -100,6 +100,7 @@ func (q *Queries) CarriedTasks(ctx context.Context, projectID ProjectID) ([]Task
 			&i.Place,
 			&i.StartsAt,
 			&i.FoundIn,
+			&i.BlockedBy,
 		); err != nil {
 			return nil, err
 		}
@@ -252,7 +253,7 @@ func (q *Queries) SprintSize(ctx context.Context, sprintID SprintID) (int64, err
 }
 
 const sprintTasks = `-- name: SprintTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE sprint_id = ? AND sprint_id <> 0 ORDER BY id
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE sprint_id = ? AND sprint_id <> 0 ORDER BY id
 `
 
 func (q *Queries) SprintTasks(ctx context.Context, sprintID SprintID) ([]Task, error) {
@@ -295,6 +296,7 @@ func (q *Queries) SprintTasks(ctx context.Context, sprintID SprintID) ([]Task, e
 			&i.Place,
 			&i.StartsAt,
 			&i.FoundIn,
+			&i.BlockedBy,
 		); err != nil {
 			return nil, err
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 const activeTasks = `-- name: ActiveTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE project_id = ? AND state = 'active' ORDER BY priority, place, id
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE project_id = ? AND state = 'active' ORDER BY priority, place, id
 `
 
 func (q *Queries) ActiveTasks(ctx context.Context, projectID ProjectID) ([]Task, error) {
@@ -53,6 +53,7 @@ func (q *Queries) ActiveTasks(ctx context.Context, projectID ProjectID) ([]Task,
 			&i.Place,
 			&i.StartsAt,
 			&i.FoundIn,
+			&i.BlockedBy,
 		); err != nil {
 			return nil, err
 		}
@@ -161,7 +162,7 @@ func (q *Queries) NeedIDs(ctx context.Context, taskID TaskID) ([]TaskID, error) 
 }
 
 const needs = `-- name: Needs :many
-SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at, t.place, t.starts_at, t.found_in FROM dependencies d JOIN tasks t ON t.id = d.needs_id WHERE d.task_id = ? ORDER BY d.needs_id
+SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at, t.place, t.starts_at, t.found_in, t.blocked_by FROM dependencies d JOIN tasks t ON t.id = d.needs_id WHERE d.task_id = ? ORDER BY d.needs_id
 `
 
 func (q *Queries) Needs(ctx context.Context, taskID TaskID) ([]Task, error) {
@@ -204,6 +205,7 @@ func (q *Queries) Needs(ctx context.Context, taskID TaskID) ([]Task, error) {
 			&i.Place,
 			&i.StartsAt,
 			&i.FoundIn,
+			&i.BlockedBy,
 		); err != nil {
 			return nil, err
 		}
@@ -219,7 +221,7 @@ func (q *Queries) Needs(ctx context.Context, taskID TaskID) ([]Task, error) {
 }
 
 const pendingTasks = `-- name: PendingTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE tasks.id IN (
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE tasks.id IN (
     SELECT m.id FROM tasks m WHERE m.project_id = ?1 AND m.state = 'pending' AND m.priority = ?2 AND m.place < 0 AND m.id > ?3
 ) OR tasks.id IN (
     SELECT r.id FROM tasks r WHERE r.project_id = ?1 AND r.state = 'pending' AND r.priority = ?2 AND r.place = 0 AND r.id > ?3 ORDER BY r.id LIMIT 1000
@@ -267,6 +269,7 @@ func (q *Queries) PendingTasks(ctx context.Context, projectID ProjectID, priorit
 			&i.Place,
 			&i.StartsAt,
 			&i.FoundIn,
+			&i.BlockedBy,
 		); err != nil {
 			return nil, err
 		}
@@ -366,7 +369,7 @@ func (q *Queries) SetWaits(ctx context.Context, waits string, iD TaskID) error {
 }
 
 const task = `-- name: Task :one
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE id = ?
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE id = ?
 `
 
 func (q *Queries) Task(ctx context.Context, id TaskID) (Task, error) {
@@ -403,6 +406,7 @@ func (q *Queries) Task(ctx context.Context, id TaskID) (Task, error) {
 		&i.Place,
 		&i.StartsAt,
 		&i.FoundIn,
+		&i.BlockedBy,
 	)
 	return i, err
 }
@@ -440,7 +444,7 @@ func (q *Queries) TaskCounts(ctx context.Context, projectID ProjectID) ([]TaskCo
 }
 
 const taskKeyed = `-- name: TaskKeyed :one
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE project_id = ? AND task_key = ? AND task_key <> ''
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE project_id = ? AND task_key = ? AND task_key <> ''
 `
 
 func (q *Queries) TaskKeyed(ctx context.Context, projectID ProjectID, key string) (Task, error) {
@@ -477,12 +481,13 @@ func (q *Queries) TaskKeyed(ctx context.Context, projectID ProjectID, key string
 		&i.Place,
 		&i.StartsAt,
 		&i.FoundIn,
+		&i.BlockedBy,
 	)
 	return i, err
 }
 
 const tasksKeyed = `-- name: TasksKeyed :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE task_key = ? AND task_key <> ''
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE task_key = ? AND task_key <> ''
 `
 
 func (q *Queries) TasksKeyed(ctx context.Context, taskKey string) ([]Task, error) {
@@ -525,6 +530,7 @@ func (q *Queries) TasksKeyed(ctx context.Context, taskKey string) ([]Task, error
 			&i.Place,
 			&i.StartsAt,
 			&i.FoundIn,
+			&i.BlockedBy,
 		); err != nil {
 			return nil, err
 		}
@@ -540,7 +546,7 @@ func (q *Queries) TasksKeyed(ctx context.Context, taskKey string) ([]Task, error
 }
 
 const tasksWaiting = `-- name: TasksWaiting :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks INDEXED BY tasks_at_gate WHERE project_id = ?1 AND state IN ('pending', 'blocked') AND waits LIKE 'the %'
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks INDEXED BY tasks_at_gate WHERE project_id = ?1 AND state IN ('pending', 'blocked') AND waits LIKE 'the %'
 AND substr(waits, 1, instr(waits, ' gate ') + 5) = CAST(?2 AS TEXT) || '' ORDER BY priority, place, id LIMIT ?3
 `
 
@@ -585,6 +591,7 @@ func (q *Queries) TasksWaiting(ctx context.Context, projectID ProjectID, named s
 			&i.Place,
 			&i.StartsAt,
 			&i.FoundIn,
+			&i.BlockedBy,
 		); err != nil {
 			return nil, err
 		}
@@ -600,7 +607,7 @@ func (q *Queries) TasksWaiting(ctx context.Context, projectID ProjectID, named s
 }
 
 const unmergedTasks = `-- name: UnmergedTasks :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE project_id = ? AND landed <> '' AND merged_at = 0 ORDER BY delivered_at DESC
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE project_id = ? AND landed <> '' AND merged_at = 0 ORDER BY delivered_at DESC
 `
 
 func (q *Queries) UnmergedTasks(ctx context.Context, projectID ProjectID) ([]Task, error) {
@@ -643,6 +650,7 @@ func (q *Queries) UnmergedTasks(ctx context.Context, projectID ProjectID) ([]Tas
 			&i.Place,
 			&i.StartsAt,
 			&i.FoundIn,
+			&i.BlockedBy,
 		); err != nil {
 			return nil, err
 		}

@@ -74,7 +74,7 @@ func (q *Queries) AddRun(ctx context.Context, arg AddRunParams) (Run, error) {
 }
 
 const deliveredUnattended = `-- name: DeliveredUnattended :many
-SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at, t.place, t.starts_at, t.found_in FROM tasks t WHERE t.id IN
+SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at, t.place, t.starts_at, t.found_in, t.blocked_by FROM tasks t WHERE t.id IN
     (SELECT task_id FROM events WHERE events.project_id = ? AND events.created_at >= ? AND kind IN ('delivered', 'merged') AND kind <> 'merged')
 AND t.confined ORDER BY t.delivered_at DESC LIMIT 1000
 `
@@ -120,6 +120,7 @@ func (q *Queries) DeliveredUnattended(ctx context.Context, projectID ProjectID, 
 			&i.Place,
 			&i.StartsAt,
 			&i.FoundIn,
+			&i.BlockedBy,
 		); err != nil {
 			return nil, err
 		}
@@ -698,7 +699,7 @@ func (q *Queries) SpentSince(ctx context.Context, startedAt Time) (float64, erro
 }
 
 const stuckUnattended = `-- name: StuckUnattended :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in FROM tasks WHERE project_id = ? AND state IN ('blocked', 'failed') AND confined LIMIT 1000
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE project_id = ? AND state IN ('blocked', 'failed') AND confined LIMIT 1000
 `
 
 func (q *Queries) StuckUnattended(ctx context.Context, projectID ProjectID) ([]Task, error) {
@@ -741,6 +742,7 @@ func (q *Queries) StuckUnattended(ctx context.Context, projectID ProjectID) ([]T
 			&i.Place,
 			&i.StartsAt,
 			&i.FoundIn,
+			&i.BlockedBy,
 		); err != nil {
 			return nil, err
 		}
