@@ -29,6 +29,8 @@ type errand struct {
 	do   func(h *home)
 	// before, if it is set, is not timed.
 	before func(h *home)
+	// request is the method and path that it asks for, if it is there to time a route.
+	request string
 }
 
 // A timing is an operation on the small home, and on a large one.
@@ -44,13 +46,14 @@ func measureShapes(b *bench) table {
 	chosen := slices.DeleteFunc(shapes(), func(s shape) bool {
 		return !slices.ContainsFunc(strings.Split(*chosenShapes, ","), func(word string) bool { return strings.Contains(s.name, word) })
 	})
-	homes := []*home{b.newHome(shape{fill: func(*home) {}})}
+	outside := b.newOutside()
+	homes := []*home{b.newHome(shape{fill: func(*home) {}}, outside)}
+	daily, whole, homeless := dailyOperations(), slices.Concat(wholeOperations(), agentOperations(), serviceOperations()), setupOperations()
+	homes[0].wantEveryDoor(slices.Concat(daily, whole, homeless))
 	for _, s := range chosen {
 		fmt.Fprintln(os.Stderr, "seeding", s.name)
-		homes = append(homes, b.newHome(s))
+		homes = append(homes, b.newHome(s, outside))
 	}
-	daily, whole := dailyOperations(), wholeOperations()
-	homes[0].wantEveryTool(daily)
 
 	few := *b
 	few.rounds = min(b.rounds, tourRounds)
@@ -59,8 +62,10 @@ func measureShapes(b *bench) table {
 	for _, once := range probesOf(whole, homes) {
 		wholeTimes = append(wholeTimes, once(0))
 	}
+	homelessTimes := few.interleave(probesOf(homeless, homes[:1])...)
+	b.must(outside.complaints())
 
-	result := table{{"Home", fmt.Sprintf("Worst of %d daily operations, and of %d on a whole home", len(daily), len(whole)), "small", "large", "ratio"}}
+	result := table{{"Home", fmt.Sprintf("Worst of %d daily operations, and of %d that run once", len(daily), len(whole)), "small", "large", "ratio"}}
 	for i, s := range chosen {
 		days, wholes := ranked(daily, dailyTimes, i+1), ranked(whole, wholeTimes, i+1)
 		shown := slices.Concat(days[:worstShown], wholes[:1])
@@ -72,6 +77,10 @@ func measureShapes(b *bench) table {
 		for _, t := range shown {
 			result = append(result, []string{"", t.name, millis(t.small), millis(t.large), ratio(t.large, t.small)})
 		}
+	}
+	result = append(result, []string{"any", "commands that open no database", "", "", ""})
+	for i, op := range homeless {
+		result = append(result, []string{"", op.name, millis(homelessTimes[i]), "", ""})
 	}
 	return result
 }

@@ -3,13 +3,8 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"io"
 	"maps"
-	"net/http"
-	"net/url"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/rig"
@@ -27,6 +22,8 @@ func commandOperations() []errand {
 		command("progress", "24 hours"),
 		command("logs", "committed"),
 		command("stop", "No goal"),
+		command("linear route", "No issue"),
+		command("__complete status ac", project).named("completion of a project's name"),
 		command("outbox", ""),
 		command("open --print", "/dashboard/login"),
 		command("approve "+project+" brief --yes", "brief").after(func(h *home) { h.reviseBrief() }),
@@ -44,6 +41,7 @@ func commandOperations() []errand {
 			h.must(err)
 			session.MCP.Close()
 		}},
+		{name: "`gaffer serve`, to listening and killed", do: func(h *home) { h.world.Serve("--workers", "0").Kill() }},
 	}
 }
 
@@ -51,7 +49,7 @@ func (h *home) reviseBrief() {
 	h.stdio.Call("write_document", rig.Args{"project": project, "kind": "brief", "body": "# Brief\n\n" + title(h.serial)})
 }
 
-// wholeOperations are those that have to read or write all of a client, or of a queue. They end with the client gone.
+// wholeOperations are those that have to read or write all of a client, or of a queue.
 func wholeOperations() []errand {
 	gate := func(verdict, status string) errand {
 		return toolDoor("stdio").call("run_gate architecture "+verdict, rig.Args{"gate": "architecture", "verdict": verdict, "notes": "The cache."}, status)
@@ -77,6 +75,35 @@ func wholeOperations() []errand {
 		{name: "`gaffer repair`", do: func(h *home) { h.want("repair", h.world.MustGaffer("repair", project, h.repo.Path), project) }},
 		command("rename globex initech", "initech"),
 		command("offboard initech initech.tar.gz --yes", "Wrote"),
+	}
+}
+
+// setupOperations are the commands that cost the same whatever the home holds.
+func setupOperations() []errand {
+	// These need the real Claude Code, whose own time is most of theirs.
+	installing := func(words string) errand {
+		return errand{name: "`gaffer " + words + "`", do: func(h *home) {
+			h.want(words, h.world.With("GAFFER_CLAUDE_BIN="+rig.Installed(h, "claude")).MustGaffer(words), "Claude Code")
+		}}
+	}
+	// A script stands in for systemctl, so that no real service manager is reached.
+	service := func(words, want string) errand {
+		op := command(words, want).after(func(h *home) { h.world.Folder(h.world.Home).Write("bin/systemctl", "#!/bin/sh\n") })
+		op.do = func(h *home) {
+			h.want(words, h.world.With("PATH="+filepath.Join(h.world.Home, "bin")).MustGaffer(strings.Fields(words)...), want)
+		}
+		return op
+	}
+	return []errand{
+		command("version", "gaffer"),
+		command("help", "Usage"),
+		command("completion bash", "__complete"),
+		command("plugin plugin", "Wrote"),
+		installing("install"),
+		installing("uninstall"),
+		service("service install", "Started"),
+		service("service uninstall", "Removed"),
+		command("demo", "deliver"),
 	}
 }
 
@@ -109,84 +136,5 @@ func hookOperations() []errand {
 		tool("mcp__gaffer__commit", "", func(h *home) rig.Args { return rig.Args{"claim": h.token} }),
 		hook("Stop", "", nil),
 		{name: "`gaffer statusline`", do: func(h *home) { run(h, "statusline", "", "acme", nil) }},
-	}
-}
-
-func routeOperations() []errand {
-	// In a body, %d stands for a number that is new each time.
-	route := func(pattern, body, want string) errand {
-		method, path, _ := strings.Cut(pattern, " ")
-		return errand{name: "`" + pattern + "`", do: func(h *home) {
-			content := strings.NewReader(strings.ReplaceAll(body, "%d", fmt.Sprint(h.serial)))
-			request, _ := http.NewRequestWithContext(context.Background(), method, h.server.URL+path, content) // all of it is fixed
-			request.Header = http.Header{"Authorization": {"Bearer " + h.server.Token}, "Content-Type": {"application/json"}}
-			response, err := http.DefaultClient.Do(request)
-			if err != nil {
-				h.Fatalf("%s: %v", pattern, err)
-			}
-			defer response.Body.Close()
-			answer, err := io.ReadAll(response.Body)
-			if err != nil || response.StatusCode >= http.StatusMultipleChoices {
-				h.Fatalf("%s gave %s (%v): %s", pattern, response.Status, err, answer)
-			}
-			h.want(pattern, string(answer), want)
-		}}
-	}
-	return []errand{
-		route("GET /health", "", "healthy"),
-		route("GET /status", "", "pending"),
-		route("GET /metrics", "", "gaffer_tasks_ready"),
-		route("GET /openapi.json", "", "/queue/pause"),
-		route("GET /tasks?limit=5", "", `"`+subject+`"`),
-		route("GET /tasks?status=active", "", `"`+subject+`"`),
-		route("GET /tasks/"+subject, "", "startedAt"),
-		route("POST /tasks", `{"issueId": "WEB-%d", "title": "Write page %d", "project": "`+project+`"}`, `"created":true`),
-		route("POST /queue/pause", "", `"paused":true`),
-		route("POST /queue/resume", "", `"paused":false`),
-	}
-}
-
-func pageOperations() []errand {
-	const board, task = "/dashboard/projects/" + project, "/dashboard/tasks/" + subject
-	page := func(name, path, want string) errand {
-		return errand{name: "page: " + name, do: func(h *home) { h.want(path, h.visitor.Page(path), want) }}
-	}
-	post := func(h *home, path string, form url.Values) {
-		if status, body := h.visitor.Post(path, form); status != http.StatusOK {
-			h.Fatalf("POST %s gave %d: %.2000s", path, status, body)
-		}
-	}
-	// note keeps for the next operation what the pattern's group finds on a page.
-	note := func(path, pattern string) func(*home) {
-		return func(h *home) {
-			found := regexp.MustCompile(pattern).FindStringSubmatch(h.visitor.Page(path))
-			if found == nil {
-				h.Fatalf("%s has no %s", path, pattern)
-			}
-			h.document = found[1]
-		}
-	}
-	return []errand{
-		page("needs you", "/", "Write page"),
-		page("projects", "/dashboard/projects", "shop"),
-		page("board", board, "Write page"),
-		page("column", board+"/tasks?state=pending", "Write page"),
-		page("task", task, "sums/part0.go"),
-		page("whole diff", task+"/diff", "sums/part0.go"),
-		page("whole history", task+"/history", "committed"),
-		{name: "page: whole log", before: note(task, `(/dashboard/jobs/\d+/log)`), do: func(h *home) { h.want("the log", h.visitor.Page(h.document), "$ ") }},
-		page("costs", "/dashboard/costs", "Costs"),
-		page("workers", "/dashboard/workers", "Workers"),
-		page("gate", board+"/gates/brief", "seal").after((*home).reviseBrief),
-		{name: "form: sign", before: note(board+"/gates/brief", `name="seal" value="(\w+)"`), do: func(h *home) {
-			post(h, board+"/gates/brief", url.Values{"verdict": {"approved"}, "seal": {h.document}, "env": {"PATH=/usr/bin:/bin"}})
-		}},
-		{name: "form: priority", do: func(h *home) { post(h, task, url.Values{"priority": {"high"}}) }},
-		{name: "form: answer", do: func(h *home) { post(h, "/dashboard/tasks/"+h.needy+"/answer", url.Values{"note": {"Yes."}}) }, before: func(h *home) {
-			h.stdio.Call("update_task", rig.Args{"task": h.needy, "action": "block"})
-		}},
-		{name: "form: resend", do: func(h *home) { post(h, board+"/resend", nil) }},
-		{name: "form: pause", do: func(h *home) { post(h, "/dashboard/pause", nil) }},
-		{name: "form: resume", do: func(h *home) { post(h, "/dashboard/resume", nil) }},
 	}
 }

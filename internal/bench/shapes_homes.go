@@ -48,6 +48,7 @@ func shapes() []shape {
 type home struct {
 	*bench
 	shape
+	outside *outside
 	world   *rig.World
 	doors   map[string]rig.Door
 	stdio   *rig.Session
@@ -63,17 +64,20 @@ type home struct {
 	serial                int
 	task, token, document string
 	worktree              rig.Folder
+	side                  side
 }
 
-func (b *bench) newHome(s shape) *home {
-	w := rig.New(b).With(fmt.Sprint("CLAUDE_PID=", os.Getpid()))
+func (b *bench) newHome(s shape, outside *outside) *home {
+	w := rig.New(b).With(outside.env...).With(fmt.Sprint("CLAUDE_PID=", os.Getpid()))
+	b.Cleanup(func() { w.Gaffer("stop") })
 	w.Folder(w.GafferHome).Write("config.toml", "[unattended]\nqueue_limit = 1000000\n")
-	h := &home{bench: b, shape: s, world: w, repo: w.Repo("shop"), stdio: w.Stdio(rig.Client{}), needed: model}
+	h := &home{bench: b, shape: s, outside: outside, world: w, repo: w.Repo("shop"), stdio: w.Stdio(rig.Client{}), needed: model}
 	w.Onboard(h.stdio, project, h.repo, cmp.Or(s.check, "true"))
 	h.file("high").Want("id", subject)
 	h.file("normal").Want("id", model)
 	h.needy = h.file("normal").Str("id")
 	h.theirs = h.stdio.Call("onboard_client", rig.Args{"client": "globex", "checks": []string{"true"}}).Str("repo")
+	h.addScreenshot()
 	s.fill(h)
 
 	// A new process, so that a longer seeding does not leave a warmer server.
@@ -117,6 +121,16 @@ func (h *home) copyModel(copies int) {
 		CREATE TEMP TABLE told AS SELECT * FROM events WHERE task_id = 2;
 		INSERT INTO signatures (task_id, %[2]s) SELECT i + 3, %[2]s FROM n CROSS JOIN signed;
 		INSERT INTO events (task_id, %[3]s) SELECT i + 3, %[3]s FROM n CROSS JOIN told`, task, signature, event))
+}
+
+// screenshot is the picture of the first job, and picture stands for its bytes.
+const screenshot, picture = "001-cart-end.jpg", "JFIF"
+
+// addScreenshot gives a job what a browser's scenario would have left.
+func (h *home) addScreenshot() {
+	h.stdio.Call("run_gate", rig.Args{"project": project, "gate": "checks"}).Want("status", "passed")
+	h.exec(1, `UPDATE jobs SET steps = json_set(steps, '$[0].screenshots', json_array('`+screenshot+`'))`)
+	h.world.Folder(h.world.GafferHome).Write("evidence/job-1/"+screenshot, strings.Repeat(picture, 10_000))
 }
 
 // awaitNeeds stores why each task with one dependency waits.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,19 +14,10 @@ import (
 func dailyOperations() []errand {
 	stdio, http, call := toolDoor("stdio"), toolDoor("HTTP"), toolDoor("call")
 	return slices.Concat(
-		stdio.upToReview(), hookOperations(), commandOperations(), routeOperations(), pageOperations(), stdio.fromReview(),
+		stdio.upToReview(), hookOperations(), commandOperations(), routeOperations(), pageOperations(), loginOperations(), stdio.fromReview(),
 		http.upToReview(), http.fromReview(),
 		call.upToReview(), call.fromReview(),
 	)
-}
-
-// wantEveryTool fails the run if gaffer has a tool that no operation calls.
-func (h *home) wantEveryTool(operations []errand) {
-	for tool, err := range h.stdio.MCP.Tools(context.Background(), nil) {
-		if err != nil || !slices.ContainsFunc(operations, func(op errand) bool { return strings.HasPrefix(op.name, "`"+tool.Name+"`") }) {
-			h.Fatalf("no operation calls the tool %v (%v); add one", tool, err)
-		}
-	}
 }
 
 // A toolDoor is a key of [home.doors].

@@ -49,31 +49,30 @@ func Mount(ctx context.Context, routes *http.ServeMux, box *outbox.Outbox, addre
 }
 
 func (d dashboard) routes() *http.ServeMux {
-	const project = "/dashboard/projects/{client}/{name}"
 	routes := http.NewServeMux()
 	for pattern, handler := range map[string]http.Handler{
-		"GET /{$}":                          show(d.inbox),
-		"GET /dashboard/{$}":                http.RedirectHandler("/", http.StatusSeeOther),
-		"GET /dashboard/events":             http.HandlerFunc(d.events),
-		"GET /dashboard/projects":           show(d.projects),
-		"GET " + project:                    show(d.board),
-		"GET " + project + "/tasks":         show(d.list),
-		"GET " + project + "/gates/{gate}":  show(d.gate),
-		"GET /dashboard/tasks/{id}":         show(d.task),
-		"GET /dashboard/tasks/{id}/diff":    plain(d.wholeDiff),
-		"GET /dashboard/tasks/{id}/history": plain(d.history),
-		"GET /dashboard/jobs/{id}/log":      plain(d.jobLog),
-		"GET /dashboard/jobs/{id}/{name}":   http.HandlerFunc(d.screenshot),
-		"GET /dashboard/costs":              show(d.costs),
-		"GET /dashboard/workers":            show(d.workers),
+		"GET /{$}":                                             show(d.inbox),
+		"GET /dashboard/{$}":                                   http.RedirectHandler("/", http.StatusSeeOther),
+		"GET /dashboard/events":                                http.HandlerFunc(d.events),
+		"GET /dashboard/projects":                              show(d.projects),
+		"GET /dashboard/projects/{client}/{name}":              show(d.board),
+		"GET /dashboard/projects/{client}/{name}/tasks":        show(d.list),
+		"GET /dashboard/projects/{client}/{name}/gates/{gate}": show(d.gate),
+		"GET /dashboard/tasks/{id}":                            show(d.task),
+		"GET /dashboard/tasks/{id}/diff":                       plain(d.wholeDiff),
+		"GET /dashboard/tasks/{id}/history":                    plain(d.history),
+		"GET /dashboard/jobs/{id}/log":                         plain(d.jobLog),
+		"GET /dashboard/jobs/{id}/{name}":                      http.HandlerFunc(d.screenshot),
+		"GET /dashboard/costs":                                 show(d.costs),
+		"GET /dashboard/workers":                               show(d.workers),
 
-		"POST " + project + "/gates/{gate}": act(d.sign),
-		"POST " + project + "/resend":       act(d.resend),
-		"POST /dashboard/tasks/{id}":        act(d.update),
-		"POST /dashboard/tasks/{id}/answer": act(d.answer),
-		"POST /dashboard/pause":             act(d.pause),
-		"POST /dashboard/resume":            act(d.resume),
-		"POST /dashboard/logout":            act(d.logOut),
+		"POST /dashboard/projects/{client}/{name}/gates/{gate}": act(d.sign),
+		"POST /dashboard/projects/{client}/{name}/resend":       act(d.resend),
+		"POST /dashboard/tasks/{id}":                            act(d.update),
+		"POST /dashboard/tasks/{id}/answer":                     act(d.answer),
+		"POST /dashboard/pause":                                 act(d.pause),
+		"POST /dashboard/resume":                                act(d.resume),
+		"POST /dashboard/logout":                                act(d.logOut),
 
 		"/": show(func(*http.Request) (page, error) {
 			return page{}, missing{errors.New("there is no such page; the links above lead to all that there are")}

@@ -2,6 +2,7 @@ package fake
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,13 +12,19 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"testing"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
+
+// T is what the agents need of a test.
+type T interface {
+	Cleanup(func())
+	Errorf(format string, args ...any)
+	Fatalf(format string, args ...any)
+}
 
 // Agents plays each launch of the program in ./agent, which stands in for
 // claude where the real one would be too slow, or cannot be made to fail.
@@ -39,17 +46,17 @@ type Run struct {
 	// System is the system prompt. URL and Token are the run's way to gaffer.
 	System, URL, Token string
 
-	t       testing.TB
+	t       T
 	process string
 	conn    *bufio.ReadWriter
 	dollars float64
 }
 
 // NewAgents plays each run on a goroutine of its own, until the test ends.
-func NewAgents(t testing.TB, play func(*Run)) *Agents {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+func NewAgents(t T, play func(*Run)) *Agents {
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v", err)
 	}
 	t.Cleanup(func() { _ = listener.Close() })
 	a := &Agents{Address: listener.Addr().String()}
@@ -66,7 +73,7 @@ func NewAgents(t testing.TB, play func(*Run)) *Agents {
 	return a
 }
 
-func (a *Agents) admit(t testing.TB, conn net.Conn) *Run {
+func (a *Agents) admit(t T, conn net.Conn) *Run {
 	r := &Run{t: t, Began: time.Now(), conn: bufio.NewReadWriter(bufio.NewReader(conn), bufio.NewWriter(conn))}
 	if launch, _ := r.conn.ReadBytes('\n'); json.Unmarshal(launch, r) != nil {
 		return nil // it was killed as it started

@@ -49,7 +49,7 @@ func Build(t T, pkg string, flags ...string) string {
 	program := filepath.Join(buildDir, path.Base(pkg))
 	build, _ := builds.LoadOrStore(pkg, sync.OnceValue(func() error {
 		cmd := exec.Command("go", slices.Concat([]string{"build", "-o", program}, flags, []string{pkg})...)
-		cmd.Dir = moduleRoot()
+		cmd.Dir = ModuleRoot()
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("build %s: %w\n%s", pkg, err, out)
 		}
@@ -62,7 +62,7 @@ func Build(t T, pkg string, flags ...string) string {
 // dependOnSources opens each source folder. The go command sees only what the
 // test process itself opens, and would replay a cached pass for a changed program.
 func dependOnSources() error {
-	root := moduleRoot()
+	root := ModuleRoot()
 	return filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && name != root && strings.HasPrefix(entry.Name(), ".") {
 			return fs.SkipDir
@@ -81,9 +81,10 @@ func Installed(t T, name string) string {
 	return program
 }
 
-func installDir() string { return filepath.Join(moduleRoot(), ".tools", "bin") }
+func installDir() string { return filepath.Join(ModuleRoot(), ".tools", "bin") }
 
-func moduleRoot() string {
+// ModuleRoot returns the folder of this checkout.
+func ModuleRoot() string {
 	_, thisFile, _, _ := runtime.Caller(0)
 	return filepath.Join(filepath.Dir(thisFile), "..", "..")
 }

@@ -12,11 +12,11 @@
 package linear
 
 import (
+	"context"
 	"net/http"
 	"net/http/httptest"
 	"strconv"
 	"sync"
-	"testing"
 	"time"
 
 	"github.com/google/uuid"
@@ -45,12 +45,20 @@ const (
 // Limited is how long an injected rate limit says that it lasts.
 const Limited = time.Second
 
+// T is what a workspace needs of a test.
+type T interface {
+	Helper()
+	Cleanup(func())
+	Errorf(format string, args ...any)
+	Fatalf(format string, args ...any)
+}
+
 // Linear is one workspace. It starts with the team ENG.
 type Linear struct {
 	// URL is the value for LINEAR_API_URL.
 	URL string
 
-	t         testing.TB
+	t         T
 	mu        sync.Mutex
 	clock     time.Time
 	teams     []*team
@@ -89,7 +97,7 @@ type relation struct {
 }
 
 // New starts a workspace that stops when the test ends.
-func New(t testing.TB, faults *fault.Injector) *Linear {
+func New(t T, faults *fault.Injector) *Linear {
 	l := &Linear{t: t, sessions: map[string]*session{}, refusals: map[string]*failure{}, grant: grant{refresh: FirstRefresh}}
 	l.AddTeam("ENG")
 	routes := http.NewServeMux()
@@ -102,8 +110,9 @@ func New(t testing.TB, faults *fault.Injector) *Linear {
 		server.Close()
 	})
 	var delivering sync.WaitGroup
-	delivering.Go(func() { l.deliver(t.Context()) })
-	t.Cleanup(delivering.Wait)
+	ctx, stop := context.WithCancel(context.Background())
+	delivering.Go(func() { l.deliver(ctx) })
+	t.Cleanup(func() { stop(); delivering.Wait() })
 	return l
 }
 
