@@ -23,6 +23,8 @@ func (p *Policy) Waits(ctx context.Context, task state.Task) (string, error) {
 		return gates[shut].Why, nil
 	case task.StartsAt > state.Now():
 		return "it is held until " + task.StartsAt.Local().Format("2006-01-02 15:04") + `; update_task {until: "now"} frees it`, nil
+	case task.BlockedBy != "":
+		return task.BlockedBy, nil
 	case task.Carried && task.SprintID != 0:
 		return "it was started in a sprint that is now closed; the next plan_sprint takes it", nil
 	}
