@@ -43,6 +43,7 @@ func (d door) build() *mcp.Server {
 	if d.who.Door == "stdio" {
 		server.AddReceivingMiddleware(locateProgram)
 	}
+	server.AddReceivingMiddleware(withDeepStack)
 	return server
 }
 
