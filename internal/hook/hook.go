@@ -25,79 +25,8 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// The events that get an answer.
-const (
-	sessionStart = "SessionStart"
-	promptSubmit = "UserPromptSubmit"
-	preToolUse   = "PreToolUse"
-	stop         = "Stop"
-)
-
 // patience is less than Claude Code's time-out, after which it would run the tool unchecked.
 const patience = 8 * time.Second
-
-// event is a hook's input.
-type event struct {
-	Name       string `json:"hook_event_name"`
-	Session    string `json:"session_id"`
-	Folder     string `json:"cwd"`
-	Transcript string `json:"transcript_path"`
-	Agent      string `json:"agent_id"`
-	AgentType  string `json:"agent_type"`
-
-	Source   string `json:"source"`
-	Prompt   string `json:"prompt"`
-	PromptID string `json:"prompt_id"`
-
-	Tool    string    `json:"tool_name"`
-	ToolUse string    `json:"tool_use_id"`
-	Input   arguments `json:"tool_input"`
-
-	Continuing bool         `json:"stop_hook_active"`
-	Background []background `json:"background_tasks"`
-}
-
-// background is work that goes on after the main agent's turn.
-type background struct{ Type, Status string }
-
-// arguments is the input of a tool call.
-type arguments map[string]any
-
-// text returns one argument, if it is text or a number.
-func (a arguments) text(name string) string {
-	switch value := a[name].(type) {
-	case string:
-		return value
-	case json.Number:
-		return value.String()
-	}
-	return ""
-}
-
-// reply is a hook's output. The zero value is silence.
-type reply struct {
-	Decision string   `json:"decision,omitempty"`
-	Reason   string   `json:"reason,omitempty"`
-	Specific specific `json:"hookSpecificOutput,omitzero"`
-}
-
-type specific struct {
-	Event      string `json:"hookEventName"`
-	Context    string `json:"additionalContext,omitempty"`
-	Permission string `json:"permissionDecision,omitempty"`
-	Why        string `json:"permissionDecisionReason,omitempty"`
-}
-
-func block(reason string) reply { return reply{Decision: "block", Reason: reason} }
-
-func permit(decision, why string) reply {
-	return reply{Specific: specific{Event: preToolUse, Permission: decision, Why: "gaffer: " + why}}
-}
-
-// denial is a guard's refusal. Any other error means that the guard could not decide.
-type denial struct{ error }
-
-func deny(format string, args ...any) error { return denial{fmt.Errorf(format, args...)} }
 
 // hook is the handling of one event.
 type hook struct {
@@ -144,6 +73,20 @@ func (h hook) inTime(ctx context.Context) (reply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it took more than %s", patience))
 	defer cancel()
 	var answer reply
+	done := aside(func() (err error) {
+		answer, err = h.answer(context.WithoutCancel(ctx))
+		return err
+	})
+	select {
+	case err := <-done:
+		return answer, err
+	case <-ctx.Done():
+		return reply{}, context.Cause(ctx)
+	}
+}
+
+// aside runs do on a goroutine of its own, and sends its error. A fault in it is an error too.
+func aside(do func() error) <-chan error {
 	done := make(chan error, 1)
 	go func() {
 		defer func() {
@@ -151,16 +94,9 @@ func (h hook) inTime(ctx context.Context) (reply, error) {
 				done <- fmt.Errorf("a fault in gaffer itself: %v", fault)
 			}
 		}()
-		var err error
-		answer, err = h.answer(context.WithoutCancel(ctx))
-		done <- err
+		done <- do()
 	}()
-	select {
-	case err := <-done:
-		return answer, err
-	case <-ctx.Done():
-		return reply{}, context.Cause(ctx)
-	}
+	return done
 }
 
 func (h *hook) answer(ctx context.Context) (answer reply, err error) {

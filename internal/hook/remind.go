@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gaffer-mcp/gaffer/internal/git"
+	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -23,18 +23,17 @@ func (h *hook) remind(ctx context.Context) (reply, error) {
 	}
 	// git and the database cost about the same, so git starts on the likely claim before the database confirms it.
 	var holdings []studio.Holding
-	var err error
-	var reading sync.WaitGroup
 	likely := h.conversation.Working
-	reading.Go(func() {
+	read := aside(func() (err error) {
 		holdings, err = h.holdings(ctx)
 		h.close()
+		return err
 	})
 	early := uncommitted(ctx, likely)
 	if likely.Claim != 0 && !slices.Contains(h.conversation.Reminded, likely.Claim) {
 		early()
 	}
-	reading.Wait()
+	err := <-read
 	var lines []string
 	var reminded []int64
 	for _, held := range holdings {
@@ -59,7 +58,8 @@ func (h *hook) remind(ctx context.Context) (reply, error) {
 // uncommitted returns a question that git is asked at most once: whether a checkout differs from its last commit.
 func uncommitted(ctx context.Context, c session.Checkout) func() bool {
 	return sync.OnceValue(func() bool {
-		dirty, _ := git.Repo{Dir: c.Dir, GitDir: c.GitDir}.Dirty(ctx, c.LeftOut) // commit explains a worktree that cannot be read
+		checkout := gate.Checkout(state.Claim{Worktree: c.Dir, GitDir: c.GitDir})
+		dirty, _ := checkout.Dirty(ctx, c.LeftOut) // commit explains a worktree that cannot be read
 		return dirty
 	})
 }

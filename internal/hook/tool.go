@@ -9,14 +9,15 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/disk"
+	"github.com/gaffer-mcp/gaffer/internal/plugin"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // The prefixes that Claude Code gives gaffer's tools and prompts.
 const (
-	serverPrefix = "mcp__gaffer__"
-	pluginPrefix = "mcp__plugin_gaffer_gaffer__"
+	serverPrefix = "mcp__" + plugin.Name + "__"
+	pluginPrefix = plugin.Server + "__"
 )
 
 // ownTool returns the tool's bare name if it is one of gaffer's.
