@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"strconv"
 
@@ -67,7 +66,7 @@ func exiting(name string, arguments int, do func(*cobra.Command, []string) (int,
 	return &cobra.Command{Use: name, Hidden: true, DisableFlagParsing: true, Args: cobra.MinimumNArgs(arguments), Run: func(command *cobra.Command, args []string) {
 		code, err := do(command, args)
 		if err != nil {
-			fmt.Fprintln(os.Stderr, "gaffer:", err)
+			complain(command, err)
 			code = exitMisuse
 		}
 		os.Exit(code)

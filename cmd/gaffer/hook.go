@@ -1,9 +1,6 @@
 package main
 
 import (
-	"context"
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -16,7 +13,9 @@ func hookCommand() *cobra.Command {
 		Use:   "hook",
 		Short: "Answer a Claude Code hook event from standard input",
 		Args:  cobra.NoArgs,
-		RunE:  func(command *cobra.Command, _ []string) error { return answerHook(command.Context()) },
+		RunE: withHome(func(command *cobra.Command, home config.Home, _ []string) error {
+			return hook.Answer(command.Context(), home, limit.Reader(command.InOrStdin(), limit.Message), command.OutOrStdout())
+		}),
 	}
 }
 
@@ -33,12 +32,4 @@ func statusLineCommand() *cobra.Command {
 			return err
 		}),
 	}
-}
-
-func answerHook(ctx context.Context) error {
-	home, err := config.FindHome()
-	if err != nil {
-		return err
-	}
-	return hook.Answer(ctx, home, limit.Reader(os.Stdin, limit.Message), os.Stdout)
 }

@@ -5,7 +5,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"slices"
@@ -19,7 +18,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/hook"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
-	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // The exit codes besides 0.
@@ -33,11 +31,9 @@ func main() { os.Exit(run()) }
 func run() int {
 	// Claude Code waits for this before every tool call, so it does without the command tree and the signal handler.
 	if slices.Equal(os.Args[1:], []string{"hook"}) {
-		if err := answerHook(context.Background()); err != nil {
-			fmt.Fprintln(os.Stderr, "gaffer:", err)
-			return exitRefused
-		}
-		return 0
+		command := hookCommand()
+		command.SetContext(context.Background())
+		return conclude(command, command.RunE(command, nil))
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -69,12 +65,20 @@ func run() int {
 	)
 	root.AddCommand(childCommands()...)
 	command, err := root.ExecuteContextC(ctx)
+	if err != nil && !started {
+		err = misuse{err}
+	}
+	return conclude(command, err)
+}
+
+// conclude prints a command's error, if it has one, and returns the exit code.
+func conclude(command *cobra.Command, err error) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "gaffer:", words.Printable(err.Error()))
-	if !started || errors.As(err, new(misuse)) {
-		fmt.Fprintf(os.Stderr, "See %s --help.\n", command.CommandPath())
+	complain(command, err)
+	if errors.As(err, new(misuse)) {
+		command.PrintErrf("See %s --help.\n", command.CommandPath())
 		return exitMisuse
 	}
 	return exitRefused

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -62,7 +63,7 @@ func drainAfter(command *cobra.Command, box *outbox.Outbox, allowed, patience ti
 	ctx, cancel := context.WithTimeout(command.Context(), allowed)
 	defer cancel()
 	if err := box.Drain(proc.WithPatience(ctx, patience)); err != nil && !errors.Is(err, proc.ErrRunning) {
-		command.PrintErrln("gaffer: updates are held up:", err)
+		complain(command, fmt.Errorf("updates are held up: %w", err))
 	}
 	return err
 }

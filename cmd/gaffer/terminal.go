@@ -36,6 +36,11 @@ func say(command *cobra.Command, format string, args ...any) {
 	fmt.Fprintln(command.OutOrStdout(), words.Printable(fmt.Sprintf(format, args...)))
 }
 
+// complain prints an error, which may hold other people's text too.
+func complain(command *cobra.Command, err error) {
+	command.PrintErrln("gaffer:", words.Printable(err.Error()))
+}
+
 // sayList prints lines under a heading, if there are any.
 func sayList(command *cobra.Command, heading string, lines []string) {
 	if len(lines) > 0 {
