@@ -34,11 +34,12 @@ func (s *spent) add(row state.SpendingRow) {
 
 func (d dashboard) costs(r *http.Request) (page, error) {
 	c := costs{Total: spent{ByClient: map[string]float64{}}}
-	year, month, today := time.Now().Date()
+	noon := state.Noon(time.Now())
 	for ago := range costDays {
-		c.Days = append(c.Days, &spent{Day: time.Date(year, month, today-ago, 0, 0, 0, 0, time.Local), ByClient: map[string]float64{}})
+		start := state.StartOfDay(noon.AddDate(0, 0, -ago), time.Local)
+		c.Days = append(c.Days, &spent{Day: start.Local(), ByClient: map[string]float64{}})
 	}
-	rows, err := d.DB.Spending(r.Context(), state.Time(c.Days[costDays-1].Day.UnixMilli()))
+	rows, err := d.DB.Spending(r.Context(), state.TimeOf(c.Days[costDays-1].Day))
 	for _, row := range rows {
 		day := c.Days[slices.IndexFunc(c.Days, func(s *spent) bool { return !s.Day.After(row.QuarterAt.Local()) })]
 		day.add(row)

@@ -103,9 +103,8 @@ func (q Queue) allowance(ctx context.Context, tx *state.Tx, project state.Projec
 
 func (q Queue) budgets(ctx context.Context, tx *state.Tx, project state.Project, run state.AddRunParams, since state.Time) ([]budget, error) {
 	settings := q.Config.Unattended
-	year, month, day := tx.Now.Local().Date()
-	today := state.TimeOf(time.Date(year, month, day, 0, 0, 0, 0, time.Local))
-	tomorrow := time.Date(year, month, day+1, 0, 0, 0, 0, time.Local)
+	noon := state.Noon(tx.Now.Local())
+	today, tomorrow := state.StartOfDay(noon, time.Local), state.StartOfDay(noon.AddDate(0, 0, 1), time.Local).Local()
 
 	var budgets []budget
 	if run.TaskID != 0 {

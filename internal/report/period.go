@@ -28,10 +28,8 @@ func ParseDay(typed string) (time.Time, error) {
 	return noon(date), err
 }
 
-// noon stands for a day. Unlike midnight, no change of the clocks skips it.
-func noon(t time.Time) time.Time {
-	return time.Date(t.Year(), t.Month(), t.Day(), 12, 0, 0, 0, time.Local)
-}
+// noon stands for a day.
+func noon(t time.Time) time.Time { return state.Noon(t) }
 
 func isoDay(t time.Time) string { return t.Format(time.DateOnly) }
 

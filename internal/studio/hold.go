@@ -43,7 +43,7 @@ func parseHold(typed string) (state.Time, error) {
 	if err != nil {
 		return 0, fmt.Errorf("until: %w", err)
 	}
-	return state.TimeOf(time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, time.Local)), nil
+	return state.StartOfDay(day, time.Local), nil
 }
 
 // Wake frees the tasks whose hold is over, in every project. With none it is one indexed read.

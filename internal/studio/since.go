@@ -29,8 +29,8 @@ func ParseSince(typed string) (state.Time, error) {
 	if err != nil {
 		return 0, fmt.Errorf("since: %w; or give a length of time such as 8h or 3d", err)
 	}
-	return instant(time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, time.Local)), nil
+	return instant(state.StartOfDay(day, time.Local).Local()), nil
 }
 
 // instant is never zero, which would mean that no time was given.
-func instant(t time.Time) state.Time { return state.Time(max(1, t.UnixMilli())) }
+func instant(t time.Time) state.Time { return max(1, state.TimeOf(t)) }
