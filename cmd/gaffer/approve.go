@@ -32,7 +32,7 @@ func approveCommand() *cobra.Command {
 		Example: "  gaffer approve\n  gaffer approve acme/shop brief\n" +
 			`  gaffer approve acme/shop security --task T12 --waive "internal prototype"`,
 		Args:              cobra.MaximumNArgs(2),
-		ValidArgsFunction: completeProjects,
+		ValidArgsFunction: completeGates,
 		RunE: thenDrain(func(command *cobra.Command, s ship.Ship, args []string) error {
 			a.asker = newAsker(command, a.yes)
 			switch given := command.Flags().Changed; {

@@ -18,27 +18,43 @@ func completeTools(_ *cobra.Command, args []string, _ string) (names []cobra.Com
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
-// completeProjects completes a project, and after it one of its gates.
-func completeProjects(command *cobra.Command, args []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
-	err := withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
-		ctx := command.Context()
-		if len(args) == 0 {
-			projects, err := s.Projects(ctx, person)
-			for _, project := range projects {
-				names = append(names, project.String())
-			}
-			return err
+// completeProjects completes the first argument with a project.
+func completeProjects(command *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return completeFrom(command, func(s ship.Ship) (names []cobra.Completion, err error) {
+		projects, err := s.Projects(command.Context(), person)
+		for _, project := range projects {
+			names = append(names, project.String())
 		}
-		project, err := s.Project(ctx, person, args[0], os.Getwd)
-		if err != nil || command.Args(command, append(args, "")) != nil {
-			return err
+		return names, err
+	})
+}
+
+// completeGates completes a project, and after it one of its gates.
+func completeGates(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) != 1 {
+		return completeProjects(command, args, typed)
+	}
+	return completeFrom(command, func(s ship.Ship) (names []cobra.Completion, err error) {
+		project, err := s.Project(command.Context(), person, args[0], os.Getwd)
+		if err != nil {
+			return nil, err
 		}
-		policy, err := s.Current(ctx, project)
+		policy, err := s.Current(command.Context(), project)
 		for i := 0; err == nil && i < len(policy.Gates); i++ {
 			names = append(names, policy.Gates[i].Name)
 		}
+		return names, err
+	})
+}
+
+func completeFrom(command *cobra.Command, list func(ship.Ship) ([]cobra.Completion, error)) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+	err := withStudio(func(_ *cobra.Command, s ship.Ship, _ []string) (err error) {
+		names, err = list(s)
 		return err
-	})(command, args)
+	})(command, nil)
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}

@@ -87,6 +87,16 @@ func conclude(command *cobra.Command, err error) int {
 // misuse is an error in the command line itself.
 type misuse struct{ error }
 
+// group makes a command that only holds others. It has a body, since cobra would otherwise take a misspelt one for a call for help.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	command := &cobra.Command{
+		Use: name, Short: short, Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(commands...)
+	return command
+}
+
 // runFunc is the body of a command.
 type runFunc = func(*cobra.Command, []string) error
 

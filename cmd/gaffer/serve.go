@@ -54,9 +54,9 @@ func serveCommand() *cobra.Command {
 			}
 			command.PrintErrf("gaffer is listening on http://%s\n", listener.Addr())
 
-			group, ctx := errgroup.WithContext(ctx)
-			group.Go(func() error { return web.Serve(ctx, listener, public) })
-			group.Go(func() error {
+			both, ctx := errgroup.WithContext(ctx)
+			both.Go(func() error { return web.Serve(ctx, listener, public) })
+			both.Go(func() error {
 				r, err := newRunner(command, s)
 				if err != nil || flags.workers == 0 {
 					return err
@@ -66,7 +66,7 @@ func serveCommand() *cobra.Command {
 				}
 				return r.Work(ctx, flags.workers, false)
 			})
-			return group.Wait()
+			return both.Wait()
 		}),
 	}
 	flags.add(command)

@@ -29,17 +29,10 @@ func serviceCommand() *cobra.Command {
 		install.Flags().Visit(func(flag *pflag.Flag) { given = append(given, "--"+flag.Name, flag.Value.String()) })
 		return s.InstallService(ctx, given...)
 	})
-	command := &cobra.Command{
-		Use:   "service",
-		Short: "Keep gaffer serve running, under systemd or launchd",
-		Args:  cobra.NoArgs,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(install, &cobra.Command{
+	return group("service", "Keep gaffer serve running, under systemd or launchd", install, &cobra.Command{
 		Use:   "uninstall",
 		Short: "Stop the service and remove it",
 		Args:  cobra.NoArgs,
 		RunE:  withSetup(func(ctx context.Context, s setup.Setup, _ []string) error { return s.UninstallService(ctx) }),
 	})
-	return command
 }

@@ -15,12 +15,7 @@ import (
 )
 
 func timeCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use: "time", Short: "Enter time that gaffer cannot see, such as meetings", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(addTimeCommand(), listTimeCommand(), removeTimeCommand())
-	return command
+	return group("time", "Enter time that gaffer cannot see, such as meetings", addTimeCommand(), listTimeCommand(), removeTimeCommand())
 }
 
 func addTimeCommand() *cobra.Command {

@@ -123,7 +123,20 @@ func TestShellCompletionKnowsToolsProjectsAndGates(t *testing.T) {
 	wantText(t, s.MustGaffer("__complete", "call", ""), "claim_task\t")
 	wantText(t, s.MustGaffer("__complete", "status", ""), "acme/shop\n")
 	wantText(t, s.MustGaffer("__complete", "approve", "acme/shop", ""), "brief\n", "security\n")
+	if keys := s.MustGaffer("__complete", "linear", "pull", "acme/shop", ""); strings.Contains(keys, "brief") {
+		t.Errorf("a gate is offered for an issue's key: %s", keys)
+	}
 	if extra := s.MustGaffer("__complete", "status", "acme/shop", ""); strings.Contains(extra, "brief") {
 		t.Errorf("status takes no gate, but completes: %s", extra)
+	}
+}
+
+func TestAMisspeltSubcommandIsMisuse(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	for _, group := range []string{"time", "service", "connect"} {
+		if out := w.Gaffer(group, "pul"); out.Code != 2 {
+			t.Errorf("gaffer %s pul: %s", group, out)
+		}
 	}
 }
