@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -57,7 +56,7 @@ func approveCommand() *cobra.Command {
 
 func (a approval) one(s ship.Ship, projectName, gateName string) error {
 	ctx := a.command.Context()
-	project, err := s.Project(ctx, person, projectName, os.Getwd)
+	project, err := findProject(ctx, s, projectName)
 	if err != nil {
 		return err
 	}

@@ -13,9 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
-	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
-	"github.com/gaffer-mcp/gaffer/state"
 	"github.com/gaffer-mcp/gaffer/tools"
 )
 
@@ -37,7 +35,7 @@ func callCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, who, err := session.In(s.Config.Home).Identify(command.Context(), state.Actor{Door: "call"}, session.FromEnvironment())
+			ctx, who, err := caller(command.Context(), s)
 			if err != nil {
 				return err
 			}

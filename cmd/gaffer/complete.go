@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"github.com/gaffer-mcp/gaffer/internal/ship"
@@ -38,7 +36,7 @@ func completeGates(command *cobra.Command, args []string, typed string) ([]cobra
 		return completeProjects(command, args, typed)
 	}
 	return completeFrom(command, func(s ship.Ship) (names []cobra.Completion, err error) {
-		project, err := s.Project(command.Context(), person, args[0], os.Getwd)
+		project, err := findProject(command.Context(), s, args[0])
 		if err != nil {
 			return nil, err
 		}

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"github.com/gaffer-mcp/gaffer/internal/records"
@@ -17,7 +15,7 @@ func repairCommand() *cobra.Command {
 		Example: "  gaffer repair acme/shop ~/work/shop",
 		Args:    cobra.ExactArgs(2),
 		RunE: withStudio(func(command *cobra.Command, s ship.Ship, args []string) error {
-			project, err := s.Project(command.Context(), person, args[0], os.Getwd)
+			project, err := findProject(command.Context(), s, args[0])
 			if err != nil {
 				return err
 			}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
-	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -47,7 +46,7 @@ func runCommand() *cobra.Command {
 			}
 			who := person
 			if inAgentShell() {
-				if _, who, err = session.In(s.Config.Home).Identify(ctx, state.Actor{Door: "call"}, session.FromEnvironment()); err != nil {
+				if _, who, err = caller(ctx, s); err != nil {
 					return err
 				}
 			}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,18 +58,6 @@ func statusCommand() *cobra.Command {
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	command.Flags().StringVar(&since, "since", "", "also show the audit trail since a date, or a `time` ago such as 8h or 3d")
 	return command
-}
-
-// chosenProjects returns the project that args begins with, or else all of them.
-func chosenProjects(ctx context.Context, s ship.Ship, args []string) ([]state.Project, error) {
-	if len(args) == 0 {
-		return s.Projects(ctx, person)
-	}
-	project, err := s.Project(ctx, person, args[0], os.Getwd)
-	if err != nil {
-		return nil, err
-	}
-	return []state.Project{project}, nil
 }
 
 func survey(ctx context.Context, s ship.Ship, args []string, since state.Time) ([]overview, error) {

@@ -12,24 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gaffer-mcp/gaffer/internal/words"
-	"github.com/gaffer-mcp/gaffer/state"
 )
-
-// person is the actor of the commands that are only for people.
-var person = state.Actor{Door: "terminal", Person: true}
-
-func inAgentShell() bool {
-	_, set := os.LookupEnv("CLAUDECODE")
-	return set
-}
-
-func refuseAgents(command *cobra.Command) error {
-	if inAgentShell() {
-		return fmt.Errorf("%s is for a person, and this is an agent's shell (CLAUDECODE is set); ask the person to run it in their own terminal",
-			command.CommandPath())
-	}
-	return nil
-}
 
 // say prints a line that may hold other people's text.
 func say(command *cobra.Command, format string, args ...any) {

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
@@ -40,7 +39,7 @@ func addTimeCommand() *cobra.Command {
 			var err error
 			if typedTask != "" && typedProject == "" {
 				task, project, err = s.Task(ctx, person, typedTask)
-			} else if project, err = s.Project(ctx, person, typedProject, os.Getwd); err == nil && typedTask != "" {
+			} else if project, err = findProject(ctx, s, typedProject); err == nil && typedTask != "" {
 				task, err = s.TaskIn(ctx, project, typedTask)
 			}
 			if err != nil {
@@ -71,7 +70,7 @@ func listTimeCommand() *cobra.Command {
 			if err != nil {
 				return misuse{err}
 			}
-			project, err := s.Project(command.Context(), person, strings.Join(args, ""), os.Getwd)
+			project, err := findProject(command.Context(), s, strings.Join(args, ""))
 			if err != nil {
 				return err
 			}
