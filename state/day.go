@@ -3,12 +3,12 @@ package state
 import "time"
 
 // StartOfDay returns the first instant, in a zone, of the date that day shows.
-func StartOfDay(day time.Time, zone *time.Location) Time {
+func StartOfDay(day time.Time, zone *time.Location) time.Time {
 	start := time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, zone)
 	if start.Day() != day.Day() { // the clocks skipped midnight
 		_, start = start.ZoneBounds()
 	}
-	return TimeOf(start)
+	return start
 }
 
 // Noon returns the middle, on this machine's clock, of the date that day shows. No change

@@ -20,7 +20,7 @@ func TestADayStartsOnItsOwnDate(t *testing.T) {
 			t.Fatal(err)
 		}
 		day, _ := time.Parse(time.RFC3339, want)
-		if got := state.StartOfDay(day, zone).Local().In(zone).Format(time.RFC3339); got != want {
+		if got := state.StartOfDay(day, zone).Format(time.RFC3339); got != want {
 			t.Errorf("in %s the day starts at %s, want %s", name, got, want)
 		}
 	}

@@ -37,7 +37,7 @@ func (d dashboard) costs(r *http.Request) (page, error) {
 	noon := state.Noon(time.Now())
 	for ago := range costDays {
 		start := state.StartOfDay(noon.AddDate(0, 0, -ago), time.Local)
-		c.Days = append(c.Days, &spent{Day: start.Local(), ByClient: map[string]float64{}})
+		c.Days = append(c.Days, &spent{Day: start, ByClient: map[string]float64{}})
 	}
 	rows, err := d.DB.Spending(r.Context(), state.TimeOf(c.Days[costDays-1].Day))
 	for _, row := range rows {

@@ -104,7 +104,7 @@ func (q Queue) allowance(ctx context.Context, tx *state.Tx, project state.Projec
 func (q Queue) budgets(ctx context.Context, tx *state.Tx, project state.Project, run state.AddRunParams, since state.Time) ([]budget, error) {
 	settings := q.Config.Unattended
 	noon := state.Noon(tx.Now.Local())
-	today, tomorrow := state.StartOfDay(noon, time.Local), state.StartOfDay(noon.AddDate(0, 0, 1), time.Local).Local()
+	today, tomorrow := state.TimeOf(state.StartOfDay(noon, time.Local)), state.StartOfDay(noon.AddDate(0, 0, 1), time.Local)
 
 	var budgets []budget
 	if run.TaskID != 0 {

@@ -67,7 +67,7 @@ func gather(ctx context.Context, s *studio.Studio, project state.Project, since,
 			return nil, err
 		}
 	}
-	f.outlook = judge(f.plan, f.tasks, f.gates, state.StartOfDay(time.Now(), time.UTC).Local().UTC())
+	f.outlook = judge(f.plan, f.tasks, f.gates, state.StartOfDay(time.Now(), time.UTC))
 	return f, nil
 }
 
@@ -152,4 +152,4 @@ func (f *facts) readGates(ctx context.Context, s *studio.Studio) (err error) {
 // done reports whether the studio's part in a task is over, merged or not.
 func done(t state.Task) bool { return t.State == state.Completed || t.State == state.InReview }
 
-func startOf(t time.Time) state.Time { return state.StartOfDay(t, time.Local) }
+func startOf(t time.Time) state.Time { return state.TimeOf(state.StartOfDay(t, time.Local)) }

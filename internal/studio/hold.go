@@ -43,7 +43,7 @@ func parseHold(typed string) (state.Time, error) {
 	if err != nil {
 		return 0, fmt.Errorf("until: %w", err)
 	}
-	return state.StartOfDay(day, time.Local), nil
+	return state.TimeOf(state.StartOfDay(day, time.Local)), nil
 }
 
 // Wake frees the tasks whose hold is over, in every project. With none it is one indexed read.

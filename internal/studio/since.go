@@ -29,7 +29,7 @@ func ParseSince(typed string) (state.Time, error) {
 	if err != nil {
 		return 0, fmt.Errorf("since: %w; or give a length of time such as 8h or 3d", err)
 	}
-	return instant(state.StartOfDay(day, time.Local).Local()), nil
+	return instant(state.StartOfDay(day, time.Local)), nil
 }
 
 // instant is never zero, which would mean that no time was given.
