@@ -57,6 +57,11 @@ func (h Home) Workspace(p state.Project) string {
 	return filepath.Join(h.Client(p.Client), "projects", p.Name)
 }
 
+// ProjectSettings returns the path of a project's gaffer.toml.
+func (h Home) ProjectSettings(p state.Project) string {
+	return filepath.Join(h.Workspace(p), ProjectFile)
+}
+
 // Document returns the path of a file that is named from a project's workspace.
 // It refuses one that is outside the client's folder, also by way of a link.
 func (h Home) Document(p state.Project, name string) (string, error) {

@@ -13,7 +13,7 @@ import (
 
 // RenameClient files a client's settings in config.toml under its new name, and changes nothing else there.
 func (h Home) RenameClient(from, to string) error {
-	path := h.Path("config.toml")
+	path := h.Path(StudioFile)
 	text, err := workspace.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -14,6 +14,9 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
+// StudioFile is the name of the studio's settings in its home.
+const StudioFile = "config.toml"
+
 // Studio is config.toml, with its defaults filled in.
 type Studio struct {
 	Home Home `toml:"-"`
@@ -46,7 +49,7 @@ func (h Home) Load() (Studio, error) {
 		Home: h, Name: "the studio", SourceRoot: "~/gaffer", Lease: Duration{30 * time.Minute}, Patience: Duration{45 * time.Second},
 		Poll: Duration{time.Minute}, Unattended: defaultUnattended(),
 	}
-	path := h.Path("config.toml")
+	path := h.Path(StudioFile)
 	text, err := workspace.ReadText(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return s, err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -36,7 +35,7 @@ func (k *Keeper) Propose(ctx context.Context, who state.Actor, project state.Pro
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(k.Config.Home.Workspace(project), config.ProjectFile)
+	path := k.Config.Home.ProjectSettings(project)
 	text, err := workspace.ReadText(path)
 	if err == nil {
 		text, err = config.WithKnownFailures(text, known)

@@ -14,9 +14,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// jobLog is the format of the name of a check's log in gaffer's home.
-const jobLog = "runs/job-%d.log"
-
 // access is a tool's use of a path.
 type access struct {
 	// path is absolute, and not yet cleaned.
@@ -56,9 +53,9 @@ func (h *hook) guardState(place string, a access) error {
 	switch {
 	case slices.Contains(config.SecretNames(), first) || first == "" && a.below:
 		return deny("%s holds gaffer's credentials, which are not for agents; use gaffer's tools, or ask the person", place)
-	case a.writes && (database || words.OneOf(first, "sessions config.toml locks")):
+	case a.writes && (database || words.OneOf(first, "sessions locks "+config.StudioFile)):
 		return deny("%s is gaffer's own state, which agents do not change; use gaffer's tools, or ask the person", place)
-	case h.conversation.Lock != "" && (database || first == "sessions" || first == "runs" && sharedLogs(name, a)):
+	case h.conversation.Lock != "" && (database || first == "sessions" || first == config.RunsFolder && sharedLogs(name, a)):
 		return deny("%s covers every client, and this conversation is locked to %s; use gaffer's tools", place, h.conversation.Lock)
 	}
 	return nil
@@ -67,7 +64,19 @@ func (h *hook) guardState(place string, a access) error {
 // sharedLogs reports whether a use of runs/ goes beyond the log of one check,
 // whose client is known, to transcripts and the workers' logs.
 func sharedLogs(name string, a access) bool {
-	return name == "runs" && a.below || name != "runs" && !scans(name, jobLog, new(int64))
+	if name == config.RunsFolder {
+		return a.below
+	}
+	return loggedJob(name) == 0
+}
+
+// loggedJob returns the job whose log has this path in gaffer's home, or 0.
+func loggedJob(name string) int64 {
+	file, inRuns := strings.CutPrefix(name, config.RunsFolder+"/")
+	if log := config.ParseLogName(file); inRuns && log == config.JobLog(log.ID) {
+		return log.ID
+	}
+	return 0
 }
 
 func (h *hook) guardClients(ctx context.Context, place string, a access) error {
@@ -79,8 +88,8 @@ func (h *hook) guardClients(ctx context.Context, place string, a access) error {
 		return err
 	}
 	client := t.owner(place).client
-	var job int64
-	if name, ok := relative(h.realHome, place); ok && scans(name, jobLog, &job) {
+	name, _ := relative(h.realHome, place)
+	if job := loggedJob(name); job != 0 {
 		if client, err = h.clientOfJob(ctx, job); err != nil {
 			return err
 		}
@@ -92,11 +101,6 @@ func (h *hook) guardClients(ctx context.Context, place string, a access) error {
 		return deny("%.300s has another client's files below it, and this conversation is locked to %s; name a folder inside the project", place, h.conversation.Lock)
 	}
 	return nil
-}
-
-func scans(text, format string, into any) bool {
-	_, err := fmt.Sscanf(text, format, into)
-	return err == nil
 }
 
 func (h *hook) clientOfJob(ctx context.Context, id int64) (string, error) {

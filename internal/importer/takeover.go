@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
@@ -105,7 +104,7 @@ func (in intake) onboard(ctx context.Context, c client, p project) (state.Projec
 	}
 	if in.did("%s: a %s project on %s", project, settings.Kind, project.Repo); len(settings.Checks) == 0 {
 		in.note(project.String(), "no checks were detected; add one to %s before you sign its brief",
-			filepath.Join(in.studio.Config.Home.Workspace(project), config.ProjectFile))
+			in.studio.Config.Home.ProjectSettings(project))
 	}
 	return project, nil
 }

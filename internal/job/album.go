@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/browser"
+	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
@@ -15,7 +16,9 @@ import (
 )
 
 // Evidence returns the folder of a job's screenshots.
-func (r Runner) Evidence(id int64) string { return r.Home.Path("evidence", fmt.Sprint("job-", id)) }
+func (r Runner) Evidence(id int64) string {
+	return r.Home.Path(config.EvidenceFolder, fmt.Sprint("job-", id))
+}
 
 // Screenshot returns the path of the picture of a job's first failure, if there is one.
 func (r Runner) Screenshot(job state.Job) string {

@@ -8,7 +8,6 @@ package job
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -141,4 +140,4 @@ func (r Runner) Stop(ctx context.Context, task state.Task) error {
 }
 
 // Log returns the path of a job's whole output.
-func (r Runner) Log(id int64) string { return r.Home.Path("runs", fmt.Sprintf("job-%d.log", id)) }
+func (r Runner) Log(id int64) string { return r.Home.Runs(config.JobLog(id).String()) }

@@ -90,10 +90,10 @@ func (q Queue) detach(ctx context.Context, atWork func() (bool, error), args ...
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(q.Config.Home.Path("runs"), 0o700); err != nil {
+	if err := os.MkdirAll(q.Config.Home.Runs(), 0o700); err != nil {
 		return err
 	}
-	log, err := os.CreateTemp(q.Config.Home.Path("runs"), strings.TrimPrefix(args[0], "_")+"-*.log")
+	log, err := os.CreateTemp(q.Config.Home.Runs(), strings.TrimPrefix(args[0], "_")+"-*.log")
 	if err != nil {
 		return err
 	}

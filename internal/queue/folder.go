@@ -102,7 +102,7 @@ func (q Queue) authorise(ctx context.Context, who state.Actor, project state.Pro
 		return err
 	}
 	dir := q.Config.Home.Workspace(project)
-	text, err := workspace.ReadText(filepath.Join(dir, config.ProjectFile))
+	text, err := workspace.ReadText(q.Config.Home.ProjectSettings(project))
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (q Queue) authorise(ctx context.Context, who state.Actor, project state.Pro
 		return err
 	}
 	err = errors.Join(
-		workspace.Write(filepath.Join(dir, config.ProjectFile), text),
+		workspace.Write(q.Config.Home.ProjectSettings(project), text),
 		workspace.Write(filepath.Join(dir, gate.ClientBriefFile), "# Goals\n\nEach of these projects has its goal as its own brief.\n"),
 		workspace.Write(filepath.Join(dir, gate.ProjectBriefFile), "# Goal\n\n"+strings.TrimSpace(wish.Prompt)+"\n"),
 	)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ import (
 )
 
 // keptNames are what a backup takes of a home, besides the database, the logs and any secrets.
-var keptNames = []string{"config.toml", "clients", "evidence", "patterns", "roles", "templates", "sessions"}
+var keptNames = []string{config.StudioFile, "clients", config.EvidenceFolder, "patterns", "roles", "templates", "sessions"}
 
 // Backup writes the home to a new file, while other gaffers go on working.
 func Backup(ctx context.Context, s ship.Ship, to string, withSecrets bool) (Archive, error) {
@@ -46,13 +47,10 @@ func Backup(ctx context.Context, s ship.Ship, to string, withSecrets bool) (Arch
 	})
 }
 
-// logNames lists the files in runs. A folder there belongs to an agent at work, and holds its token.
+// logNames returns the paths of the logs and transcripts, from the top of a home.
 func logNames(home config.Home) (names []string) {
-	entries, _ := os.ReadDir(home.Path("runs")) // absent until the first job
-	for _, entry := range entries {
-		if entry.Type().IsRegular() {
-			names = append(names, "runs/"+entry.Name())
-		}
+	for _, file := range home.Logs() {
+		names = append(names, path.Join(config.RunsFolder, file.Name()))
 	}
 	return names
 }
@@ -105,7 +103,7 @@ func unpackHome(ctx context.Context, archive *unpacker, home config.Home) (r Res
 		top, rest, _ := strings.Cut(name, "/")
 		secret := slices.Contains(config.SecretNames(), top)
 		r.Secrets = r.Secrets || secret
-		return (rest != "" || link == "") && (home.Path(name) == home.Database() || top == "runs" || slices.Contains(keptNames, top) || secret)
+		return (rest != "" || link == "") && (home.Path(name) == home.Database() || top == config.RunsFolder || slices.Contains(keptNames, top) || secret)
 	})
 	if err != nil {
 		return r, err

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
+	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
@@ -44,7 +45,7 @@ func Export(ctx context.Context, s ship.Ship, typed, to string) (Archive, error)
 		own, err := writeRows(ctx, s.DB, client, scratch, secrets.Redact)
 		err = cmp.Or(err, p.add(ctx, scratch, rowsFolder), p.add(ctx, home.Client(client), workspaceFolder))
 		for _, name := range slices.Concat(logNames(home), evidenceNames(string(home))) {
-			if log := ship.ParseLogName(path.Base(name)); err == nil && own[rowID{tableOf(log), log.ID}] {
+			if log := config.ParseLogName(path.Base(name)); err == nil && own[rowID{tableOf(log), log.ID}] {
 				err = p.add(ctx, home.Path(name), name)
 			}
 		}
@@ -59,10 +60,10 @@ func withheld(name, link string) bool {
 }
 
 func evidenceNames(dir string) (names []string) {
-	entries, _ := os.ReadDir(filepath.Join(dir, "evidence")) // absent until there is some
+	entries, _ := os.ReadDir(filepath.Join(dir, config.EvidenceFolder)) // absent until there is some
 	for _, entry := range entries {
 		if entry.Type()&os.ModeSymlink == 0 {
-			names = append(names, "evidence/"+entry.Name())
+			names = append(names, path.Join(config.EvidenceFolder, entry.Name()))
 		}
 	}
 	return names
@@ -74,7 +75,7 @@ type rowID struct {
 }
 
 // tableOf returns the table that has the job or run which a log is named after.
-func tableOf(log ship.LogName) string { return log.Kind + "s" }
+func tableOf(log config.LogName) string { return log.Kind + "s" }
 
 func rowsFile(dir, table string) string { return filepath.Join(dir, table+".jsonl") }
 

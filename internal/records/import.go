@@ -100,7 +100,7 @@ func (a *arrival) unpack(ctx context.Context, db *state.DB, archive *unpacker) e
 	}
 	return archive.into(ctx, a.scratch, func(name, link string) bool {
 		top, rest, _ := strings.Cut(name, "/")
-		return slices.Contains([]string{rowsFolder, workspaceFolder, "runs", "evidence"}, top) && (link == "" || rest != "" && isNeighbour(link))
+		return slices.Contains([]string{rowsFolder, workspaceFolder, config.RunsFolder, config.EvidenceFolder}, top) && (link == "" || rest != "" && isNeighbour(link))
 	})
 }
 
@@ -211,7 +211,7 @@ func (a *arrival) store(ctx context.Context, tx *state.Tx) error {
 		}
 	}
 	for _, name := range slices.Concat(logNames(config.Home(a.scratch)), evidenceNames(a.scratch)) {
-		log := ship.ParseLogName(path.Base(name))
+		log := config.ParseLogName(path.Base(name))
 		if log.ID = a.NewID(tableOf(log), log.ID); log.ID != 0 && err == nil {
 			err = a.place(name, a.home.Path(path.Dir(name), log.String()))
 		}

@@ -55,12 +55,12 @@ func PlanDeparture(ctx context.Context, s ship.Ship, typed string, discard bool)
 // evidenceOf returns the screenshots and other evidence of a project's jobs and runs.
 func evidenceOf(ctx context.Context, s ship.Ship, project state.Project) (found []ship.Remnant, err error) {
 	rows, err := s.DB.ProjectLogs(ctx, project.ID)
-	own := map[ship.LogName]bool{}
+	own := map[config.LogName]bool{}
 	for _, row := range rows {
-		own[ship.LogName{Kind: row.Kind, ID: row.ID}] = true
+		own[config.LogName{Kind: row.Kind, ID: row.ID}] = true
 	}
 	for _, name := range evidenceNames(string(s.Config.Home)) {
-		if log := ship.ParseLogName(path.Base(name)); own[ship.LogName{Kind: log.Kind, ID: log.ID}] {
+		if log := config.ParseLogName(path.Base(name)); own[config.LogName{Kind: log.Kind, ID: log.ID}] {
 			found = append(found, ship.Remnant{Kind: ship.Evidence, Path: s.Config.Home.Path(name)})
 		}
 	}

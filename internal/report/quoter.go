@@ -31,7 +31,7 @@ func newQuoter(c config.Studio, project state.Project) *quoter {
 	var pairs []string
 	for _, folder := range [][2]string{
 		{c.Worktrees(project), "worktrees"}, {c.Home.Workspace(project), "workspace"},
-		{c.Home.Path("runs"), "runs"}, {c.Home.Path("evidence"), "evidence"}, {project.Repo, project.Name},
+		{c.Home.Runs(), "runs"}, {c.Home.Path(config.EvidenceFolder), "evidence"}, {project.Repo, project.Name},
 	} {
 		pairs = append(pairs, folder[0], folder[1], disk.Real(folder[0]), folder[1])
 	}

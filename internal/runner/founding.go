@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -88,7 +87,7 @@ func (r *Runner) adoptChecks(ctx context.Context, project state.Project, chosen 
 			return nil
 		}
 		was, text, err := policy.AdoptChecks(ctx, r.who, checks, setup)
-		path := filepath.Join(r.Config.Home.Workspace(project), config.ProjectFile)
+		path := r.Config.Home.ProjectSettings(project)
 		// A person's unsigned edit stays, as a proposal.
 		if now, _ := workspace.ReadText(path); err != nil || now != was {
 			return err

@@ -50,7 +50,7 @@ type assignment struct {
 }
 
 func (r *Runner) runFolder(run state.Run) string {
-	return r.Config.Home.Path("runs", fmt.Sprint("run-", run.ID))
+	return r.Config.Home.Runs(fmt.Sprint("run-", run.ID))
 }
 
 // scratchFolder is claude's temporary folder. Its name is short enough for the

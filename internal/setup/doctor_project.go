@@ -52,7 +52,7 @@ func (p project) repository(ctx context.Context) (string, error) {
 }
 
 func (p project) settingsFile() string {
-	return filepath.Join(p.keeper.Config.Home.Workspace(p.Project), config.ProjectFile)
+	return p.keeper.Config.Home.ProjectSettings(p.Project)
 }
 
 func (p project) settings(context.Context) (string, error) {
@@ -166,5 +166,5 @@ func (p project) browser(ctx context.Context) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("the ui gate finds no Chromium or Chrome that runs; install one (on Debian, apt-get install chromium), or set chromium in %s",
-		p.keeper.Config.Home.Path("config.toml"))
+		p.keeper.Config.Home.Path(config.StudioFile))
 }

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 
+	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -27,7 +28,7 @@ func (*examination) git(ctx context.Context) (string, error) {
 }
 
 func (e *examination) config(context.Context) (string, error) {
-	if path := e.Home.Path("config.toml"); disk.Exists(path) {
+	if path := e.Home.Path(config.StudioFile); disk.Exists(path) {
 		return path, e.configErr
 	}
 	return "none, so the defaults apply", e.configErr

@@ -69,7 +69,7 @@ func (s Setup) InstallService(ctx context.Context, args ...string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(s.Home.Path("runs"), 0o700); err != nil {
+	if err := os.MkdirAll(s.Home.Runs(), 0o700); err != nil {
 		return err
 	}
 	definition, private := m.render(server)

@@ -45,7 +45,7 @@ func launchd(home config.Home) (manager, error) {
 	}, err
 }
 
-func agentLog(home config.Home) string { return home.Path("runs", "service.log") }
+func agentLog(home config.Home) string { return home.Runs("service.log") }
 
 func renderAgent(s service) (plist, _ string) {
 	text := func(raw string) string {

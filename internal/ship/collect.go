@@ -72,12 +72,12 @@ func (s Ship) collect(ctx context.Context, project state.Project, before state.T
 
 // rotate deletes old logs and transcripts of any work, and the oldest of the rest while they take too much room.
 func (s Ship) rotate(ctx context.Context, c *Collected) {
-	files := logFiles(s.Config.Home)
+	files := s.Config.Home.Logs()
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var total int64
 	for _, file := range files {
 		if total += file.Size(); total > limit.Logs || time.Since(file.ModTime()) > limit.Kept {
-			c.Free(ctx, Remnant{Kind: Log, Path: s.Config.Home.Path("runs", file.Name())})
+			c.Free(ctx, Remnant{Kind: Log, Path: s.Config.Home.Runs(file.Name())})
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"reflect"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -19,7 +18,7 @@ import (
 
 // writeSettings writes gaffer.toml, unless it exists and the engagement changes nothing in it.
 func (s *Studio) writeSettings(ctx context.Context, project state.Project, e Engagement) (config.Project, error) {
-	path := filepath.Join(s.Config.Home.Workspace(project), config.ProjectFile)
+	path := s.Config.Home.ProjectSettings(project)
 	text, err := workspace.ReadText(path)
 	fresh := errors.Is(err, fs.ErrNotExist)
 	if err != nil && !fresh {
