@@ -15,10 +15,8 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
-const (
-	keptOutput = 4000           // bytes
-	appLife    = 24 * time.Hour // a backstop: the run's end is what stops the app
-)
+// appLife is a backstop: the run's end is what stops the app.
+const appLife = 24 * time.Hour
 
 // App is the program under test.
 type App struct {
@@ -58,7 +56,7 @@ type runningApp struct {
 
 func (a App) start(ctx context.Context) *runningApp {
 	ctx, cancel := context.WithCancel(ctx)
-	r := &runningApp{App: a, cancel: cancel, ended: make(chan struct{}), output: proc.Tail{Most: keptOutput}}
+	r := &runningApp{App: a, cancel: cancel, ended: make(chan struct{})}
 	if portHeld(a.Port) {
 		r.why = fmt.Errorf("another program holds port %d, and would be tested in the app's place; stop it", a.Port)
 		close(r.ended)

@@ -5,32 +5,19 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/testreport"
 )
-
-// tailSize is how many bytes of a failed command's output a result quotes.
-const tailSize = 4000
-
-// tail is the end of some output.
-type tail []byte
-
-func (t *tail) add(p []byte) {
-	*t = append(*t, p[max(0, len(p)-tailSize):]...)
-	*t = (*t)[max(0, len(*t)-tailSize):]
-}
-
-func (t tail) String() string { return strings.TrimSpace(strings.ToValidUTF8(string(t), "")) }
 
 // logFile keeps a job's output up to [limit.Log], and always its end. Commands that run at once share it.
 type logFile struct {
 	mu      sync.Mutex
 	file    *os.File
 	written int
-	tail    tail
+	tail    proc.Tail
 }
 
 func createLog(path string) (*logFile, error) {
@@ -49,13 +36,12 @@ func (l *logFile) Write(p []byte) (int, error) {
 		_, _ = l.file.Write(p)
 	}
 	l.written += len(p)
-	l.tail.add(p)
-	return len(p), nil
+	return l.tail.Write(p)
 }
 
 func (l *logFile) close() {
 	if l.written > limit.Log {
-		fmt.Fprintf(l.file, "\n[the output passed %d MiB; it ends:]\n%s\n", limit.Log>>20, l.tail)
+		fmt.Fprintf(l.file, "\n[the output passed %d MiB; it ends:]\n%s\n", limit.Log>>20, &l.tail)
 	}
 	_ = l.file.Close()
 }
@@ -66,7 +52,7 @@ type output struct {
 	// prefix tells its lines from those of other commands.
 	prefix  string
 	pending []byte
-	tail    tail
+	tail    proc.Tail
 	report  testreport.Report
 }
 
@@ -85,7 +71,7 @@ func (o *output) flush(n int) {
 	var lines []byte
 	for line := range bytes.Lines(o.pending[:n]) {
 		if line = o.report.Line(line); len(line) > 0 {
-			o.tail.add(line)
+			_, _ = o.tail.Write(line)
 			lines = append(append(append(lines, o.prefix...), bytes.TrimSuffix(line, []byte("\n"))...), '\n')
 		}
 	}

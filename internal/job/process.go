@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
-	"syscall"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
@@ -28,24 +27,21 @@ type order struct {
 // start returns the new job and a channel that closes when its process exits,
 // or else the job that is using the folder, and no channel. The process starts
 // before the row is written so that a running row always names a process.
-func (r Runner) start(ctx context.Context, who state.Actor, spec Spec, force bool) (job state.Job, exited chan struct{}, err error) {
+func (r Runner) start(ctx context.Context, who state.Actor, spec Spec, force bool) (job state.Job, exited <-chan struct{}, err error) {
 	self, err := proc.Self()
 	if err != nil {
 		return job, nil, err
 	}
 	child := exec.Command(self, Command) //nolint:noctx // it must outlive the call
-	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	stdin, err := child.StdinPipe()
 	if err != nil {
 		return job, nil, err
 	}
 	defer stdin.Close()
-	if err := child.Start(); err != nil {
+	process, exited, err := proc.Detach(child)
+	if err != nil {
 		return job, nil, fmt.Errorf("start %s: %w", spec.Name, err)
 	}
-	process := proc.Identify(child.Process.Pid)
-	exited = make(chan struct{})
-	go func(done chan struct{}) { _ = child.Wait(); close(done) }(exited) // its row tells how it went
 
 	err = r.DB.Write(ctx, who, func(tx *state.Tx) error {
 		if job, err = state.Optional(tx.RunningJobIn(ctx, spec.Checkout.Dir)); job.ID != 0 || err != nil {

@@ -126,7 +126,7 @@ func (e *execution) browse(ctx context.Context, shots string) (result browser.Re
 	case err != nil:
 		return result, fmt.Errorf("the browser did not finish: %w", err)
 	case exit != 0:
-		return result, fmt.Errorf("the browser could not play the scenarios: %s", complaint.tail)
+		return result, fmt.Errorf("the browser could not play the scenarios: %s", &complaint.tail)
 	}
 	return result, json.Unmarshal(answer.Bytes(), &result)
 }

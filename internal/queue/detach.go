@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
@@ -100,16 +99,15 @@ func (q Queue) detach(ctx context.Context, atWork func() (bool, error), args ...
 	defer log.Close()
 
 	child := exec.Command(self, args...) //nolint:noctx // it must outlive the call
-	child.Dir, child.Stdout, child.Stderr, child.SysProcAttr = "/", log, log, &syscall.SysProcAttr{Setsid: true}
+	child.Dir, child.Stdout, child.Stderr = "/", log, log
 	child.Env = append(slices.Clone(os.Environ()), "GAFFER_HOME="+string(q.Config.Home), "SOURCE_ROOT_BASE="+q.Config.SourceRoot)
 	if program, err := claude.Find(); err == nil {
 		child.Env = append(child.Env, "GAFFER_CLAUDE_BIN="+program)
 	}
-	if err := child.Start(); err != nil {
+	process, exited, err := proc.Detach(child)
+	if err != nil {
 		return err
 	}
-	process, exited := proc.Identify(child.Process.Pid), make(chan struct{})
-	go func() { _ = child.Wait(); close(exited) }() // its log says how it went
 	return proc.Await(ctx, exited, func() (bool, error) {
 		alive := proc.Alive(process)
 		if started, err := atWork(); started || alive || err != nil {
