@@ -1,4 +1,4 @@
-// Package disk answers questions about paths.
+// Package disk answers questions about paths, and opens and copies files.
 package disk
 
 import (

@@ -7,7 +7,7 @@ import (
 	"syscall"
 )
 
-// Open opens a regular file that an agent may have made. It refuses a pipe or a device, which has no end.
+// Open opens a regular file, whoever made it. It refuses a pipe or a device, which has no end.
 func Open(path string) (*os.File, error) {
 	return regular(os.OpenFile(path, withoutWaiting, 0))
 }
@@ -30,7 +30,7 @@ func regular(file *os.File, err error) (*os.File, error) {
 		return nil, err
 	}
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil, errors.Join(fmt.Errorf("%s is no plain file", file.Name()), err, file.Close())
+		return nil, errors.Join(fmt.Errorf("%s is not a regular file; name one that is", file.Name()), err, file.Close())
 	}
 	return file, nil
 }

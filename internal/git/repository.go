@@ -127,3 +127,9 @@ func (r Repo) Refs(ctx context.Context) (string, error) {
 	}
 	return out, err
 }
+
+// CommonDir returns the git directory that all of the repository's checkouts share.
+func (r Repo) CommonDir() string {
+	_, common := r.dirs()
+	return common
+}

@@ -2,12 +2,11 @@ package git
 
 import (
 	"context"
-	"errors"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 // Snapshot returns the tree of a checkout's files as they are now, ignored
@@ -30,7 +29,7 @@ func (r Repo) Staged(ctx context.Context, leftOut []string, use func(index strin
 	}
 	defer os.RemoveAll(scratch)
 	path := filepath.Join(scratch, "index")
-	if err := copyIndex(filepath.Join(r.GitDir, "index"), path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := disk.Copy(filepath.Join(r.GitDir, "index"), path); err != nil {
 		return err
 	}
 
@@ -52,26 +51,6 @@ func (r Repo) Staged(ctx context.Context, leftOut []string, use func(index strin
 		}
 	}
 	return use(index)
-}
-
-// copyIndex keeps the modification time. By it git tells which files were
-// written too close to the index for their own times to be trusted.
-func copyIndex(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	info, err := source.Stat()
-	if err != nil {
-		return err
-	}
-	target, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
 // Unstage makes the index agree with HEAD, except for the paths in leftOut,

@@ -1,12 +1,12 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -102,18 +102,14 @@ func (in intake) stateFile(ctx context.Context, path string) error {
 }
 
 func readState(path string) (stateFile, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return stateFile{}, err
-	}
-	if !info.Mode().IsRegular() || info.Size() > limit.StateFile {
-		return stateFile{}, fmt.Errorf("%s is not a plain file of at most %d MiB; give the state file itself", path, limit.StateFile>>20)
-	}
-	file, err := os.Open(path)
+	file, err := disk.Open(path)
 	if err != nil {
 		return stateFile{}, err
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err != nil || info.Size() > limit.StateFile {
+		return stateFile{}, cmp.Or(err, fmt.Errorf("%s is not a plain file of at most %d MiB; give the state file itself", path, limit.StateFile>>20))
+	}
 	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(encoding.UTF8Validator)))
 	if err != nil {
 		err = fmt.Errorf("%s cannot be read as text (%w); save it as UTF-8", path, err)

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
@@ -67,16 +68,15 @@ func (e *execution) copyIn(ctx context.Context) error {
 
 // copyFile writes only inside the checkout, whatever links an agent has left there.
 func (e *execution) copyFile(name string) error {
-	from := filepath.Join(e.Copies.From, name)
-	info, err := os.Stat(from)
-	if err != nil || !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a file, so it cannot be copied in; name the files themselves under [worktree] in %s", from, config.ProjectFile)
+	source, err := disk.Open(filepath.Join(e.Copies.From, name))
+	if err != nil {
+		return fmt.Errorf("%s, under [worktree] in %s, cannot be copied in: %w", name, config.ProjectFile, err)
 	}
-	source, err := os.Open(from)
+	defer source.Close()
+	info, err := source.Stat()
 	if err != nil {
 		return err
 	}
-	defer source.Close()
 	root, err := os.OpenRoot(e.Checkout.Dir)
 	if err != nil {
 		return err

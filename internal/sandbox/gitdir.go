@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/git"
 )
 
@@ -32,13 +33,7 @@ func (c *cell) standInForGit(ctx context.Context, p Policy, index string) error 
 	if !linked && gitDir != dotGit {
 		return fmt.Errorf("%s is no longer the checkout of %s; put its .git back", p.Worktree, p.GitDir)
 	}
-	common := gitDir
-	if name, err := os.ReadFile(filepath.Join(gitDir, "commondir")); err == nil {
-		if common = strings.TrimSpace(string(name)); !filepath.IsAbs(common) {
-			common = filepath.Join(gitDir, common)
-		}
-	}
-
+	common := git.Repo{GitDir: gitDir}.CommonDir()
 	c.gitDir = filepath.Join(c.scratch, "git")
 	objects, hooks := filepath.Join(common, "objects"), filepath.Join(common, "hooks")
 	settings, err := fillGitDir(ctx, c.gitDir, gitDir, common, cmp.Or(index, filepath.Join(gitDir, "index")))
@@ -52,7 +47,10 @@ func (c *cell) standInForGit(ctx context.Context, p Policy, index string) error 
 	c.view.showAlternates(objects)
 	c.view.showHooks(hooksFolder(settings, hooks))
 	if !linked {
-		return ignoreMissing(os.CopyFS(filepath.Join(c.gitDir, "hooks"), os.DirFS(hooks)))
+		if err := os.CopyFS(filepath.Join(c.gitDir, "hooks"), os.DirFS(hooks)); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
 	}
 	c.view.rules = append(c.view.rules, rule{path: dotGit, access: readable})
 	c.view.hide(common)
@@ -118,12 +116,12 @@ func fillGitDir(ctx context.Context, dir, gitDir, common, index string) (setting
 	}
 	own, _ := fs.Glob(os.DirFS(gitDir), "sharedindex.*")
 	for _, name := range append(own, "MERGE_HEAD", "info/sparse-checkout") {
-		err = errors.Join(err, copyFile(filepath.Join(gitDir, name), filepath.Join(dir, name)))
+		err = errors.Join(err, disk.Copy(filepath.Join(gitDir, name), filepath.Join(dir, name)))
 	}
 	for _, name := range []string{"shallow", "info/exclude", "info/attributes"} {
-		err = errors.Join(err, copyFile(filepath.Join(common, name), filepath.Join(dir, name)))
+		err = errors.Join(err, disk.Copy(filepath.Join(common, name), filepath.Join(dir, name)))
 	}
-	return settings, errors.Join(err, copyFile(index, filepath.Join(dir, "index")))
+	return settings, errors.Join(err, disk.Copy(index, filepath.Join(dir, "index")))
 }
 
 // readRefs returns the text of HEAD and packed-refs. Only branches and tags
@@ -148,22 +146,4 @@ func readRefs(ctx context.Context, repo git.Repo) (head, packed string, err erro
 		}
 	}
 	return head, refs.String(), err
-}
-
-// copyFile copies a file if it exists. It keeps the modification time, without
-// which git would miss edits made in the same second as the index.
-func copyFile(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return ignoreMissing(err)
-	}
-	data, err := os.ReadFile(from)
-	return errors.Join(err, os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
-}
-
-func ignoreMissing(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
 }

@@ -10,20 +10,13 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // ReadFile returns the bytes of a regular file of at most [limit.File] bytes. Its errors name the file.
 func ReadFile(path string) ([]byte, error) {
-	// Opening a named pipe would block, so look first.
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file; name a text file", path)
-	}
-	file, err := os.Open(path)
+	file, err := disk.Open(path)
 	if err != nil {
 		return nil, err
 	}
