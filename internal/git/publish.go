@@ -2,10 +2,7 @@ package git
 
 import (
 	"context"
-	"time"
 )
-
-const pushTimeout = 5 * time.Minute
 
 // Push sends a commit to a branch of the origin, and never forces it. Where
 // there is no origin it does nothing, and reports false.
@@ -13,14 +10,7 @@ func (r Repo) Push(ctx context.Context, commit, branch string) (pushed bool, err
 	if origin, err := r.Origin(ctx); origin == "" || err != nil {
 		return false, err
 	}
-	if large := r.largeFiles(ctx, "origin", commit); large != nil {
-		if _, err := r.do(ctx, call{timeout: pushTimeout, args: large}); err != nil {
-			return false, err
-		}
-	}
-	_, err = r.do(ctx, call{timeout: pushTimeout, args: []string{
-		"push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "origin", commit + ":" + heads + branch,
-	}})
+	err = Remote{Repo: r, Address: "origin"}.Push(ctx, commit, branch)
 	return err == nil, err
 }
 

@@ -7,11 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
-const modulesFile = ".gitmodules"
+const (
+	modulesFile  = ".gitmodules"
+	cloneTimeout = 5 * time.Minute
+)
 
 type submodule struct{ name, path string }
 
@@ -81,7 +85,7 @@ func (r Repo) update(ctx context.Context, module submodule, source Repo) error {
 	if disk.Exists(filepath.Join(source.Dir, ".git")) && r.copyModule(ctx, module, source) == nil {
 		return nil
 	}
-	_, err := r.do(ctx, call{timeout: pushTimeout, args: []string{"submodule", "--quiet", "update", "--init", "--", ":(literal)" + module.path}})
+	_, err := r.do(ctx, call{timeout: cloneTimeout, args: []string{"submodule", "--quiet", "update", "--init", "--", ":(literal)" + module.path}})
 	return err
 }
 
