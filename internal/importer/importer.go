@@ -11,7 +11,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
-	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -69,8 +68,5 @@ type intake struct {
 
 // named returns the project that the options name, or else the only one.
 func (in intake) named(ctx context.Context) (state.Project, error) {
-	return in.studio.Project(ctx, state.Gaffer, in.options.Project, func() (string, error) {
-		all, err := in.studio.DB.Projects(ctx)
-		return "", cmp.Or(err, fmt.Errorf("there are several projects; give --project as one of: %s", words.Join(all)))
-	})
+	return in.studio.NamedOrOnly(ctx, state.Gaffer, in.options.Project, "--project")
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,8 +14,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
-	"github.com/gaffer-mcp/gaffer/internal/words"
-	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -29,7 +26,7 @@ const (
 // Export writes one client's rows, workspace, logs and evidence to a new file.
 func Export(ctx context.Context, s ship.Ship, typed, to string) (Archive, error) {
 	home := s.Config.Home
-	client, _, err := findClient(ctx, s, typed)
+	client, _, err := s.FindClient(ctx, typed)
 	format, formatErr := s.DB.Format(ctx)
 	secrets, secretsErr := accounts.Load(home)
 	if err := cmp.Or(err, formatErr, secretsErr); err != nil {
@@ -104,18 +101,4 @@ func writeRows(ctx context.Context, db *state.DB, client, dir string, redact fun
 		err = cmp.Or(err, buffers[table].Flush(), file.Close())
 	}
 	return own, err
-}
-
-// findClient returns a client's name and projects.
-func findClient(ctx context.Context, s ship.Ship, typed string) (string, []state.Project, error) {
-	name := workspace.Slug(typed)
-	all, err := s.DB.OtherClients(ctx, "")
-	if err != nil {
-		return "", nil, err
-	}
-	if !slices.Contains(all, name) {
-		return "", nil, fmt.Errorf("client %.80q is not known; use one of: %s", typed, cmp.Or(words.Join(all), "(there is none yet)"))
-	}
-	projects, err := s.DB.Projects(ctx)
-	return name, slices.DeleteFunc(projects, func(p state.Project) bool { return p.Client != name }), err
 }

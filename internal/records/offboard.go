@@ -27,7 +27,7 @@ type Departure struct {
 
 // PlanDeparture changes nothing. With discard, worktrees that hold unmerged work go too.
 func PlanDeparture(ctx context.Context, s ship.Ship, typed string, discard bool) (d Departure, err error) {
-	if d.Client, d.Projects, err = findClient(ctx, s, typed); err != nil {
+	if d.Client, d.Projects, err = s.FindClient(ctx, typed); err != nil {
 		return d, err
 	}
 	if err := refuseBusy(ctx, s, d.Projects); err != nil {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
-	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/words"
@@ -21,7 +21,7 @@ import (
 // Rename gives a client another name, and moves all that is kept under the old
 // one. The database changes last, so the same call finishes one that was interrupted.
 func Rename(ctx context.Context, s ship.Ship, who state.Actor, typed, title string) (Mended, error) {
-	from, projects, err := findClient(ctx, s, typed)
+	from, projects, err := s.FindClient(ctx, typed)
 	if err != nil {
 		return Mended{}, err
 	}
@@ -67,7 +67,7 @@ func Rename(ctx context.Context, s ship.Ship, who state.Actor, typed, title stri
 
 func refuseRename(ctx context.Context, s ship.Ship, from, to string) error {
 	others, err := s.DB.OtherClients(ctx, from)
-	workers, workersErr := s.DB.Workers(ctx)
+	workers, workersErr := queue.Queue{Ship: s}.Workers(ctx)
 	_, hasOld := s.Config.Clients[from]
 	_, hasNew := s.Config.Clients[to]
 	switch {
@@ -77,7 +77,7 @@ func refuseRename(ctx context.Context, s ship.Ship, from, to string) error {
 		return fmt.Errorf("there is a client %s already; choose another name", to)
 	case hasOld && hasNew && from != to:
 		return fmt.Errorf("config.toml has settings for both %s and %s; remove one of the two", from, to)
-	case slices.ContainsFunc(workers, func(w state.Worker) bool { return proc.Alive(w.Process) }):
+	case len(workers) > 0:
 		return errors.New("workers are running, and would look for the client's profile and budget under its old name; stop them first")
 	}
 	return cmp.Or(err, workersErr)

@@ -10,7 +10,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
-	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -48,7 +47,7 @@ func writeStatement(ctx context.Context, s ship.Ship, o Order) (written Statemen
 	if o.Period, err = o.Period.settled(); err != nil {
 		return written, err
 	}
-	projects, err := o.projects(ctx, s.DB)
+	projects, err := o.projects(ctx, s)
 	if err != nil {
 		return written, err
 	}
@@ -82,18 +81,11 @@ func writeStatement(ctx context.Context, s ship.Ship, o Order) (written Statemen
 }
 
 // projects returns those that the statement covers. There is at least one.
-func (o Order) projects(ctx context.Context, db *state.DB) ([]state.Project, error) {
-	all, err := db.Projects(ctx)
-	var clients []string
-	var covered []state.Project
-	for _, p := range all {
-		clients = append(clients, p.Client)
-		if p.Client == workspace.Slug(o.Client) && (o.Project == 0 || p.ID == o.Project) {
-			covered = append(covered, p)
-		}
+func (o Order) projects(ctx context.Context, s ship.Ship) ([]state.Project, error) {
+	client, projects, err := s.FindClient(ctx, o.Client)
+	projects = slices.DeleteFunc(projects, func(p state.Project) bool { return o.Project != 0 && p.ID != o.Project })
+	if err == nil && len(projects) == 0 {
+		err = fmt.Errorf("%s has no project yet; start one with onboard_client", client)
 	}
-	if err == nil && len(covered) == 0 {
-		err = fmt.Errorf("client %.60q is not known; use one of: %s", o.Client, cmp.Or(words.Join(slices.Compact(clients)), "(none is onboarded yet)"))
-	}
-	return covered, err
+	return projects, err
 }

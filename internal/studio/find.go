@@ -1,6 +1,7 @@
 package studio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,6 +50,25 @@ func (s *Studio) Project(ctx context.Context, who state.Actor, typed string, fol
 		return here[0], nil
 	}
 	return state.Project{}, fmt.Errorf("there are several projects and this folder does not single one out; give project as one of: %s", words.Join(all))
+}
+
+// NamedOrOnly is [Studio.Project] for a caller with no folder. Its refusal says by which argument to name one.
+func (s *Studio) NamedOrOnly(ctx context.Context, who state.Actor, typed, argument string) (state.Project, error) {
+	return s.Project(ctx, who, typed, func() (string, error) {
+		all, err := s.Projects(ctx, who)
+		return "", cmp.Or(err, fmt.Errorf("there are several projects; give %s as one of: %s", argument, words.Join(all)))
+	})
+}
+
+// FindClient returns the name and the projects of a client as it was typed.
+func (s *Studio) FindClient(ctx context.Context, typed string) (string, []state.Project, error) {
+	name := workspace.Slug(typed)
+	all, err := s.DB.OtherClients(ctx, "")
+	if err != nil || !slices.Contains(all, name) {
+		return "", nil, cmp.Or(err, fmt.Errorf("client %.80q is not known; use one of: %s", typed, cmp.Or(words.Join(all), "(none is onboarded yet)")))
+	}
+	projects, err := s.DB.Projects(ctx)
+	return name, slices.DeleteFunc(projects, func(p state.Project) bool { return p.Client != name }), err
 }
 
 // Projects returns the projects that the actor may know of.

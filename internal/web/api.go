@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -12,7 +11,6 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"github.com/gaffer-mcp/gaffer/internal/queue"
-	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -74,9 +72,6 @@ func (a API) selected(r *http.Request) (projects []state.Project, scope string, 
 
 // named finds a project by its name, or with none the only one.
 func (a API) named(ctx context.Context, typed string) (state.Project, error) {
-	project, err := a.Project(ctx, caller, typed, func() (string, error) {
-		all, err := a.DB.Projects(ctx)
-		return "", cmp.Or(err, fmt.Errorf("there are several projects; give project as one of: %s", words.Join(all)))
-	})
+	project, err := a.NamedOrOnly(ctx, caller, typed, "project")
 	return project, badRequest(err)
 }
