@@ -37,6 +37,9 @@ const (
 	Person Signer = "person"
 )
 
+// AgentVerdicts returns those that an agent may give. A waiver is for a person.
+func AgentVerdicts() []Verdict { return []Verdict{VerdictApproved, VerdictConditions, VerdictBlocked} }
+
 // Signers returns the kinds of signer, weakest first.
 func Signers() []Signer { return []Signer{SelfReported, Independent, Person} }
 

@@ -48,6 +48,9 @@ func TaskStates() []TaskState {
 // Unfinished reports whether work on a task in this state is still to come.
 func (s TaskState) Unfinished() bool { return s != InReview && !s.final() }
 
+// Delivered reports whether the studio's part is done, merged or not.
+func (s TaskState) Delivered() bool { return s == InReview || s == Completed }
+
 func (s TaskState) final() bool { return s == Completed || s == Cancelled }
 
 // Priority orders the queue. The lowest value goes first.

@@ -117,7 +117,7 @@ func afterGate(ctx context.Context, policy *gate.Policy, result gate.Result, wor
 func (in gateIn) decision() (d gate.Decision, err error) {
 	d = gate.Decision{Notes: in.Notes, Answers: in.Criteria, Metrics: in.Metrics}
 	if in.Verdict != "" {
-		d.Verdict, err = words.Choose("verdict", in.Verdict, state.VerdictApproved, state.VerdictConditions, state.VerdictBlocked)
+		d.Verdict, err = words.Choose("verdict", in.Verdict, state.AgentVerdicts()...)
 	} else if len(in.Criteria)+len(in.Metrics) > 0 {
 		err = errors.New("criteria and metrics are stored only with a verdict; add one")
 	}

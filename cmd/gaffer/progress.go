@@ -76,9 +76,9 @@ func showGoal(command *cobra.Command, q queue.Queue, project state.Project, id s
 	view, err := q.ViewGoal(ctx, project, goal)
 	say(command, "\n%s on %s: %s", view.ID, view.Branch, goalLine(view))
 	switch view.State {
-	case "met":
+	case queue.GoalMet:
 		say(command, "The goal is met: %s.\nLook it over, then merge it: gaffer merge %s", view.Outcome, view.ID)
-	case "running":
+	case queue.GoalRunning:
 		say(command, "Follow it with gaffer progress or gaffer logs -f, and end it with gaffer stop.")
 	}
 	return err

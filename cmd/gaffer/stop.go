@@ -19,7 +19,7 @@ func stopCommand() *cobra.Command {
 		for _, project := range projects {
 			goals, err := q.DB.Goals(ctx, project.ID)
 			for _, goal := range goals {
-				if view, viewErr := q.ViewGoal(ctx, project, goal); view.State == "running" {
+				if view, viewErr := q.ViewGoal(ctx, project, goal); view.State == queue.GoalRunning {
 					err = errors.Join(err, viewErr, q.StopGoal(ctx, goal))
 					say(command, "Stopped %s.", view.ID)
 				}

@@ -15,12 +15,8 @@ import (
 type KnownFailures map[string][]string
 
 func (p Project) validateKnown() error {
-	checks := p.Checks
-	for _, gate := range p.Gates {
-		checks = slices.Concat(checks, gate.Checks)
-	}
 	for _, label := range slices.Sorted(maps.Keys(p.KnownFailures)) {
-		named := slices.DeleteFunc(slices.Clone(checks), func(c Check) bool { return c.Label() != label })
+		named := slices.DeleteFunc(p.AllChecks(), func(c Check) bool { return c.Label() != label })
 		if len(named) != 1 {
 			return fmt.Errorf("[known_failures] lists tests for %q, which is the name of %d checks; name exactly one so, or remove that line", label, len(named))
 		}

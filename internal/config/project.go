@@ -5,6 +5,8 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -92,6 +94,15 @@ func (p Project) validate() error {
 		return errors.New("every check is full, so a commit would have none; add a quick one, such as a build or a linter")
 	}
 	return cmp.Or(validateSetup(p.Setup), validateChecks("checks", p.Checks), p.Worktree.validate(), p.validateKnown(), p.App.validate(), p.MCP.validate())
+}
+
+// AllChecks returns the project's checks, and then those of its gates in order of name.
+func (p Project) AllChecks() []Check {
+	checks := slices.Clone(p.Checks)
+	for _, name := range slices.Sorted(maps.Keys(p.Gates)) {
+		checks = append(checks, p.Gates[name].Checks...)
+	}
+	return checks
 }
 
 // Render returns the settings as the text of a gaffer.toml.

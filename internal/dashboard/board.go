@@ -80,12 +80,7 @@ func (d dashboard) board(r *http.Request) (page, error) {
 		return page{}, err
 	}
 	b := board{Project: project, Columns: map[string]column{}}
-	for _, g := range policy.Gates {
-		if !g.PerTask() {
-			result, failure := policy.Result(ctx, g, gate.Work{})
-			b.Gates, err = append(b.Gates, result), cmp.Or(err, failure)
-		}
-	}
+	b.Gates, err = policy.OwnResults(ctx)
 	for _, s := range state.TaskStates() {
 		var c column
 		var failure error

@@ -43,11 +43,7 @@ func grants(settings config.Project) (all []string) {
 	for _, setup := range settings.Setup {
 		all = append(all, "run "+setup.Run)
 	}
-	checks := settings.Checks
-	for _, name := range slices.Sorted(maps.Keys(settings.Gates)) {
-		checks = slices.Concat(checks, settings.Gates[name].Checks)
-	}
-	for _, check := range checks {
+	for _, check := range settings.AllChecks() {
 		all = append(all, "run "+check.Run)
 		if known := settings.KnownFailures[check.Label()]; len(known) > 0 {
 			all = append(all, "pass over the failures of "+words.Join(known))

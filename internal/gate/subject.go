@@ -80,6 +80,21 @@ func (p *Policy) Due(ctx context.Context, g Gate, work Work) (bool, error) {
 	return earlier.Passed() && (missing == nil || g.Name == Brief), err
 }
 
+// OwnResults returns where each gate stands that is on the project, rather than on each task.
+func (p *Policy) OwnResults(ctx context.Context) (results []Result, err error) {
+	for _, g := range p.Gates {
+		if g.PerTask() {
+			continue
+		}
+		result, err := p.Result(ctx, g, Work{})
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}
+
 // SignedCopy returns a gate's files as they were last approved.
 func (p *Policy) SignedCopy(ctx context.Context, gate string) ([]state.SignedFile, error) {
 	last, err := state.Optional(p.q.LastApproval(ctx, p.Project.ID, gate))

@@ -131,9 +131,9 @@ func (s *session) refresh(ctx context.Context, pull *state.Pull) (*gh.PullReques
 			return err
 		}
 		if pull.State == state.PullOpen {
-			return announce(ctx, tx, *pull, "pull opened")
+			return studio.AnnouncePull(ctx, tx, *pull, "pull opened", pull.URL)
 		}
-		return announce(ctx, tx, *pull, "pull closed")
+		return studio.AnnouncePull(ctx, tx, *pull, "pull closed", pull.URL)
 	})
 }
 

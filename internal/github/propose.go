@@ -9,6 +9,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
+	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -93,6 +94,6 @@ func (s *session) adopt(ctx context.Context, p parcel, pull *state.Pull, remote 
 			return err
 		}
 		pull.Head = p.head
-		return cmp.Or(tx.SavePull(ctx, *pull), announce(ctx, tx, *pull, "pull opened"))
+		return cmp.Or(tx.SavePull(ctx, *pull), studio.AnnouncePull(ctx, tx, *pull, "pull opened", pull.URL))
 	})
 }

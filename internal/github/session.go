@@ -45,16 +45,3 @@ func (s *Service) open(ctx context.Context, link outbox.Link) (*session, error) 
 func (s *session) save(ctx context.Context, pull state.Pull) error {
 	return s.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) error { return tx.SavePull(ctx, pull) })
 }
-
-// announce records news of a pull request on its task, or on the project for a sprint's.
-func announce(ctx context.Context, tx *state.Tx, pull state.Pull, kind string) error {
-	detail := pull.URL
-	if pull.SprintID != 0 {
-		sprint, err := tx.Sprint(ctx, pull.SprintID)
-		if err != nil {
-			return err
-		}
-		detail = sprint.Name() + ": " + detail
-	}
-	return tx.Record(ctx, state.Event{ProjectID: pull.ProjectID, TaskID: pull.TaskID, Kind: kind, Detail: detail})
-}

@@ -9,6 +9,13 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
+// The states of a goal.
+const (
+	GoalRunning = "running"
+	GoalMet     = "met"
+	GoalStopped = "stopped"
+)
+
 // GoalView is where a goal stands.
 type GoalView struct {
 	ID     string `json:"id"`
@@ -45,11 +52,11 @@ func (q Queue) ViewGoal(ctx context.Context, project state.Project, goal state.G
 	view := GoalView{ID: sprint.Ref(project), Goal: sprint.Goal, Branch: sprint.Branch, Cycle: goal.Cycle}
 	switch {
 	case goal.MetAt != 0:
-		view.State, view.Outcome = "met", goal.Outcome
+		view.State, view.Outcome = GoalMet, goal.Outcome
 	case proc.Alive(goal.Process) && goal.Outcome == "":
-		view.State, view.Phase = "running", goal.Phase
+		view.State, view.Phase = GoalRunning, goal.Phase
 	default:
-		view.State, view.Outcome = "stopped", cmp.Or(goal.Outcome, "its process ended; starting it again resumes it")
+		view.State, view.Outcome = GoalStopped, cmp.Or(goal.Outcome, "its process ended; starting it again resumes it")
 	}
 	policy, err := q.Policy(ctx, q.DB.Queries, project)
 	if err != nil {

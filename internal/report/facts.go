@@ -118,7 +118,7 @@ func (f *facts) readDeliveries(ctx context.Context, s *studio.Studio) error {
 		f.deliveries = append(f.deliveries, delivery{task, proof})
 	}
 	f.unmerged, err = s.DB.UnmergedTasks(ctx, f.policy.Project.ID)
-	f.unmerged = slices.DeleteFunc(f.unmerged, func(t state.Task) bool { return !done(t) })
+	f.unmerged = slices.DeleteFunc(f.unmerged, func(t state.Task) bool { return !t.State.Delivered() })
 	slices.Reverse(f.unmerged)
 	return err
 }
@@ -135,21 +135,11 @@ func (f *facts) readQueue(ctx context.Context, s *studio.Studio) error {
 }
 
 func (f *facts) readGates(ctx context.Context, s *studio.Studio) (err error) {
-	for _, g := range f.policy.Gates {
-		if g.PerTask() {
-			continue
-		}
-		result, err := f.policy.Result(ctx, g, gate.Work{})
-		if err != nil {
-			return err
-		}
-		f.gates = append(f.gates, result)
+	if f.gates, err = f.policy.OwnResults(ctx); err != nil {
+		return err
 	}
 	f.approvals, err = s.Approvals(ctx, f.policy, mostListed)
 	return err
 }
-
-// done reports whether the studio's part in a task is over, merged or not.
-func done(t state.Task) bool { return t.State == state.Completed || t.State == state.InReview }
 
 func startOf(t time.Time) state.Time { return state.TimeOf(state.StartOfDay(t, time.Local)) }

@@ -46,7 +46,7 @@ type target struct {
 // judge holds a sprint's tasks against its dates. Like them, today is a midnight in UTC.
 func judge(plan workspace.Sprint, tasks []state.Task, gates []gate.Result, today time.Time) outlook {
 	stopped := slices.ContainsFunc(gates, func(r gate.Result) bool { return r.Status == state.StatusFailed })
-	unfinished := slices.ContainsFunc(tasks, func(t state.Task) bool { return !done(t) })
+	unfinished := slices.ContainsFunc(tasks, func(t state.Task) bool { return !t.State.Delivered() })
 	typed := map[string]string{} // by title, since an imported row has an id of its own
 	for _, row := range plan.Backlog {
 		typed[row.Task] = row.Milestone
@@ -85,7 +85,7 @@ func measure(name string, start, date, today time.Time, tasks []state.Task, stop
 	var stuck, carried int
 	for _, task := range tasks {
 		switch {
-		case done(task):
+		case task.State.Delivered():
 			t.done++
 		case task.State == state.Blocked || task.State == state.Failed:
 			stuck++

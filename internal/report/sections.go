@@ -61,7 +61,7 @@ func (p *page) delivered(f *facts) {
 	}
 	var unproven []string
 	for _, task := range f.tasks {
-		if done(task) && task.DeliveredAt == 0 {
+		if task.State.Delivered() && task.DeliveredAt == 0 {
 			unproven = append(unproven, p.title(task.ID, task.Title))
 		}
 	}

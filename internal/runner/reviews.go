@@ -81,7 +81,7 @@ func (s *shift) reviewFor(ctx context.Context, g gate.Gate, work gate.Work) (gat
 	job.Gate, job.Criteria, job.Change = g.Name, s.Task.Criteria(), limit.Clip(diff, limit.Text)
 	a.form = reviewForm(g, s.Task)
 	_, err = ask(ctx, s.Runner, a, func(reviewer state.Actor, r review) error {
-		verdict, err := words.Choose("verdict", r.Verdict, state.VerdictApproved, state.VerdictConditions, state.VerdictBlocked)
+		verdict, err := words.Choose("verdict", r.Verdict, state.AgentVerdicts()...)
 		if err != nil {
 			return err
 		}
@@ -98,7 +98,9 @@ func (s *shift) reviewFor(ctx context.Context, g gate.Gate, work gate.Work) (gat
 // reviewForm holds a reviewer to the verdicts, and to the criteria if the gate asks about them.
 func reviewForm(g gate.Gate, task state.Task) *jsonschema.Schema {
 	form := formOf[review]()
-	form.Properties["verdict"].Enum = []any{state.VerdictApproved, state.VerdictConditions, state.VerdictBlocked}
+	for _, verdict := range state.AgentVerdicts() {
+		form.Properties["verdict"].Enum = append(form.Properties["verdict"].Enum, verdict)
+	}
 	if criteria := form.Properties["criteria"]; g.Criteria {
 		for _, criterion := range task.Criteria() {
 			criteria.Items.Properties["criterion"].Enum = append(criteria.Items.Properties["criterion"].Enum, criterion)

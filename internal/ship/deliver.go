@@ -31,7 +31,7 @@ func (s Ship) Deliver(ctx context.Context, who state.Actor, token, summary strin
 		return warnings, nil
 	}
 	// An earlier call may have delivered it, or the recovery from one that crashed.
-	if h, _ := s.Claim(ctx, who, token); h.Claim.Ending == studio.Ending(delivered) && (h.Task.State == state.InReview || h.Task.State == state.Completed) {
+	if h, _ := s.Claim(ctx, who, token); h.Claim.Ending == studio.Ending(delivered) && h.Task.State.Delivered() {
 		return nil, nil
 	}
 	return nil, err

@@ -98,7 +98,7 @@ func (s Ship) toMerge(ctx context.Context, who state.Actor, id string) (project 
 	}
 	switch {
 	case err != nil:
-	case task.State != state.InReview && task.State != state.Completed:
+	case !task.State.Delivered():
 		err = fmt.Errorf("cannot merge %s: it is %s, not delivered; deliver it first", task.ID, task.State)
 	case task.Landed == "":
 		err = fmt.Errorf("%s delivered workspace files, so there is nothing to merge", task.ID)

@@ -92,12 +92,7 @@ func notesOn(objections []Objection) (notes []string) {
 func (c *Change) startRound(ctx context.Context, pull *state.Pull, fixer *state.Task, why string) error {
 	if pull.Rounds >= limit.PullRounds {
 		pull.Unanswered = why
-		detail := fmt.Sprintf("%s was sent back %d times, and now: %s", pull.URL, pull.Rounds, why)
-		sprint, err := state.Optional(c.Sprint(ctx, pull.SprintID))
-		if sprint.ID != 0 {
-			detail = sprint.Name() + ": " + detail
-		}
-		return cmp.Or(err, c.Note(ctx, pull.TaskID, "needs you", detail))
+		return AnnouncePull(ctx, c.Tx, *pull, "needs you", fmt.Sprintf("%s was sent back %d times, and now: %s", pull.URL, pull.Rounds, why))
 	}
 	if pull.Rounds++; pull.SprintID == 0 {
 		return c.Move(ctx, fixer, state.Pending, state.Event{Kind: "reopened", Detail: why})
@@ -118,4 +113,16 @@ func (c *Change) startRound(ctx context.Context, pull *state.Pull, fixer *state.
 	}
 	pull.FixID = fixer.ID
 	return c.depend(ctx, fixer, nil, nil)
+}
+
+// AnnouncePull records news of a pull request on its task, or on the project for a sprint's.
+func AnnouncePull(ctx context.Context, tx *state.Tx, pull state.Pull, kind, detail string) error {
+	if pull.SprintID != 0 {
+		sprint, err := tx.Sprint(ctx, pull.SprintID)
+		if err != nil {
+			return err
+		}
+		detail = sprint.Name() + ": " + detail
+	}
+	return tx.Record(ctx, state.Event{ProjectID: pull.ProjectID, TaskID: pull.TaskID, Kind: kind, Detail: detail})
 }
