@@ -1,6 +1,7 @@
 package prompts
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
 
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 )
 
@@ -82,9 +84,7 @@ func setText(field *string, key string, value ast.Node) error {
 	if err := yaml.NodeToValue(value, &text); err != nil {
 		return fmt.Errorf("%s takes one piece of text; put it on one line, in quotes", key)
 	}
-	if words := strings.Fields(text); len(words) > 0 {
-		*field = strings.Join(words, " ")
-	}
+	*field = cmp.Or(words.OneLine(text), *field)
 	return nil
 }
 

@@ -13,8 +13,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
-// Limits on claude's output, in bytes.
-
 // child is what watch needs of a claude.
 type child interface {
 	io.Reader

@@ -31,7 +31,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"dollars":  func(amount float64) string { return fmt.Sprintf("$%.2f", amount) },
 		"passages": passages,
 		"reason":   reason,
-		"sentence": sentence,
+		"sentence": words.Capital,
 		"when":     when,
 		"words":    func(s state.TaskState) string { return strings.ReplaceAll(string(s), "_", " ") },
 	}).ParseFS(files, "pages/*.html"))
@@ -57,7 +57,7 @@ func send(w http.ResponseWriter, status int, kind, text string) {
 }
 
 func tell(w http.ResponseWriter, status int, title, message string) {
-	page{Template: "message", Title: title, Body: sentence(message)}.write(w, status)
+	page{Template: "message", Title: title, Body: words.Capital(message)}.write(w, status)
 }
 
 func fail(w http.ResponseWriter, err error) {
@@ -102,14 +102,6 @@ func act(do func(*http.Request) (string, error)) http.Handler {
 			tell(w, http.StatusOK, "Done", done)
 		}
 	})
-}
-
-// sentence gives a capital to one of gaffer's messages, which begin with an ASCII word.
-func sentence(message string) string {
-	if message == "" || message[0] < 'a' || message[0] > 'z' {
-		return message
-	}
-	return strings.ToUpper(message[:1]) + message[1:]
 }
 
 // reason words why a task or a gate waits, without the closing advice that is for an agent.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -15,7 +16,7 @@ func (q *quoter) targets(f *facts) (rows []targetRow) {
 	for _, t := range f.outlook.targets {
 		row := targetRow{q.targetName(f, t), "Not set", fmt.Sprintf("%d of %d", t.done, t.total), "Cannot be judged"}
 		if t.verdict != noDates {
-			row.Due, row.Outlook = day(t.date), capital(t.verdict)+": "+t.why
+			row.Due, row.Outlook = day(t.date), words.Capital(string(t.verdict))+": "+t.why
 		}
 		rows = append(rows, row)
 	}

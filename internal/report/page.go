@@ -7,8 +7,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
@@ -85,8 +83,3 @@ func (p *page) screened(ctx context.Context, policy *gate.Policy) (string, error
 func (p *page) title(id state.TaskID, title string) string { return escape(p.label(id, title)) }
 
 func day(t time.Time) string { return t.Format("2 January 2006") }
-
-func capital[T ~string](words T) string {
-	first, size := utf8.DecodeRuneInString(string(words))
-	return string(unicode.ToUpper(first)) + string(words[size:])
-}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -135,7 +136,7 @@ func (d *sheet) chapter(s ship.Ship, f *facts) *chapter {
 }
 
 func (ch *chapter) row(ctx context.Context, db *state.DB, l line, c currency) (row, error) {
-	r := row{line: l, Day: l.day, Project: ch.Name, Kind: capital(l.kind), Time: l.minutes, Work: "Planning and review of a goal"}
+	r := row{line: l, Day: l.day, Project: ch.Name, Kind: words.Capital(string(l.kind)), Time: l.minutes, Work: "Planning and review of a goal"}
 	if l.task != 0 {
 		r.Task = l.task.String()
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -58,7 +59,7 @@ func (q *quoter) gateName(name string) string {
 	if slices.Contains([]string{"qa", "ui", "ux", "dfm", "evt", "dvt", "pvt", "bom"}, name) {
 		return strings.ToUpper(name)
 	}
-	return capital(q.note("a gate's name in "+config.ProjectFile, name))
+	return words.Capital(q.note("a gate's name in "+config.ProjectFile, name))
 }
 
 func verdictOf(v state.Verdict) finding {

@@ -11,14 +11,13 @@ import (
 	"strings"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/gaffer-mcp/gaffer/internal/claude"
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
+	"github.com/gaffer-mcp/gaffer/internal/shell"
 	"github.com/gaffer-mcp/gaffer/internal/shellpolicy"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 )
@@ -64,10 +63,9 @@ func (r *Runner) confine(f fence, launch *claude.Launch) error {
 	path := filepath.Join(launch.Private, "fence.json")
 	launch.Hook, launch.ShellPrefix = []string{r.program, GuardCommand, path}, filepath.Join(launch.Private, "shell")
 	text, err := json.Marshal(f)
-	program, programErr := syntax.Quote(r.program, syntax.LangPOSIX)
-	argument, argumentErr := syntax.Quote(path, syntax.LangPOSIX)
-	script := fmt.Sprintf("#!/bin/sh\nexec %s %s %s \"$@\"\n", program, ShellCommand, argument)
-	return errors.Join(err, programErr, argumentErr, os.WriteFile(path, text, 0o600),
+	command, unquotable := shell.Script(r.program, ShellCommand, path)
+	script := "#!/bin/sh\nexec " + command + " \"$@\"\n"
+	return errors.Join(err, unquotable, os.WriteFile(path, text, 0o600),
 		os.WriteFile(launch.ShellPrefix, []byte(script), 0o700)) //nolint:gosec // claude has to run it
 }
 

@@ -97,13 +97,7 @@ func (l *ledger) add(kind, detail string) {
 }
 
 func (l *ledger) write(ctx context.Context) error {
-	err := l.DB.Write(ctx, l.agent, func(tx *state.Tx) error {
-		err := saveRun(ctx, tx, l.run)
-		for _, event := range l.unwritten {
-			err = cmp.Or(err, tx.Record(ctx, event))
-		}
-		return err
-	})
+	err := l.DB.Write(ctx, l.agent, func(tx *state.Tx) error { return saveRun(ctx, tx, l.run, l.unwritten) })
 	if err == nil {
 		l.written, l.unwritten = l.written+len(l.unwritten), nil
 	}
@@ -126,18 +120,18 @@ func (r *Runner) closeRun(ctx context.Context, run state.Run, who state.Actor, a
 	}
 	return r.DB.Write(ctx, who, func(tx *state.Tx) error {
 		run.EndedAt = tx.Now
-		err := saveRun(ctx, tx, run)
-		for _, event := range append(activity, state.Event{ProjectID: run.ProjectID, TaskID: run.TaskID, Kind: "run ended", Detail: detail}) {
-			err = cmp.Or(err, tx.Record(ctx, event))
-		}
-		return err
+		return saveRun(ctx, tx, run, append(activity, state.Event{ProjectID: run.ProjectID, TaskID: run.TaskID, Kind: "run ended", Detail: detail}))
 	})
 }
 
-func saveRun(ctx context.Context, tx *state.Tx, run state.Run) error {
-	return tx.SaveRun(ctx, state.SaveRunParams{
+func saveRun(ctx context.Context, tx *state.Tx, run state.Run, events []state.Event) error {
+	err := tx.SaveRun(ctx, state.SaveRunParams{
 		ID: run.ID, Process: run.Process, Session: run.Session, Dollars: run.Dollars, Estimated: run.Estimated,
 		InputTokens: run.InputTokens, OutputTokens: run.OutputTokens, CachedTokens: run.CachedTokens,
 		Ending: run.Ending, Detail: run.Detail, EndedAt: run.EndedAt,
 	})
+	for _, event := range events {
+		err = cmp.Or(err, tx.Record(ctx, event))
+	}
+	return err
 }

@@ -4,13 +4,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/plugin"
+	"github.com/gaffer-mcp/gaffer/internal/shell"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -40,14 +38,9 @@ func permissions(studio config.Studio) (allowed []setting) {
 }
 
 // statusLine is a shell command, as Claude Code takes no other kind there.
-func statusLine(program plugin.Program) (s setting, err error) {
-	words := program.Words("statusline")
-	for i, word := range words {
-		if words[i], err = syntax.Quote(word, syntax.LangPOSIX); err != nil {
-			return s, err
-		}
-	}
-	return setting{Keys: []string{"statusLine"}, Value: map[string]string{"type": "command", "command": strings.Join(words, " ")}}, nil
+func statusLine(program plugin.Program) (setting, error) {
+	command, err := shell.Script(program.Words("statusline")...)
+	return setting{Keys: []string{"statusLine"}, Value: map[string]string{"type": "command", "command": command}}, err
 }
 
 // desktopConfig returns Claude Desktop's settings file: under

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/gaffer-mcp/gaffer/internal/disk"
@@ -70,10 +69,7 @@ func (s Ship) prepare(ctx context.Context, policy *gate.Policy, task state.Task,
 		made.Branch = p.branch
 	}
 	if !inPlace {
-		made.Dir = firstFree(filepath.Join(s.Config.Worktrees(policy.Project), task.ID.String()), func(dir string) bool {
-			_, err := os.Lstat(dir)
-			return err == nil
-		})
+		made.Dir = firstFree(filepath.Join(s.Config.Worktrees(policy.Project), task.ID.String()), disk.Exists)
 	}
 	if err := s.noteAttempt(task.ID, made); err != nil {
 		return p, err
