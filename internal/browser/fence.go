@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"net"
 	"strconv"
 
 	"github.com/gaffer-mcp/gaffer/internal/egress"
@@ -38,11 +37,10 @@ func byOneName(e egress.Endpoint) egress.Endpoint {
 
 // serve opens the proxy on loopback, until stop is called.
 func (f *fence) serve(ctx context.Context) (address string, stop func(), err error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", nil, err
-	}
 	ctx, stop = context.WithCancel(ctx)
-	go egress.NewProxy(f.allows, nil).Serve(ctx, listener)
-	return "http://" + listener.Addr().String(), stop, nil
+	port, err := egress.NewProxy(f.allows, nil).Open(ctx)
+	if err != nil {
+		stop()
+	}
+	return "http://127.0.0.1:" + strconv.Itoa(port), stop, err
 }

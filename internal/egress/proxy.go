@@ -87,6 +87,16 @@ func (p *Proxy) route(ctx context.Context, u *url.URL) (route, error) {
 	return r, nil
 }
 
+// Open is [Proxy.Serve] in the background, on a free port of loopback.
+func (p *Proxy) Open(ctx context.Context) (port int, err error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return 0, err
+	}
+	go p.Serve(ctx, listener)
+	return listener.Addr().(*net.TCPAddr).Port, nil
+}
+
 // Serve answers proxy requests until ctx ends.
 func (p *Proxy) Serve(ctx context.Context, listener net.Listener) {
 	server := &http.Server{

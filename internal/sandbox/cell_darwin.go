@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,15 +28,12 @@ func (c *cell) run(ctx context.Context, command proc.Command) (int, error) {
 	if err := os.MkdirAll(temp, 0o700); err != nil {
 		return -1, err
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	serving, stop := context.WithCancel(ctx)
+	defer stop()
+	port, err := c.proxy.Open(serving)
 	if err != nil {
 		return -1, err
 	}
-	serving, stop := context.WithCancel(ctx)
-	defer stop()
-	go c.proxy.Serve(serving, listener)
-
-	port := listener.Addr().(*net.TCPAddr).Port
 	ports := []string{strconv.Itoa(port)}
 	for _, e := range c.hosts.localPorts() {
 		ports = append(ports, e.Port)
