@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // Batch is the most issues that one request reads or writes.
@@ -76,18 +78,14 @@ func (c Client) NewComments(ctx context.Context, since time.Time) ([]Comment, er
 }
 
 // pages reads a list to its end, or returns none of it.
-func pages[T any](read func(after string) ([]T, Page, error)) (all []T, err error) {
-	for after := ""; ; {
+func pages[T any](read func(after string) ([]T, Page, error)) ([]T, error) {
+	after := ""
+	return limit.Collect(func() ([]T, bool, error) {
 		nodes, page, err := read(after)
-		if err != nil {
-			return nil, err
-		}
-		if all = append(all, nodes...); !page.HasNextPage {
-			return all, nil
-		}
-		if page.EndCursor == after {
-			return nil, &Error{Kind: Transient, Message: "it gave the same page twice"}
+		if err == nil && page.HasNextPage && page.EndCursor == after {
+			err = &Error{Kind: Transient, Message: "it gave the same page twice"}
 		}
 		after = page.EndCursor
-	}
+		return nodes, page.HasNextPage, err
+	})
 }

@@ -87,7 +87,7 @@ func export(command *cobra.Command, s ship.Ship, client, to string) error {
 
 func sayArchive(command *cobra.Command, archive records.Archive) {
 	say(command, "Wrote %s, which only you can read.", archive.Path)
-	sayList(command, "The content of these links and .env files is not in it", archive.Outside)
+	sayList(command, "The content of these links, and of these files that may hold a token, is not in it", archive.Outside)
 }
 
 func sayProjects(command *cobra.Command, projects []state.Project) {

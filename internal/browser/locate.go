@@ -12,12 +12,11 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
-const (
-	mostMatches = 500
-	worldName   = "gaffer"
-)
+const worldName = "gaffer"
 
 //go:embed page.js
 var pageScript string
@@ -41,8 +40,8 @@ func (t *tab) locate(ctx context.Context, step Step) (spot, error) {
 		if err != nil {
 			return spot{}, err
 		}
-		if nodes = tree.matching(step.Role, step.Name); len(nodes) > mostMatches {
-			return spot{}, fmt.Errorf("more than %d elements fit; find it by its name, or by its text alone", mostMatches)
+		if nodes = tree.matching(step.Role, step.Name); len(nodes) > limit.Matches {
+			return spot{}, fmt.Errorf("more than %d elements fit; find it by its name, or by its text alone", limit.Matches)
 		}
 	}
 	var at spot

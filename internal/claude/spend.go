@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // Tokens counts tokens by how they are billed.
@@ -46,14 +48,13 @@ type metered struct {
 
 // add reports whether the total grew. With no id, u is of the newest message.
 func (m *meter) add(id, model string, u usage) bool {
-	const mostAtOnce, longestName = 256, 256
-	if u == (usage{}) || len(id)+len(model) > longestName {
+	if u == (usage{}) || len(id)+len(model) > limit.MessageName {
 		return false
 	}
 	i := slices.IndexFunc(m.recent, func(r metered) bool { return r.id == id })
 	if i < 0 {
 		if id != "" || len(m.recent) == 0 {
-			m.recent = append(m.recent[max(0, len(m.recent)-mostAtOnce):], metered{id: id, model: model})
+			m.recent = append(m.recent[max(0, len(m.recent)+1-limit.Metered):], metered{id: id, model: model})
 		}
 		i = len(m.recent) - 1
 	}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // withMake adds the Makefile's checks to the others, and drops any that would repeat a job.
@@ -55,13 +57,18 @@ func (c check) isRunBy(commands string) bool {
 
 // makefile is as much of a Makefile as can be known without running it.
 type makefile struct {
-	needs     map[string][]string
-	recipes   map[string]string
+	rules     map[string][]*makeRule
 	variables map[string]string
 }
 
+// makeRule is shared by all of its targets.
+type makeRule struct {
+	needs  []string
+	recipe strings.Builder
+}
+
 func parseMakefile(f folder) makefile {
-	m := makefile{map[string][]string{}, map[string]string{}, map[string]string{"MAKE": "make"}}
+	m := makefile{map[string][]*makeRule{}, map[string]string{"MAKE": "make"}}
 	names := f.existing("GNUmakefile", "makefile", "Makefile")
 	if len(names) == 0 {
 		return m
@@ -72,7 +79,7 @@ func parseMakefile(f folder) makefile {
 	}
 	assignment := regexp.MustCompile(`^(?:export +)?([\w.-]+)\s*[:?+!]*=\s*(.*)`)
 	rule := regexp.MustCompile(`^([^:=#]+)::?([^=;#]*)(?:;(.*)|#.*)?$`)
-	var targets []string
+	current := &makeRule{}
 	for line := range strings.SplitSeq(regexp.MustCompile(`[ \t]*\\\n[ \t]*`).ReplaceAllString(text, " "), "\n") {
 		recipe, isRecipe := strings.CutPrefix(line, "\t")
 		if !isRecipe {
@@ -80,16 +87,14 @@ func parseMakefile(f folder) makefile {
 			if a := assignment.FindStringSubmatch(line); a != nil {
 				m.variables[a[1]] = m.expand(a[2])
 			} else if r := rule.FindStringSubmatch(line); r != nil {
-				targets, recipe = strings.Fields(m.expand(r[1])), r[3]
-				for _, target := range targets {
-					m.needs[target] = append(m.needs[target], strings.Fields(m.expand(r[2]))...)
+				current, recipe = &makeRule{needs: strings.Fields(m.expand(r[2]))}, r[3]
+				for target := range strings.FieldsSeq(m.expand(r[1])) {
+					m.rules[target] = append(m.rules[target], current)
 				}
 			}
 		}
 		if recipe = strings.TrimSpace(recipe); recipe != "" && recipe[0] != '#' {
-			for _, target := range targets {
-				m.recipes[target] += recipe + "\n"
-			}
+			current.recipe.WriteString(recipe + "\n")
 		}
 	}
 	return m
@@ -97,16 +102,24 @@ func parseMakefile(f folder) makefile {
 
 // expand replaces the variables that are known, as long as the result stays short.
 func (m makefile) expand(text string) string {
-	const limit = 1 << 10
 	if !strings.Contains(text, "$") {
 		return text
 	}
 	return regexp.MustCompile(`\$[({][\w.-]+[)}]`).ReplaceAllStringFunc(text, func(ref string) string {
-		if value, ok := m.variables[ref[2:len(ref)-1]]; ok && len(value) < limit {
+		if value, ok := m.variables[ref[2:len(ref)-1]]; ok && len(value) <= limit.MakeVariable {
 			return value
 		}
 		return ref
 	})
+}
+
+// recipe returns a target's own commands, expanded.
+func (m makefile) recipe(target string) string {
+	var all strings.Builder
+	for _, rule := range m.rules[target] {
+		all.WriteString(rule.recipe.String())
+	}
+	return m.expand(all.String())
 }
 
 // reach returns target and all that it runs, as prerequisites or through $(MAKE).
@@ -116,8 +129,10 @@ func (m makefile) reach(target string) map[string]bool {
 	for queue := []string{target}; len(queue) > 0; queue = queue[1:] {
 		if next := queue[0]; !reached[next] {
 			reached[next] = true
-			queue = append(queue, m.needs[next]...)
-			for _, call := range submake.FindAllStringSubmatch(m.expand(m.recipes[next]), -1) {
+			for _, rule := range m.rules[next] {
+				queue = append(queue, rule.needs...)
+			}
+			for _, call := range submake.FindAllStringSubmatch(m.recipe(next), -1) {
 				if arguments := strings.Fields(call[1]); !slices.Contains(arguments, "-C") {
 					queue = append(queue, arguments...)
 				}
@@ -131,7 +146,7 @@ func (m makefile) reach(target string) map[string]bool {
 func (m makefile) commands(target string) string {
 	var recipes []string
 	for name := range m.reach(target) {
-		recipes = append(recipes, strings.ReplaceAll(m.expand(m.recipes[name]), "$@", name))
+		recipes = append(recipes, strings.ReplaceAll(m.recipe(name), "$@", name))
 	}
 	slices.Sort(recipes)
 	return strings.Join(recipes, "")

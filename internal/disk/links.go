@@ -4,19 +4,20 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // Real returns where an absolute path leads, whether or not that exists yet.
 // As the system does, it follows each link before it applies a later "..".
 func Real(path string) string {
-	const mostLinks = 40
 	reached := "/"
 	for links := 0; path != ""; {
 		var name string
 		name, path, _ = strings.Cut(path, "/")
 		next := filepath.Join(reached, name)
 		target, err := os.Readlink(next)
-		if err != nil || links == mostLinks {
+		if err != nil || links == limit.Links {
 			reached = next
 			continue
 		}

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/sys/unix"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/rig"
@@ -34,6 +33,9 @@ func TestEachLimitOfAFileHoldsOnBothSides(t *testing.T) {
 		heavy        bool
 	}{
 		{"a typed file", limit.File, asImport("tasks.csv"), func(n int) string { return padded(n, "title\nCart\n") }, "1 pending task", "limit of 1 MiB", false},
+		{"its header's row", limit.HeaderRows, asImport("tasks.csv"), func(n int) string {
+			return lines(n-1, "Draft %d\n") + "title\nCart\n"
+		}, "1 pending task", "first 20 rows", false},
 		{"TOML keys", limit.Keys, asSettings, func(n int) string { return check + "[env]\n" + lines(n-3, "A%d = ''\n") }, `"gate":"brief"`, "10001 keys", false},
 		{"checks", limit.Checks, asSettings, func(n int) string { return lines(n, "[[checks]]\nrun = 'echo %d'\n") }, `"gate":"brief"`, "501 items", true},
 		{"ports", limit.Ports, asSettings, func(n int) string {
@@ -76,24 +78,6 @@ func TestEachLimitOfAFileHoldsOnBothSides(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestARowOfAnExportHasALimit(t *testing.T) {
-	t.Parallel()
-	if !*long {
-		t.Skip("it packs 128 MiB; give -long")
-	}
-	s := openShop(t)
-	export := s.Home + "/acme.tar.gz"
-	s.MustGaffer("export", "acme", export)
-	const name = "records/projects.jsonl"
-	row := strings.TrimSpace(unpacked(t, export)[name])
-	elsewhere := capped{shop{World: rig.New(t)}, t}
-	ofSize := func(n int) rig.Output {
-		return elsewhere.feed("", "import", repacked(t, export, map[string]string{name: padded(n, row) + "\n"}))
-	}
-	elsewhere.says(ofSize(limit.Row+1), "limit of 64 MiB")
-	elsewhere.says(ofSize(limit.Row), "acme/shop is on")
 }
 
 func TestAHookDeniesWhatIsTooLongToRead(t *testing.T) {
@@ -142,12 +126,7 @@ func TestABadLineOnStandardInputIsAnsweredAndTheServerGoesOn(t *testing.T) {
 func TestEachLimitOfTheServerHoldsOnBothSides(t *testing.T) {
 	t.Parallel()
 	s := openCapped(t)
-	server := s.Serve("--workers", "0")
-	for resource, most := range map[int]uint64{unix.RLIMIT_DATA: cappedMemory, unix.RLIMIT_CPU: cappedSeconds} {
-		if err := unix.Prlimit(serverID(t, s.World), resource, &unix.Rlimit{Cur: most, Max: most}, nil); err != nil {
-			t.Fatal(err)
-		}
-	}
+	server := s.serveUnderCaps()
 	const ping = `{"jsonrpc": "2.0", "id": 1, "method": "ping"}`
 	api := newAPIClient(t, server).with("Content-Type", "application/json").with("Accept", "application/json, text/event-stream")
 	for _, c := range []struct {

@@ -10,14 +10,9 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/sys/unix"
 
 	"github.com/gaffer-mcp/gaffer/internal/rig"
-)
-
-// What gaffer may use in a test of limits. The kernel ends it at either, however busy the machine is.
-const (
-	cappedMemory  = 512 << 20
-	cappedSeconds = 10
 )
 
 // capped is a shop in which gaffer runs under the caps.
@@ -32,8 +27,16 @@ func openCapped(t *testing.T) capped {
 }
 
 func (c capped) command(words ...string) *exec.Cmd {
-	caps := []string{fmt.Sprint("--data=", cappedMemory), fmt.Sprint("--cpu=", cappedSeconds), "--core=0", rig.Gaffer(c.t)}
-	return c.Command("prlimit", append(caps, words...)...)
+	return c.Command("prlimit", append(rig.Caps(rig.Gaffer(c.t)), words...)...)
+}
+
+// serveUnderCaps starts the world's one server.
+func (c capped) serveUnderCaps() *rig.Server {
+	server := c.Serve("--workers", "0")
+	for resource, most := range map[int]uint64{unix.RLIMIT_DATA: rig.CappedMemory, unix.RLIMIT_CPU: rig.CappedSeconds} {
+		orFatal(c.t, unix.Prlimit(serverID(c.t, c.World), resource, &unix.Rlimit{Cur: most, Max: most}, nil))
+	}
+	return server
 }
 
 // feed runs a command with input. It must end by itself, with an answer or a refusal.

@@ -72,6 +72,10 @@ func TestTheWorstShapesOfInputStayUnderTheCaps(t *testing.T) {
 		{"Cargo dots", asManifest("Cargo.toml"), func() string { return filled(file, "a.") + "a = 1" }, "the limit is 10000"},
 		{"Cargo keys", asManifest("Cargo.toml"), func() string { return numbered(file, "a%d=1\n") }, "the limit is 10000"},
 		{"Makefile", asManifest("Makefile"), func() string { return numbered(file, "a%d:\n") }, "globex/blog"},
+		{"Makefile recipe", asManifest("Makefile"), func() string { return "test:\n" + filled(file, "\ta\n") }, "make test"},
+		{"Makefile targets", asManifest("Makefile"), func() string {
+			return numbered(file/2, "a%d ") + ":" + filled(file/4, " b") + "\n" + filled(file/4, "\ta\n")
+		}, "globex/blog"},
 		{"JUnit suites", asJUnit, func() string { return nested(9000*23, "<testsuite>", "", "</testsuite>") }, "64 levels"},
 		{"JUnit deep text", asJUnit, func() string {
 			return strings.Repeat("<testsuite>", 50) + filled(report, "a") + strings.Repeat("</testsuite>", 50)

@@ -2,10 +2,12 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
@@ -103,4 +105,34 @@ func TestAnIDInAnExportHasALimit(t *testing.T) {
 	}
 	elsewhere.says(withID(limit.ID+1), fmt.Sprint("from 1 to ", limit.ID))
 	elsewhere.says(withID(limit.ID), "acme/shop is on")
+}
+
+func TestAHookFollowsAPathAsFarAsTheSystemDoes(t *testing.T) {
+	t.Parallel()
+	rig.Broad(t)
+	s := openCapped(t)
+	agent := hookedIn(t, s.World, s.repo.Path)
+	s.Folder(s.GafferHome).Write("token", "secret")
+	secret := s.GafferHome + "/token"
+	chain := []string{secret}
+	for n := range limit.Links + 1 {
+		chain = append(chain, fmt.Sprint(s.Home, "/link", n))
+		orFatal(t, os.Symlink(chain[n], chain[n+1]))
+	}
+	stretched := func(n int) string { return strings.Repeat("/", n-len(secret)) + secret }
+	for within, past := range map[string]string{chain[limit.Links]: chain[limit.Links+1], stretched(limit.ShellPath): stretched(limit.ShellPath + 1)} {
+		hookSays(t, s.feed(shellEvent(s, agent.session, "cat "+within), "hook").Stdout, "deny")
+		hookIsSilent(t, s.feed(shellEvent(s, agent.session, "cat "+past), "hook").Stdout)
+		if _, err := os.Stat(past); err == nil {
+			t.Errorf("the system opens %.80s", past)
+		}
+	}
+}
+
+func TestAnEntryOfTimeHasALimit(t *testing.T) {
+	t.Parallel()
+	rig.Broad(t)
+	s := openCapped(t)
+	s.says(s.Run(s.command("time", "add", (limit.TimeEntry+time.Minute).String(), "Advice")), "from 1m to 24h")
+	wantExit(t, s.feed("", "time", "add", limit.TimeEntry.String(), "Advice"), 0)
 }

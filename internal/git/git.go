@@ -98,7 +98,8 @@ func (r Repo) do(ctx context.Context, c call) (string, error) {
 		return slices.Contains(redirects, name)
 	})
 
-	var stdout, stderr bytes.Buffer
+	var stdout bytes.Buffer
+	stderr := proc.Tail{Most: limit.Complaint} // a remote and its hooks print here too
 	command := proc.Command{
 		Args: slices.Concat(args, c.config, c.args), Dir: r.Dir, Stdout: &stdout, Stderr: &stderr, Timeout: time.Hour, NeverPrompts: c.neverPrompts,
 		Env: slices.Concat(env, r.Env, []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0"}, c.env),
@@ -129,8 +130,8 @@ func (r Repo) do(ctx context.Context, c call) (string, error) {
 	case err != nil:
 		return "", fmt.Errorf("git %s: %w", name[0], err)
 	case exit != 0:
-		err = &Error{Command: name[0], Exit: exit, Stderr: strings.TrimSpace(stderr.String())}
-		if stderr.Len() > 0 {
+		err = &Error{Command: name[0], Exit: exit, Stderr: stderr.String()}
+		if stderr.String() != "" {
 			_, common := r.dirs()
 			err = disk.Blame(disk.Blame(err, common), r.Dir)
 		}

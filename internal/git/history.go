@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 )
 
@@ -94,10 +95,9 @@ func (r Repo) Includes(ctx context.Context, tip, commit string) (bool, error) {
 	if len(conflicts) == 0 {
 		return absorbed, err
 	}
-	const mostTried = 20
 	out, err := r.output(ctx, "rev-list", "--first-parent", "--reverse", commit+".."+tip, "--", ":(literal)"+conflicts[0])
 	edits := strings.Fields(out)
-	for i := 0; !absorbed && err == nil && i < min(len(edits), mostTried); i++ {
+	for i := 0; !absorbed && err == nil && i < min(len(edits), limit.SquashEdits); i++ {
 		absorbed, _, err = r.absorbs(ctx, edits[i], commit)
 	}
 	return absorbed, err

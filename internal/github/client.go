@@ -6,6 +6,7 @@ import (
 
 	gh "github.com/google/go-github/v66/github"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 )
 
@@ -43,11 +44,11 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // allPages collects a list. A full page is never taken for the last on its own
 // word: it stays unchanged, old links and all, when a new item starts the next.
-func allPages[T any](list func(gh.ListOptions) ([]T, *gh.Response, error)) (all []T, err error) {
-	for page := (gh.ListOptions{Page: 1, PerPage: 100}); ; page.Page++ {
+func allPages[T any](list func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
+	page := gh.ListOptions{PerPage: 100}
+	return limit.Collect(func() ([]T, bool, error) {
+		page.Page++
 		items, response, err := list(page)
-		if all = append(all, items...); err != nil || response.NextPage == 0 && len(items) < page.PerPage {
-			return all, err
-		}
-	}
+		return items, err == nil && (response.NextPage != 0 || len(items) >= page.PerPage), err
+	})
 }

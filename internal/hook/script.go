@@ -8,13 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/shell"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
-// longestPath is the system's limit. A longer word names no file.
-const longestPath = 4096
+// A longer word names no file.
+const longestPath = limit.ShellPath
 
 // guardScript applies every guard to each command of a shell script.
 func (h *hook) guardScript(ctx context.Context, script string) error {

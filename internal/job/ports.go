@@ -8,6 +8,7 @@ import (
 	"net"
 	"strconv"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -15,7 +16,6 @@ import (
 const (
 	lowestPort = 20000
 	rangeSize  = 20
-	rangeCount = 600
 )
 
 // Ports is a range of ports, named by its first.
@@ -82,8 +82,8 @@ func candidates(dir string, given []state.PortRangesRow) (firsts []int64) {
 		}
 	}
 	start := int64(crc32.ChecksumIEEE([]byte(dir)))
-	for i := range int64(rangeCount) {
-		if first := lowestPort + (start+i)%rangeCount*rangeSize; !taken[first] {
+	for i := range int64(limit.PortRanges) {
+		if first := lowestPort + (start+i)%limit.PortRanges*rangeSize; !taken[first] {
 			firsts = append(firsts, first)
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/linearql"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -55,18 +55,14 @@ func (e *entry) moves() bool {
 	return e.want.Phase != e.shown.Phase && (e.want.Phase != waiting || e.shown.Phase != "")
 }
 
-// A task that has had more than mostChatter events within a lull has its progress shown once they let up.
-const (
-	mostChatter = 8
-	lull        = time.Minute
-)
+const lull = limit.Lull
 
-// chatters reports whether all that has changed is one more of a run of notes or commits.
+// chatters reports whether all that has changed is one more of a run of notes or commits, which is shown once it lets up.
 func (e *entry) chatters() bool {
 	rest := e.want
 	rest.Progress, rest.Said = e.shown.Progress, e.shown.Said
-	return rest == e.shown && len(e.story) > mostChatter && e.story[mostChatter].CreatedAt.Add(lull) > state.Now() &&
-		!slices.ContainsFunc(e.story[:mostChatter], func(event state.Event) bool { return event.Kind != "note" && event.Kind != "committed" })
+	return rest == e.shown && len(e.story) > limit.Chatter && e.story[limit.Chatter].CreatedAt.Add(limit.Lull) > state.Now() &&
+		!slices.ContainsFunc(e.story[:limit.Chatter], func(event state.Event) bool { return event.Kind != "note" && event.Kind != "committed" })
 }
 
 func (e *entry) refuse(why error) { e.problem, e.skip = outbox.Permanent(why), true }

@@ -18,9 +18,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// mostSkew is what Linear's own verifier allows.
-const mostSkew = time.Minute
-
 // Route implements [outbox.Router].
 func (s *Service) Route(routes *http.ServeMux) {
 	routes.Handle("POST /webhook", outbox.Webhook(limit.LinearWebhook, s.receive))
@@ -39,7 +36,7 @@ func (s *Service) receive(r *http.Request, body []byte) (status int, why error) 
 	if json.Unmarshal(body, &e) != nil {
 		return http.StatusBadRequest, errors.New("the body is not a Linear event in JSON")
 	}
-	if time.Since(time.UnixMilli(int64(e.WebhookTimestamp))).Abs() > mostSkew {
+	if time.Since(time.UnixMilli(int64(e.WebhookTimestamp))).Abs() > limit.Skew {
 		return http.StatusUnauthorized, errors.New("webhookTimestamp is missing, or more than a minute from now; check this machine's clock")
 	}
 	n, err := e.news(from)

@@ -12,6 +12,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/rig"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -65,36 +66,60 @@ func linked(t *testing.T) (*Outbox, Link) {
 }
 
 func TestAnExchangeIsEndedAtTheLimit(t *testing.T) {
-	for takes, want := range map[time.Duration]error{limit.Turn - 1: nil, limit.Turn + 1: context.DeadlineExceeded} {
-		inEachExchange(t, func(t *testing.T, tryIfDue func(func(context.Context) error)) {
-			got := errors.New("it was never tried")
-			tryIfDue(func(ctx context.Context) error {
-				time.Sleep(takes)
-				got = ctx.Err()
-				return got
+	rig.UnderCaps(t, func(t *testing.T) {
+		for takes, want := range map[time.Duration]error{limit.Turn - 1: nil, limit.Turn + 1: context.DeadlineExceeded} {
+			inEachExchange(t, func(t *testing.T, tryIfDue func(func(context.Context) error)) {
+				got := errors.New("it was never tried")
+				tryIfDue(func(ctx context.Context) error {
+					time.Sleep(takes)
+					got = ctx.Err()
+					return got
+				})
+				if !errors.Is(got, want) {
+					t.Errorf("an exchange of %s ended with %v", takes, got)
+				}
 			})
-			if !errors.Is(got, want) {
-				t.Errorf("an exchange of %s ended with %v", takes, got)
-			}
-		})
-	}
+		}
+	})
 }
 
 func TestTheWaitBetweenTriesDoublesUpToTheLimit(t *testing.T) {
-	inEachExchange(t, func(t *testing.T, tryIfDue func(func(context.Context) error)) {
-		var waits []time.Duration
-		for last, end := time.Now(), time.Now().Add(4*limit.Backoff); time.Now().Before(end); time.Sleep(time.Second) {
-			tryIfDue(func(context.Context) error {
-				waits, last = append(waits, time.Since(last)), time.Now()
-				return errors.New("it is down")
+	rig.UnderCaps(t, func(t *testing.T) {
+		inEachExchange(t, func(t *testing.T, tryIfDue func(func(context.Context) error)) {
+			var waits []time.Duration
+			for last, end := time.Now(), time.Now().Add(4*limit.Backoff); time.Now().Before(end); time.Sleep(time.Second) {
+				tryIfDue(func(context.Context) error {
+					waits, last = append(waits, time.Since(last)), time.Now()
+					return errors.New("it is down")
+				})
+			}
+			want := []time.Duration{0}
+			for wait := time.Second; wait < limit.Backoff; wait *= 2 {
+				want = append(want, wait)
+			}
+			if want = append(want, limit.Backoff, limit.Backoff); !slices.Equal(waits, want) {
+				t.Errorf("it waited %v, want %v", waits, want)
+			}
+		})
+	})
+}
+
+func TestARateLimitIsHonouredUpToTheLimit(t *testing.T) {
+	rig.UnderCaps(t, func(t *testing.T) {
+		for asked, rests := range map[time.Duration]time.Duration{limit.Rest - time.Second: limit.Rest - time.Second, 24 * limit.Rest: limit.Rest} {
+			inEachExchange(t, func(t *testing.T, tryIfDue func(func(context.Context) error)) {
+				tries := 0
+				exchange := func(context.Context) error {
+					tries++
+					return Limited(errors.New("slow down"), time.Now().Add(asked))
+				}
+				for i, wait := range []time.Duration{0, rests - time.Millisecond, 2 * time.Millisecond} {
+					time.Sleep(wait)
+					if tryIfDue(exchange); tries != max(1, i) {
+						t.Errorf("asked to rest for %s, it had made %d tries at step %d", asked, tries, i)
+					}
+				}
 			})
-		}
-		want := []time.Duration{0}
-		for wait := time.Second; wait < limit.Backoff; wait *= 2 {
-			want = append(want, wait)
-		}
-		if want = append(want, limit.Backoff, limit.Backoff); !slices.Equal(waits, want) {
-			t.Errorf("it waited %v, want %v", waits, want)
 		}
 	})
 }

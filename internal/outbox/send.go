@@ -117,8 +117,8 @@ func (o *Outbox) honourLimit(ctx context.Context, tx *state.Tx, link Link, failu
 	if !ok {
 		return nil
 	}
-	// The service's clock may differ from ours, and no service's window is longer than an hour.
-	until := min(max(state.TimeOf(limited.until).Add(time.Millisecond), tx.Now.Add(o.beat())), tx.Now.Add(time.Hour))
+	// The service's clock may differ from ours.
+	until := min(max(state.TimeOf(limited.until).Add(time.Millisecond), tx.Now.Add(o.beat())), tx.Now.Add(limit.Rest))
 	return tx.SetResumeAt(ctx, until, link.service, link.account())
 }
 

@@ -52,12 +52,9 @@ type packer struct {
 	tar *tar.Writer
 	// withhold, if set, picks what must not leave the home. link is a symbolic link's target.
 	withhold func(name, link string) bool
-	// redact, if set, takes secrets out of each file of up to mostRedacted bytes.
+	// redact, if set, takes secrets out of each file. One past [limit.Redacted] that holds any is withheld.
 	redact func(string) string
 }
-
-// mostRedacted is more than any log, transcript or document that gaffer writes.
-const mostRedacted = 2 * limit.Log
 
 // pack writes an archive whole or not at all, for the user alone to read. It replaces nothing.
 func pack(home config.Home, typed string, m manifest, fill func(*packer) error) (Archive, error) {
@@ -134,8 +131,15 @@ func (p *packer) file(from, name string) error {
 	}
 	var content io.Reader = file
 	size := info.Size()
-	if p.redact != nil && size <= mostRedacted {
-		raw, err := io.ReadAll(file)
+	switch {
+	case p.redact == nil:
+	case size > limit.Redacted:
+		if found, err := p.holdsSecret(file, size); found || err != nil {
+			p.Outside = append(p.Outside, from)
+			return err
+		}
+	default:
+		raw, err := io.ReadAll(io.LimitReader(file, size))
 		if err != nil {
 			return err
 		}
@@ -147,6 +151,22 @@ func (p *packer) file(from, name string) error {
 	}
 	_, err = io.CopyN(p.tar, content, size) // a log may be growing
 	return err
+}
+
+// holdsSecret searches a file in windows, which overlap by all that a file of secrets can hold.
+func (p *packer) holdsSecret(file io.ReaderAt, size int64) (bool, error) {
+	const stride = 8 * limit.File
+	window := make([]byte, stride+limit.File)
+	for at := int64(0); at < size; at += stride {
+		n, err := file.ReadAt(window, at)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return false, err
+		}
+		if text := string(window[:n]); p.redact(text) != text {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // isNeighbour reports whether a link leads to a name in its own folder, as sprints/CURRENT does.

@@ -13,6 +13,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"syscall"
+
+	"github.com/gaffer-mcp/gaffer/internal/disk"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // unpacker reads an archive, from after its manifest.
@@ -21,22 +25,24 @@ type unpacker struct {
 	io.Closer
 	zipped *gzip.Reader
 	tar    *tar.Reader
+	// allowance is how many more bytes it may unpack to.
+	allowance int64
 }
 
 func openArchive(path string) (*unpacker, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
 		return nil, cmp.Or(err, fmt.Errorf("%s is not a file", path))
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	u := &unpacker{Closer: file}
+	u := &unpacker{Closer: file, allowance: info.Size() * limit.Expansion}
 	if u.zipped, err = gzip.NewReader(file); err == nil {
 		u.tar = tar.NewReader(u.zipped)
-		const mostManifest = 1 << 12
 		if first, err := u.tar.Next(); err == nil && first.Name == manifestFile &&
-			json.NewDecoder(io.LimitReader(u.tar, mostManifest)).Decode(&u.manifest) == nil {
+			first.Size <= limit.Preface && json.NewDecoder(u.tar).Decode(&u.manifest) == nil {
 			return u, nil
 		}
 	}
@@ -62,11 +68,28 @@ func (u *unpacker) into(ctx context.Context, dir string, belongs func(name, link
 		if !filepath.IsLocal(name) || !belongs(name, header.Linkname) {
 			return fmt.Errorf("it holds %.200q, which has no place in gaffer's %s; give the file as gaffer wrote it", header.Name, u.Kind)
 		}
+		if err := u.admit(dir, header); err != nil {
+			return err
+		}
 		if err := u.entry(root, name, header); err != nil {
 			return damaged(err)
 		}
 	}
 	return ctx.Err()
+}
+
+// admit refuses an entry by its stated size, before any of it is written.
+func (u *unpacker) admit(dir string, header *tar.Header) error {
+	if header.Typeflag != tar.TypeReg {
+		return nil
+	}
+	if !disk.Holds(dir, header.Size) {
+		return fmt.Errorf("%.200q takes %d bytes, and there is %w; make room", header.Name, header.Size, syscall.ENOSPC)
+	}
+	if u.allowance -= header.Size; u.allowance < 0 {
+		return fmt.Errorf("it unpacks to over %d times its size, which nothing that gaffer writes does; give the file as gaffer wrote it", limit.Expansion)
+	}
+	return nil
 }
 
 func (u *unpacker) entry(root *os.Root, name string, header *tar.Header) error {

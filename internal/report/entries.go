@@ -22,7 +22,7 @@ func ParseMinutes(typed string) (Minutes, error) {
 		text = hours + "h" + minutes + "m"
 	}
 	length, err := time.ParseDuration(text)
-	if err != nil || length < time.Minute || length > 24*time.Hour {
+	if err != nil || length < time.Minute || length > limit.TimeEntry {
 		return 0, fmt.Errorf("%.40q is not a length of time from 1m to 24h; write it like 1h30m, 1.5h, 90m or 1:30", typed)
 	}
 	return Minutes(length.Round(time.Minute) / time.Minute), nil

@@ -45,8 +45,7 @@ func ask[T any](ctx context.Context, r *Runner, a assignment, accept func(agent 
 // What is no fault of the task's spends no attempt, and comes back as a [queue.Halt].
 func (r *Runner) launchUntilDone(ctx context.Context, a assignment, accept func(state.Actor, json.RawMessage) error) (claude.Result, error) {
 	settings := r.Config.Unattended
-	delays := backoff.ExponentialBackOff{InitialInterval: settings.RetryDelay.Duration, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: 10 * time.Minute}
-	delays.Reset()
+	delays := relaunchDelays(settings.RetryDelay.Duration)
 	for attempt := a.attempts + 1; ; {
 		result, agent, err := r.launch(ctx, a)
 		if err := cmp.Or(context.Cause(ctx), err, haltFor(result, a.policy.Project)); err != nil {
@@ -74,6 +73,10 @@ func (r *Runner) launchUntilDone(ctx context.Context, a assignment, accept func(
 		attempt, a.lastTime = attempt+1, err.Error()
 		proc.Sleep(ctx, delays.NextBackOff())
 	}
+}
+
+func relaunchDelays(first time.Duration) *backoff.ExponentialBackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: first, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: limit.Relaunch}
 }
 
 // haltFor pauses a client's work over an ending that its every run would meet.

@@ -14,6 +14,7 @@ import (
 	"github.com/zricethezav/gitleaks/v8/config"
 	"github.com/zricethezav/gitleaks/v8/detect"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
@@ -62,7 +63,7 @@ func TestAgreesWithGitleaksDetector(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	detector.MaxDecodeDepth = decodeDepth
+	detector.MaxDecodeDepth = limit.Encodings
 	finder, err := newSecretFinder(nil, nil)
 	if err != nil {
 		t.Fatal(err)

@@ -90,14 +90,6 @@ func TestWindowsNeitherCutNorRepeat(t *testing.T) {
 	}
 }
 
-func TestPatchStopsAtFiftyFindings(t *testing.T) {
-	patch := diff(t, nil, files{"a": strings.Repeat("art\n", 60), "b": "b"})
-	got, err := Patch(io.MultiReader(patch, iotest.ErrReader(errors.New("read too far"))), testRules)
-	if err != nil || len(got) != 50 {
-		t.Errorf("got %d findings, %v", len(got), err)
-	}
-}
-
 func TestLogCoversMessagesAndMerges(t *testing.T) {
 	r := newRepo(t)
 	root := r.commit("root", files{"a": "art\n"})

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-)
 
-const maxFindings = 50
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+)
 
 // Text is searched in overlapping windows. Each window reports only the matches
 // that start between its margins, so none is cut short or reported twice.
@@ -58,7 +58,7 @@ func newScanner(rules Rules) (*scanner, error) {
 	}, nil
 }
 
-func (s *scanner) full() bool { return len(s.findings) >= maxFindings }
+func (s *scanner) full() bool { return len(s.findings) >= limit.Findings }
 
 func (s *scanner) finish() []Finding {
 	s.seek(1)

@@ -7,10 +7,9 @@ import (
 	"strings"
 
 	"github.com/zricethezav/gitleaks/v8/detect/codec"
-)
 
-// decodeDepth is how many layers of base64, hex and escapes are undone, as by the gitleaks command.
-const decodeDepth = 5
+	"github.com/gaffer-mcp/gaffer/internal/limit"
+)
 
 // secretFinder applies gitleaks' rules. It compiles only those whose keywords occur.
 type secretFinder struct {
@@ -53,7 +52,7 @@ func (f *secretFinder) find(text, path string) []match {
 			}
 			found = append(found, m)
 		}
-		if depth == decodeDepth {
+		if depth == limit.Encodings {
 			break
 		}
 		if text, decoded = decoder.Decode(text, decoded); len(decoded) == 0 {

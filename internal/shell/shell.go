@@ -101,10 +101,9 @@ func Commands(script, dir, home string) ([]Command, error) {
 type folders []string
 
 func (f folders) or(others folders) folders {
-	const most = 16
 	union := slices.Clone(f)
 	for _, dir := range others {
-		if len(union) >= most && !slices.Contains(union, dir) {
+		if len(union) >= limit.ShellFolders && !slices.Contains(union, dir) {
 			dir = ""
 		}
 		if !slices.Contains(union, dir) {
@@ -116,10 +115,9 @@ func (f folders) or(others folders) folders {
 
 // enter returns where a change of folder to target leads.
 func (f folders) enter(target Word) folders {
-	const longestPath = 4096
 	paths, certain := Command{Dirs: f}.Paths(target)
 	switch {
-	case target.Dynamic, target.Text == "-", slices.ContainsFunc(paths, func(p string) bool { return len(p) > longestPath }):
+	case target.Dynamic, target.Text == "-", slices.ContainsFunc(paths, func(p string) bool { return len(p) > limit.ShellPath }):
 		return folders{""}
 	case !certain:
 		return folders(paths).or(folders{""})

@@ -13,6 +13,7 @@ import (
 	api "github.com/slack-go/slack"
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
 // App is gaffer's app in one workspace.
@@ -80,19 +81,18 @@ func (c Channel) Is(typed string) bool {
 }
 
 // Channels returns those that the bot has been invited to, by name.
-func (a App) Channels(ctx context.Context) (channels []Channel, err error) {
+func (a App) Channels(ctx context.Context) ([]Channel, error) {
 	query := api.GetConversationsForUserParameters{Types: []string{"public_channel", "private_channel"}, ExcludeArchived: true, Limit: pageSize}
-	for more := true; more; more = query.Cursor != "" {
+	channels, err := limit.Collect(func() (named []Channel, more bool, err error) {
 		var page []api.Channel
-		if page, query.Cursor, err = a.client().GetConversationsForUserContext(ctx, &query); err != nil {
-			return nil, explain("list the bot's channels", err)
-		}
+		page, query.Cursor, err = a.client().GetConversationsForUserContext(ctx, &query)
 		for _, c := range page {
-			channels = append(channels, Channel{ID: c.ID, Name: c.Name})
+			named = append(named, Channel{ID: c.ID, Name: c.Name})
 		}
-	}
+		return named, query.Cursor != "", err
+	})
 	slices.SortFunc(channels, func(x, y Channel) int { return cmp.Compare(x.Name, y.Name) })
-	return channels, nil
+	return channels, explain("list the bot's channels", err)
 }
 
 // pageSize is the most that Slack recommends asking for at once.

@@ -10,6 +10,7 @@ import (
 
 	api "github.com/slack-go/slack"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -74,16 +75,16 @@ func (t *turn) seek(ctx context.Context, channel, thread, id, since string) (pla
 	if err != nil {
 		return place{}, err
 	}
-	for cursor, more := "", true; more; more = cursor != "" {
-		var page []api.Message
-		if page, cursor, err = t.app.read(ctx, channel, thread, since, cursor); err != nil {
-			return place{}, explain("look for a message", err)
-		}
-		if i := slices.IndexFunc(page, func(m api.Message) bool { return len(m.Blocks.BlockSet) > 0 && m.Blocks.BlockSet[0].ID() == id }); i >= 0 {
-			return place{channel: channel, ts: page[i].Timestamp}, nil
-		}
+	cursor := ""
+	found, err := limit.Collect(func() (page []api.Message, more bool, err error) {
+		page, cursor, err = t.app.read(ctx, channel, thread, since, cursor)
+		page = slices.DeleteFunc(page, func(m api.Message) bool { return len(m.Blocks.BlockSet) == 0 || m.Blocks.BlockSet[0].ID() != id })
+		return page, len(page) == 0 && cursor != "", err
+	})
+	if len(found) == 0 {
+		return place{}, explain("look for a message", err)
 	}
-	return place{}, nil
+	return place{channel: channel, ts: found[0].Timestamp}, nil
 }
 
 // read returns a page of a thread or, with none, of the channel.

@@ -14,6 +14,7 @@ import (
 	"github.com/slack-go/slack/socketmode"
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -68,7 +69,7 @@ func (s *Service) holdSocket(ctx context.Context, app App, redact func(string) s
 
 // listen reconnects by itself, and ends only with the context or when Slack refuses the token.
 func (s *Service) listen(ctx context.Context, app App) error {
-	socket := socketmode.New(app.client())
+	socket := socketmode.New(app.client(), socketmode.OptionReadLimit(limit.SlackWebhook))
 	ended := make(chan error, 1)
 	go func() { ended <- socket.RunContext(ctx) }()
 	for {

@@ -147,7 +147,7 @@ func (s *Studio) documentName(ctx context.Context, project state.Project, kind, 
 		highest = max(highest, number)
 	}
 	slug = cmp.Or(slug, time.Now().Format(time.DateOnly))
-	if last, _ := os.ReadFile(filepath.Join(dir, fmt.Sprintf("%04d-%s.md", highest, slug))); string(last) != body {
+	if last, _ := workspace.ReadFile(filepath.Join(dir, fmt.Sprintf("%04d-%s.md", highest, slug))); string(last) != body {
 		highest++
 	}
 	return path.Join(folder, fmt.Sprintf("%04d-%s.md", highest, slug)), nil
@@ -162,7 +162,7 @@ func (s *Studio) briefFile(ctx context.Context, project state.Project, body stri
 	}
 	all, err := s.DB.Projects(ctx)
 	shared := slices.ContainsFunc(all, func(p state.Project) bool { return p.Client == project.Client && p.Name != project.Name })
-	if current, _ := os.ReadFile(filepath.Join(dir, gate.ClientBriefFile)); shared && string(current) != body {
+	if current, _ := workspace.ReadFile(filepath.Join(dir, gate.ClientBriefFile)); shared && string(current) != body {
 		return gate.ProjectBriefFile, err
 	}
 	return gate.ClientBriefFile, err

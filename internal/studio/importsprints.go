@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/words"
@@ -105,7 +105,7 @@ func (s *Studio) admit(ctx context.Context, project state.Project, last state.Sp
 	}
 	o.Sprint = state.Sprint{Kind: state.PlannedSprint, ProjectID: project.ID, Number: o.Number}
 	path := s.SprintFile(project, o.Sprint)
-	if there, err := os.ReadFile(path); err == nil && string(there) != string(o.Raw) {
+	if there, _ := workspace.ReadFile(path); disk.Exists(path) && string(there) != string(o.Raw) {
 		return fmt.Errorf("%s holds something else; move that away", path)
 	}
 	if o.typed, err = workspace.ParseSprint(o.Raw); err != nil {

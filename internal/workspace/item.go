@@ -10,6 +10,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
@@ -135,7 +136,7 @@ func ParseBacklog(text string) (items []Item, unread []string, err error) {
 	}
 	top, positions := backlogHeader(records)
 	if top < 0 {
-		return nil, nil, errors.New(`no header row has a column "Title", "Summary", "Task" or "Name"; add one above the tasks`)
+		return nil, nil, fmt.Errorf(`no header row has a column "Title", "Summary", "Task" or "Name"; add one above the tasks, within the first %d rows`, limit.HeaderRows)
 	}
 	header := records[top].cells
 	// Jira gives each label a column of its own, all under one name.
@@ -172,9 +173,8 @@ func ParseBacklog(text string) (items []Item, unread []string, err error) {
 
 // backlogHeader finds the row near the top that names a title and the most other columns. With none, top is -1.
 func backlogHeader(records []record) (top int, positions []int) {
-	const mostAbove = 20
 	top, best := -1, 0
-	for i, r := range records[:min(len(records), mostAbove)] {
+	for i, r := range records[:min(len(records), limit.HeaderRows)] {
 		found, named := locate(itemColumns, r.cells), 0
 		for _, at := range found {
 			named += min(at+1, 1)

@@ -76,6 +76,14 @@ func (p Press) SignedWith(secret string, at time.Time, address string) int {
 // BySocket waits for a Socket Mode connection, and delivers the press on the
 // newest. The test fails unless it is acknowledged in time.
 func (p Press) BySocket() {
+	p.server.t.Helper()
+	if !p.PaddedTo(0) {
+		p.server.t.Fatalf("the press was not acknowledged")
+	}
+}
+
+// PaddedTo is [Press.BySocket] in a message of at least size bytes, and reports whether it was acknowledged.
+func (p Press) PaddedTo(size int) bool {
 	s := p.server
 	s.t.Helper()
 	var open []*socket
@@ -86,17 +94,18 @@ func (p Press) BySocket() {
 		return len(open) > 0
 	})
 	newest, id := open[len(open)-1], rand.Text()
-	if err := newest.WriteJSON(object{"type": "interactive", "envelope_id": id, "payload": p.payload}); err != nil {
+	text, err := json.Marshal(object{"type": "interactive", "envelope_id": id, "payload": p.payload})
+	if err != nil {
 		s.t.Fatalf("%v", err)
 	}
+	padding := strings.Repeat(" ", max(0, size-len(text)))
+	_ = newest.WriteMessage(websocket.TextMessage, append([]byte(padding), text...)) // what does not arrive is not acknowledged
 	select {
 	case acknowledged := <-newest.acknowledged:
-		if acknowledged == id {
-			return
-		}
+		return acknowledged == id
 	case <-time.After(promptly):
+		return false
 	}
-	s.t.Fatalf("the press was not acknowledged")
 }
 
 // Connections returns the number of open Socket Mode connections.
