@@ -3,47 +3,96 @@ package mcpserver
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
 
-// lines passes on the lines of standard input that are JSON-RPC, and answers
-// any other with an error. The SDK would end the session at the first.
+// lines carries JSON-RPC a line at a time, and answers a line that it cannot
+// read with an error. The SDK's own transport would end the session there.
 type lines struct {
-	io.Closer
-	in *bufio.Reader
-	// out is shared with the SDK. Each of us writes a line at a time, and a file takes one write at a time.
+	in       *bufio.Reader
+	messages chan jsonrpc.Message
+	// ended says why there will be no more messages.
+	ended context.Context //nolint:containedctx // it is the connection's life, and no call's
+	end   context.CancelCauseFunc
+
+	mu      sync.Mutex
 	out     io.Writer
-	pending []byte
+	batches batches
 }
 
-func newLines(in io.ReadCloser, out io.Writer) io.ReadCloser {
-	return &lines{Closer: in, in: bufio.NewReader(in), out: out}
+func newLines(in io.Reader, out io.Writer) *lines {
+	l := &lines{in: bufio.NewReader(in), messages: make(chan jsonrpc.Message), out: out, batches: batches{}}
+	l.ended, l.end = context.WithCancelCause(context.Background())
+	return l
 }
 
-func (l *lines) Read(p []byte) (int, error) {
-	for len(l.pending) == 0 {
+// Connect reads in the background, since nothing can interrupt the reading of a terminal.
+func (l *lines) Connect(context.Context) (mcp.Connection, error) {
+	go func() { l.end(l.listen()) }()
+	return l, nil
+}
+
+func (l *lines) Read(context.Context) (jsonrpc.Message, error) {
+	select {
+	case message := <-l.messages:
+		return message, nil
+	case <-l.ended.Done():
+		return nil, context.Cause(l.ended)
+	}
+}
+
+func (l *lines) Write(_ context.Context, message jsonrpc.Message) error {
+	line, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if response, ok := message.(*jsonrpc.Response); ok {
+		line = l.batches.answer(response.ID, line)
+	}
+	if line != nil {
+		_, err = l.out.Write(append(line, '\n'))
+	}
+	return err
+}
+
+func (l *lines) Close() error {
+	l.end(io.EOF)
+	return nil
+}
+
+func (*lines) SessionID() string { return "" }
+
+func (l *lines) listen() error {
+	for {
 		line, err := l.next()
 		if len(line) == 0 && err != nil {
-			return 0, err
+			return err
 		}
-		if fault := faultOf(line); fault != nil {
-			if err := json.NewEncoder(l.out).Encode(map[string]any{"jsonrpc": "2.0", "id": nil, "error": fault}); err != nil {
-				return 0, err
+		messages, fault := l.decode(line)
+		if fault != nil {
+			if err := l.refuse(fault); err != nil {
+				return err
 			}
-		} else if line = bytes.TrimSpace(line); len(line) > 0 {
-			line = append(line, '\n')
-			l.pending = line
+		}
+		for _, message := range messages {
+			select {
+			case l.messages <- message:
+			case <-l.ended.Done():
+				return nil
+			}
 		}
 	}
-	n := copy(p, l.pending)
-	l.pending = l.pending[n:]
-	return n, nil
 }
 
 // next returns a line. Of one that is too long it keeps only enough to show that.
@@ -57,32 +106,44 @@ func (l *lines) next() (line []byte, err error) {
 	return line, err
 }
 
-func faultOf(line []byte) *jsonrpc.Error {
-	switch {
-	case len(line) > limit.Message:
-		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf("the line is over the limit of %d MiB; send less", limit.Message>>20)}
-	case len(bytes.TrimSpace(line)) == 0, isPlainRequest(line):
-		return nil
-	case !json.Valid(line):
-		return &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "the line is not JSON; send one message a line"}
+// decode returns a line's message, or those of its batch.
+func (l *lines) decode(line []byte) (messages []jsonrpc.Message, _ *jsonrpc.Error) {
+	if len(line) > limit.Message {
+		return nil, invalid("the line is over the limit of %d MiB; send less", limit.Message>>20)
 	}
-	var batch []json.RawMessage
-	if bytes.TrimSpace(line)[0] != '[' || json.Unmarshal(line, &batch) != nil || len(batch) == 0 {
-		batch = []json.RawMessage{line}
+	if line = bytes.TrimSpace(line); len(line) == 0 {
+		return nil, nil
 	}
-	for _, message := range batch {
-		if _, err := jsonrpc.DecodeMessage(message); err != nil {
-			return &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: "the line is not a JSON-RPC 2.0 message: " + limit.Clip(err.Error(), limit.Title)}
+	if !json.Valid(line) {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "the line is not JSON; send one message a line"}
+	}
+	var parts []json.RawMessage
+	batched := line[0] == '[' && json.Unmarshal(line, &parts) == nil && len(parts) > 0
+	if !batched {
+		parts = []json.RawMessage{line}
+	}
+	for _, part := range parts {
+		message, err := jsonrpc.DecodeMessage(part)
+		if err != nil {
+			return nil, invalid("the line is not a JSON-RPC 2.0 message: %s", limit.Clip(err.Error(), limit.Title))
 		}
+		messages = append(messages, message)
 	}
-	return nil
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if batched && !l.batches.add(messages) {
+		return nil, invalid("an id in the batch is in use; give each request its own")
+	}
+	return messages, nil
 }
 
-// isPlainRequest recognises what the SDK is sure to accept. Asking its decoder takes 64 KiB for each line.
-func isPlainRequest(line []byte) bool {
-	const deepest = 1000 // for the SDK
-	var fields map[string]json.RawMessage
-	return json.Unmarshal(line, &fields) == nil && string(fields["jsonrpc"]) == `"2.0"` && bytes.HasPrefix(fields["method"], []byte(`"`)) &&
-		fields["error"] == nil && len(bytes.Trim(fields["id"], "0123456789")) == 0 && len(fields["id"]) < limit.Name &&
-		bytes.Count(line, []byte("["))+bytes.Count(line, []byte("{")) < deepest
+// refuse writes the id as null, which the SDK's encoder would leave out.
+func (l *lines) refuse(fault *jsonrpc.Error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return json.NewEncoder(l.out).Encode(map[string]any{"jsonrpc": "2.0", "id": nil, "error": fault})
+}
+
+func invalid(format string, args ...any) *jsonrpc.Error {
+	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf(format, args...)}
 }

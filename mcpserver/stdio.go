@@ -8,8 +8,6 @@ import (
 	"runtime"
 	"syscall"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -17,7 +15,7 @@ import (
 // ServeStdio serves the process that started gaffer until it goes, and keeps
 // its claims alive meanwhile.
 func (s Server) ServeStdio(ctx context.Context) error {
-	transport := &mcp.IOTransport{Reader: newLines(onOneThread(os.Stdin), os.Stdout), Writer: os.Stdout}
+	transport := newLines(onOneThread(os.Stdin), os.Stdout)
 	os.Stdout = os.Stderr // whatever else prints cannot reach the protocol stream
 
 	ctx, stop := context.WithCancel(ctx)
