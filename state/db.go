@@ -20,6 +20,10 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
+// connections is the most that a process opens, and it keeps them. Each costs a parse of the schema
+// and its own caches, and SQLite holds on to a closed one's descriptor while another is open.
+const connections = 4
+
 // DB is an open database. It is safe for concurrent use.
 type DB struct {
 	*Queries
@@ -41,6 +45,8 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "_foreign_keys=on&_synchronous=FULL" +
 		"&_txlock=immediate&_busy_timeout=60000&_stmt_cache_size=64&_cache_size=-1000"}
 	pool := sql.OpenDB(connector(dsn.String()))
+	pool.SetMaxOpenConns(connections)
+	pool.SetMaxIdleConns(connections)
 	db := &DB{Queries: New(uninterrupted{pool}), pool: pool, writers: flock.New(path + ".lock")}
 	if err := db.exclusively(func() error { return migrate(ctx, pool) }); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, disk.Blame(err, filepath.Dir(path))), pool.Close())
