@@ -86,6 +86,54 @@ func (v *Cycle) GetStartsAt() time.Time { return v.StartsAt }
 // GetEndsAt returns Cycle.EndsAt, and is useful for accessing the field via an interface.
 func (v *Cycle) GetEndsAt() time.Time { return v.EndsAt }
 
+// Inbound includes the requested fields of the GraphQL type IssueRelation.
+type Inbound struct {
+	Id    string       `json:"id"`
+	Type  string       `json:"type"`
+	Issue InboundIssue `json:"issue"`
+}
+
+// GetId returns Inbound.Id, and is useful for accessing the field via an interface.
+func (v *Inbound) GetId() string { return v.Id }
+
+// GetType returns Inbound.Type, and is useful for accessing the field via an interface.
+func (v *Inbound) GetType() string { return v.Type }
+
+// GetIssue returns Inbound.Issue, and is useful for accessing the field via an interface.
+func (v *Inbound) GetIssue() InboundIssue { return v.Issue }
+
+// InboundIssue includes the requested fields of the GraphQL type Issue.
+type InboundIssue struct {
+	Id         string                         `json:"id"`
+	Identifier string                         `json:"identifier"`
+	ArchivedAt time.Time                      `json:"archivedAt"`
+	Trashed    bool                           `json:"trashed"`
+	State      InboundIssueStateWorkflowState `json:"state"`
+}
+
+// GetId returns InboundIssue.Id, and is useful for accessing the field via an interface.
+func (v *InboundIssue) GetId() string { return v.Id }
+
+// GetIdentifier returns InboundIssue.Identifier, and is useful for accessing the field via an interface.
+func (v *InboundIssue) GetIdentifier() string { return v.Identifier }
+
+// GetArchivedAt returns InboundIssue.ArchivedAt, and is useful for accessing the field via an interface.
+func (v *InboundIssue) GetArchivedAt() time.Time { return v.ArchivedAt }
+
+// GetTrashed returns InboundIssue.Trashed, and is useful for accessing the field via an interface.
+func (v *InboundIssue) GetTrashed() bool { return v.Trashed }
+
+// GetState returns InboundIssue.State, and is useful for accessing the field via an interface.
+func (v *InboundIssue) GetState() InboundIssueStateWorkflowState { return v.State }
+
+// InboundIssueStateWorkflowState includes the requested fields of the GraphQL type WorkflowState.
+type InboundIssueStateWorkflowState struct {
+	Type string `json:"type"`
+}
+
+// GetType returns InboundIssueStateWorkflowState.Type, and is useful for accessing the field via an interface.
+func (v *InboundIssueStateWorkflowState) GetType() string { return v.Type }
+
 // Issue includes the GraphQL fields of Issue requested by the fragment Issue.
 type Issue struct {
 	Id          string                          `json:"id"`
@@ -521,6 +569,26 @@ func (v *__assignedIssuesInput) GetLabel() string { return v.Label }
 // GetAfter returns __assignedIssuesInput.After, and is useful for accessing the field via an interface.
 func (v *__assignedIssuesInput) GetAfter() string { return v.After }
 
+// __blockersOfInput is used internally by genqlient
+type __blockersOfInput struct {
+	Ids       []string `json:"ids"`
+	Issues    int      `json:"issues"`
+	Relations int      `json:"relations"`
+	After     string   `json:"after,omitempty"`
+}
+
+// GetIds returns __blockersOfInput.Ids, and is useful for accessing the field via an interface.
+func (v *__blockersOfInput) GetIds() []string { return v.Ids }
+
+// GetIssues returns __blockersOfInput.Issues, and is useful for accessing the field via an interface.
+func (v *__blockersOfInput) GetIssues() int { return v.Issues }
+
+// GetRelations returns __blockersOfInput.Relations, and is useful for accessing the field via an interface.
+func (v *__blockersOfInput) GetRelations() int { return v.Relations }
+
+// GetAfter returns __blockersOfInput.After, and is useful for accessing the field via an interface.
+func (v *__blockersOfInput) GetAfter() string { return v.After }
+
 // __changedIssuesInput is used internally by genqlient
 type __changedIssuesInput struct {
 	Since time.Time `json:"since"`
@@ -692,6 +760,54 @@ type assignedIssuesResponse struct {
 
 // GetIssues returns assignedIssuesResponse.Issues, and is useful for accessing the field via an interface.
 func (v *assignedIssuesResponse) GetIssues() Issues { return v.Issues }
+
+// blockersOfIssuesIssueConnection includes the requested fields of the GraphQL type IssueConnection.
+type blockersOfIssuesIssueConnection struct {
+	Nodes []blockersOfIssuesIssueConnectionNodesIssue `json:"nodes"`
+}
+
+// GetNodes returns blockersOfIssuesIssueConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *blockersOfIssuesIssueConnection) GetNodes() []blockersOfIssuesIssueConnectionNodesIssue {
+	return v.Nodes
+}
+
+// blockersOfIssuesIssueConnectionNodesIssue includes the requested fields of the GraphQL type Issue.
+type blockersOfIssuesIssueConnectionNodesIssue struct {
+	Id               string                                                                           `json:"id"`
+	InverseRelations blockersOfIssuesIssueConnectionNodesIssueInverseRelationsIssueRelationConnection `json:"inverseRelations"`
+}
+
+// GetId returns blockersOfIssuesIssueConnectionNodesIssue.Id, and is useful for accessing the field via an interface.
+func (v *blockersOfIssuesIssueConnectionNodesIssue) GetId() string { return v.Id }
+
+// GetInverseRelations returns blockersOfIssuesIssueConnectionNodesIssue.InverseRelations, and is useful for accessing the field via an interface.
+func (v *blockersOfIssuesIssueConnectionNodesIssue) GetInverseRelations() blockersOfIssuesIssueConnectionNodesIssueInverseRelationsIssueRelationConnection {
+	return v.InverseRelations
+}
+
+// blockersOfIssuesIssueConnectionNodesIssueInverseRelationsIssueRelationConnection includes the requested fields of the GraphQL type IssueRelationConnection.
+type blockersOfIssuesIssueConnectionNodesIssueInverseRelationsIssueRelationConnection struct {
+	Nodes    []Inbound `json:"nodes"`
+	PageInfo Page      `json:"pageInfo"`
+}
+
+// GetNodes returns blockersOfIssuesIssueConnectionNodesIssueInverseRelationsIssueRelationConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *blockersOfIssuesIssueConnectionNodesIssueInverseRelationsIssueRelationConnection) GetNodes() []Inbound {
+	return v.Nodes
+}
+
+// GetPageInfo returns blockersOfIssuesIssueConnectionNodesIssueInverseRelationsIssueRelationConnection.PageInfo, and is useful for accessing the field via an interface.
+func (v *blockersOfIssuesIssueConnectionNodesIssueInverseRelationsIssueRelationConnection) GetPageInfo() Page {
+	return v.PageInfo
+}
+
+// blockersOfResponse is returned by blockersOf on success.
+type blockersOfResponse struct {
+	Issues blockersOfIssuesIssueConnection `json:"issues"`
+}
+
+// GetIssues returns blockersOfResponse.Issues, and is useful for accessing the field via an interface.
+func (v *blockersOfResponse) GetIssues() blockersOfIssuesIssueConnection { return v.Issues }
 
 // changedIssuesResponse is returned by changedIssues on success.
 type changedIssuesResponse struct {
@@ -1002,6 +1118,71 @@ func assignedIssues(
 	}
 
 	data_ = &assignedIssuesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by blockersOf.
+const blockersOf_Operation = `
+query blockersOf ($ids: [ID!]!, $issues: Int!, $relations: Int!, $after: String) {
+	issues(first: $issues, includeArchived: true, filter: {id:{in:$ids}}) {
+		nodes {
+			id
+			inverseRelations(first: $relations, after: $after) {
+				nodes {
+					id
+					type
+					issue {
+						id
+						identifier
+						archivedAt
+						trashed
+						state {
+							type
+						}
+					}
+				}
+				pageInfo {
+					... Page
+				}
+			}
+		}
+	}
+}
+fragment Page on PageInfo {
+	hasNextPage
+	endCursor
+}
+`
+
+// A relation keeps its type when the blocker is finished, so the blocker's state is read too.
+func blockersOf(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	ids []string,
+	issues int,
+	relations int,
+	after string,
+) (data_ *blockersOfResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "blockersOf",
+		Query:  blockersOf_Operation,
+		Variables: &__blockersOfInput{
+			Ids:       ids,
+			Issues:    issues,
+			Relations: relations,
+			After:     after,
+		},
+	}
+
+	data_ = &blockersOfResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

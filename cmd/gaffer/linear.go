@@ -44,9 +44,6 @@ func pullBacklog(command *cobra.Command, s ship.Ship, args []string) error {
 	if pull.Others > 0 {
 		say(command, "%d more may be another project's; to take one, give its key.", pull.Others)
 	}
-	for _, warning := range pull.Warnings {
-		say(command, "%s", warning)
-	}
 	return nil
 }
 

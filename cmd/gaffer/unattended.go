@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	"github.com/gaffer-mcp/gaffer/internal/linear"
+	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/internal/queue"
 	"github.com/gaffer-mcp/gaffer/internal/runner"
 	"github.com/gaffer-mcp/gaffer/internal/ship"
@@ -54,5 +56,6 @@ func (f folderFlags) path() (string, error) {
 }
 
 func newRunner(command *cobra.Command, s ship.Ship) (*runner.Runner, error) {
-	return runner.New(queue.Queue{Ship: s}, version(), slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil)))
+	log := slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil))
+	return runner.New(queue.Queue{Ship: s}, version(), log, linear.New(outbox.New(s)).Confirm)
 }

@@ -110,11 +110,19 @@ func (s *Session) Disconnect(ctx context.Context, flow Flow) error {
 	for _, link := range links {
 		s.say("%s is still connected, by the environment, the .env file, or settings saved with another --client or none.", link)
 	}
-	return s.box.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
-		for _, p := range s.projects {
-			if !slices.ContainsFunc(links, func(link outbox.Link) bool { return link.ID == p.ID }) {
-				err = cmp.Or(err, tx.DropLink(ctx, p.ID, service), tx.DropUnsent(ctx, p.ID, service))
+	cut := slices.DeleteFunc(slices.Clone(s.projects), func(p outbox.Subscriber) bool {
+		return slices.ContainsFunc(links, func(link outbox.Link) bool { return link.ID == p.ID })
+	})
+	if _, isLinear := flow.(*Linear); isLinear {
+		for _, p := range cut {
+			if err := s.box.ForgetBlockers(ctx, p.Project); err != nil {
+				return err
 			}
+		}
+	}
+	return s.box.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
+		for _, p := range cut {
+			err = cmp.Or(err, tx.DropLink(ctx, p.ID, service), tx.DropUnsent(ctx, p.ID, service))
 		}
 		if _, isSlack := flow.(*Slack); isSlack && s.scope.Project == "" {
 			err = cmp.Or(err, tx.DropSlackChannels(ctx, s.scope.Client))

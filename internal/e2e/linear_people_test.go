@@ -131,7 +131,7 @@ func TestLinearBacklogIsPulledAndPolledPastOnePage(t *testing.T) {
 	s.wantText("the rest", s.MustGaffer("linear", "pull"), "120 filed, 1 here already")
 	s.serve()
 	s.wantSame("unattended", linearRows(t, s.World, "tasks WHERE unattended"), 0)
-	s.Refused("claim_task", args{"task": blocked}, "depends on")
+	s.Refused("claim_task", args{"task": blocked}, "blocked in Linear by ENG-12")
 	s.claim(args{"task": "ENG-12"})
 	s.Await("ENG-12", "In Progress")
 

@@ -2,6 +2,7 @@ package linear
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/state"
@@ -51,13 +52,16 @@ func (h *hearing) file(ctx context.Context, unattended bool) (err error) {
 	if h.project, err = h.box.DB.Project(ctx, h.Project); err != nil {
 		return err
 	}
-	d := h.seen.draft()
+	d, why := h.seen.draft(), ""
+	if !h.free && slices.Contains(h.Askable, h.Project) {
+		why = unasked
+	}
 	// Where the key is missing or is another issue's task, the issue's id stands in for it.
 	for _, d.Key = range []string{d.Key, state.Digest(h.Issue.ID)} {
 		if d.Key == "" {
 			continue
 		}
-		if h.task, err = h.box.Enqueue(ctx, fromLinear, h.project, d, "", unattended); err != nil {
+		if h.task, err = h.box.FileIssue(ctx, fromLinear, h.project, d, unattended, why); err != nil {
 			return err
 		}
 		if other, err := state.Optional(h.box.DB.LinearIssueOf(ctx, h.task.ID)); other.ID == "" {

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
-	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/linearql"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -17,8 +16,6 @@ import (
 type Pull struct {
 	// Filed counts the new tasks, Known the issues that had one, and Others those that are not clearly this project's.
 	Filed, Known, Others int
-	// Warnings name the blockers that did not become dependencies.
-	Warnings []string
 }
 
 // Pull files a task for each open issue in a project's team that routes to it,
@@ -35,7 +32,6 @@ func (s *Service) Pull(ctx context.Context, project state.Project, keys []string
 		}
 	}
 	var all []news
-	var filed []linearql.LinkedIssue
 	for _, i := range slices.Backward(issues) {
 		n := from.newsOf(issueFrom(i.Issue))
 		switch known, err := state.Optional(s.box.DB.LinearIssue(ctx, i.Id)); {
@@ -48,19 +44,18 @@ func (s *Service) Pull(ctx context.Context, project state.Project, keys []string
 			result.Others++
 		default:
 			n.Kind, n.Project, n.digest = pulled, project.ID, rand.Text()
-			all, filed = append(all, n), append(filed, i)
+			all = append(all, n)
 		}
 	}
 	if err := cmp.Or(s.store(ctx, all...), s.hear(ctx)); err != nil {
 		return result, err
 	}
-	result.Filed = len(filed)
-	for _, i := range filed {
-		if err := s.depend(ctx, project, i); err != nil {
-			result.Warnings = append(result.Warnings, fmt.Sprintf("%s has no dependencies, because %v", i.Identifier, err))
-		}
+	result.Filed = len(all)
+	link, err := s.linkOf(ctx, project.ID)
+	if err != nil {
+		return result, err
 	}
-	return result, ctx.Err()
+	return result, advise(s.askDoubted(ctx, link))
 }
 
 // backlog returns the open issues of a project's team, and the account that they came through.
@@ -90,28 +85,6 @@ func sharing(links []outbox.Link, link outbox.Link) (projects []outbox.Subscribe
 	return projects
 }
 
-// depend has a pulled issue's task wait for those of its blockers.
-func (s *Service) depend(ctx context.Context, project state.Project, i linearql.LinkedIssue) error {
-	var needs []string
-	for _, relation := range i.InverseRelations.Nodes {
-		blocker, err := state.Optional(s.box.DB.LinearIssue(ctx, relation.Issue.Id))
-		if err != nil {
-			return err
-		}
-		if relation.Type == blocks && blocker.TaskID != 0 {
-			needs = append(needs, blocker.TaskID.String())
-		}
-	}
-	if len(needs) == 0 {
-		return nil
-	}
-	known, err := s.box.DB.LinearIssue(ctx, i.Id)
-	if err == nil {
-		_, _, err = s.box.Update(ctx, fromLinear, project, state.Task{ID: known.TaskID}, studio.Edit{DependsOn: needs})
-	}
-	return err
-}
-
 // Place files the task for an issue that fitted no project, in the one that a person names.
 func (s *Service) Place(ctx context.Context, key string, project state.Project) (state.TaskID, error) {
 	waiting, err := s.box.DB.UnroutedLinearIssues(ctx)
@@ -122,6 +95,11 @@ func (s *Service) Place(ctx context.Context, key string, project state.Project) 
 		return 0, cmp.Or(err, fmt.Errorf("no issue %.40q that %s could take is waiting for a project; gaffer linear route lists those that are", key, project))
 	}
 	n := news{Kind: routed, Issue: decode[issue](waiting[0].Seen), Project: project.ID, digest: rand.Text()}
+	if link, err := s.linkOf(ctx, project.ID); err != nil {
+		return 0, err
+	} else if link.ID != 0 {
+		n.Askable = []state.ProjectID{link.ID}
+	}
 	if err := cmp.Or(s.store(ctx, n), s.hear(ctx)); err != nil {
 		return 0, err
 	}

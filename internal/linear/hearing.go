@@ -17,6 +17,8 @@ type hearing struct {
 	news
 	// row is the news's place in the inbox, or 0 for what the sender has read.
 	row int64
+	// free is whether Linear has just said that nothing blocks the issue.
+	free bool
 
 	known   state.LinearIssue
 	seen    issue
@@ -46,6 +48,9 @@ func (h *hearing) act(ctx context.Context) (err error) {
 				ID: k.ID, IssueKey: k.IssueKey, Title: k.Title, TaskID: k.TaskID,
 				Unrouted: k.Unrouted, Client: k.Client, Mark: k.Mark, Session: k.Session, Seen: k.Seen,
 			})
+		}
+		if h.known.Seen != before.Seen || h.known.TaskID != before.TaskID {
+			err = cmp.Or(err, h.doubt(ctx, tx))
 		}
 		if h.Comment != "" {
 			// If a poll finds that comment later, it must not answer the next question.

@@ -18,6 +18,8 @@ type news struct {
 	// Holder and Among are the account that it came through, and that account's projects.
 	Holder accounts.Scope
 	Among  []state.ProjectID
+	// Askable are those of them that have a token, with which to ask for the issue's blockers.
+	Askable []state.ProjectID `json:",omitempty"`
 	// Project is where the issue belongs, if that is clear.
 	Project state.ProjectID
 	// Mark is the user or label by which the issue is gaffer's, if it is.
@@ -82,18 +84,20 @@ func (s *Service) Watch(ctx context.Context) {
 func (s *Service) hear(ctx context.Context) error {
 	held := map[string]bool{}
 	for after := int64(0); ; {
-		if rows, err := s.box.DB.UnreadLinearNews(ctx, after); len(rows) == 0 {
+		unread, err := s.box.DB.UnreadLinearNews(ctx, after)
+		if len(unread) == 0 {
 			return err
 		}
 		var replies []reply
-		err := s.exclusively(ctx, func() error {
+		free := s.askAhead(ctx, unread)
+		err = s.exclusively(ctx, func() error {
 			rows, err := s.box.DB.UnreadLinearNews(ctx, after)
 			for i := 0; err == nil && i < len(rows); i++ {
 				row, n := rows[i], decode[news](rows[i].Body)
 				if after = row.ID; held[n.Issue.ID] {
 					continue
 				}
-				h := &hearing{Service: s, news: n, row: row.ID}
+				h := &hearing{Service: s, news: n, row: row.ID, free: free[n.Issue.ID]}
 				if failure := h.act(ctx); failure != nil {
 					held[n.Issue.ID], err = true, s.setProblem(ctx, row, failure)
 				} else if n.Session != "" {

@@ -22,7 +22,7 @@ const (
 type marks struct{ User, Label string }
 
 // Poll implements [outbox.Poller]. It asks twice, for the issues and the
-// comments that are new, however many projects and tasks the account has.
+// comments that are new, and once for blockers, however many projects and tasks the account has.
 func (s *Service) Poll(ctx context.Context, links []outbox.Link) error {
 	account := projectLogin(links[0].Subscriber)
 	from := source{settings: account.settings, holder: account.holder}
@@ -56,7 +56,10 @@ func (s *Service) Poll(ctx context.Context, links []outbox.Link) error {
 	if next != cursor {
 		err = s.box.DB.Write(ctx, fromLinear, func(tx *state.Tx) error { return tx.SetLinearCursor(ctx, name, next.IssuesAt, next.CommentsAt) })
 	}
-	return cmp.Or(err, s.hear(ctx))
+	if err := cmp.Or(err, s.hear(ctx)); err != nil {
+		return err
+	}
+	return forOutbox(s.askInTurn(ctx, links))
 }
 
 // gather returns the news since the cursor, and of all issues that bear the marks, oldest first. It moves the cursor.
@@ -76,12 +79,13 @@ func (s *Service) gather(ctx context.Context, client linearql.Client, from sourc
 		marked, err = client.AssignedIssues(ctx, all[i].User, all[i].Label)
 		issues = append(issues, marked...)
 	}
-	given := map[string]bool{}
+	matters := map[string]bool{}
 	keep := func(n news) {
 		known, failed := state.Optional(s.box.DB.LinearIssue(ctx, n.Issue.ID))
 		heard, failedToo := s.box.DB.HasLinearNews(ctx, n.digest)
-		given[n.Issue.ID] = given[n.Issue.ID] || n.Mark != "" || known.TaskID != 0 || known.Unrouted
-		if err = cmp.Or(err, failed, failedToo); given[n.Issue.ID] && heard == 0 {
+		held, failedAlso := s.box.DB.LinearIssuesBlockedBy(ctx, n.Issue.ID)
+		matters[n.Issue.ID] = matters[n.Issue.ID] || n.Mark != "" || known.TaskID != 0 || known.Unrouted || len(held) > 0
+		if err = cmp.Or(err, failed, failedToo, failedAlso); matters[n.Issue.ID] && heard == 0 {
 			found = append(found, n)
 		}
 	}

@@ -22,6 +22,9 @@ func (from source) newsOf(i issue) news {
 	scopes := []accounts.Scope{from.holder}
 	for _, p := range from.projects {
 		n.Among, scopes = append(n.Among, p.ID), append(scopes, p.Scope())
+		if projectLogin(p).credential() != "" {
+			n.Askable = append(n.Askable, p.ID)
+		}
 	}
 	if p, ok := route(i, from.projects); ok {
 		n.Project, scopes = p.ID, []accounts.Scope{p.Scope()}

@@ -51,6 +51,9 @@ func (s *Service) send(ctx context.Context, link outbox.Link, update outbox.Upda
 	if err = cmp.Or(err, s.hear(ctx)); err != nil {
 		return err
 	}
+	if err := s.askDoubted(ctx, link); err != nil {
+		return err
+	}
 	if until, ok := s.singly.Load(link.ID); ok && state.Now() < until.(state.Time) {
 		due = nil
 	}

@@ -69,7 +69,7 @@ func (*Service) Kinds() []string {
 	return []string{
 		"filed", "imported", "reworded", "prioritised", "rewired", "carried over", "signed", "claimed", "released", "lapsed", "revived",
 		"note", "blocked", "unblocked", "failed", "retried", "cancelled", "reopened", "committed", "delivered", "merged",
-		"pull opened", "pull closed", "needs you", wroteHandoff,
+		"held", "due", "pull opened", "pull closed", "needs you", wroteHandoff,
 	}
 }
 

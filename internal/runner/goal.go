@@ -165,7 +165,7 @@ func (p *pursuit) workOnNext(ctx context.Context, tasks []state.Task) (worked bo
 			next, next.Priority = task, -1
 		case task.Ready() && (next.ID == 0 || task.Priority < next.Priority):
 			next = task
-		case task.State == state.Blocked, task.State == state.Pending && strings.HasPrefix(task.Waits, gate.Named(gate.Scope)):
+		case task.State == state.Blocked, task.State == state.Pending && (task.BlockedBy != "" || strings.HasPrefix(task.Waits, gate.Named(gate.Scope))):
 			stuck = task
 		}
 	}

@@ -4,6 +4,7 @@
 package runner
 
 import (
+	"context"
 	"log/slog"
 	"os"
 	"sync"
@@ -18,6 +19,7 @@ type Runner struct {
 	queue.Queue
 	Version string
 	Log     *slog.Logger
+	Confirm Confirm
 
 	// who is this process, as the holder of claims.
 	who state.Actor
@@ -30,9 +32,12 @@ type Runner struct {
 	tried sync.Map
 }
 
+// Confirm brings up to date what holds a task from outside gaffer, just before a worker claims it.
+type Confirm func(context.Context, state.Project, state.TaskID) error
+
 // New returns a runner.
-func New(q queue.Queue, version string, log *slog.Logger) (*Runner, error) {
+func New(q queue.Queue, version string, log *slog.Logger, confirm Confirm) (*Runner, error) {
 	program, err := os.Executable()
 	who := state.Actor{Door: "worker", Worker: true, Window: proc.Identify(os.Getpid())}
-	return &Runner{Queue: q, Version: version, Log: log, who: who, program: program}, err
+	return &Runner{Queue: q, Version: version, Log: log, Confirm: confirm, who: who, program: program}, err
 }

@@ -60,6 +60,9 @@ func (r *Runner) workOn(ctx context.Context, project state.Project, id state.Tas
 	if err := r.preflight(ctx, policy); err != nil {
 		return err
 	}
+	if err := r.Confirm(ctx, project, id); err != nil && ctx.Err() == nil {
+		r.Log.Warn("a task's blockers could not be read again, so the last answer stands", "task", id, "error", err)
+	}
 	s := &shift{Runner: r, policy: policy, model: model}
 	if taken, err := s.take(ctx, project, id); !taken {
 		return err

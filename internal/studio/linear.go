@@ -10,6 +10,49 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
+// FileIssue is [Studio.Enqueue] for an issue in Linear. A new task is held by blockedBy from its first moment.
+func (s *Studio) FileIssue(ctx context.Context, who state.Actor, project state.Project, d Draft, unattended bool, blockedBy string) (state.Task, error) {
+	task, err := s.Drafted(d)
+	if err != nil {
+		return task, err
+	}
+	task.Unattended, task.BlockedBy = unattended, blockedBy
+	err = s.Change(ctx, who, project, func(c *Change) error {
+		if known, err := state.Optional(c.TaskKeyed(ctx, project.ID, task.Key)); known.ID != 0 || err != nil {
+			task = known
+			return err
+		}
+		if err := c.file(ctx, &task); err != nil {
+			return err
+		}
+		return cmp.Or(c.SetBlockedBy(ctx, blockedBy, task.ID), c.Touch(ctx, &task))
+	})
+	return task, err
+}
+
+// Block records why Linear's blockers keep a task from starting, or with no reason that they do not.
+func (c *Change) Block(ctx context.Context, task state.Task, why string) error {
+	if why == task.BlockedBy {
+		return nil
+	}
+	kind := "held"
+	if task.BlockedBy = why; why == "" {
+		kind = "due"
+	}
+	return cmp.Or(c.SetBlockedBy(ctx, why, task.ID), c.Note(ctx, task.ID, kind, why), c.Touch(ctx, &task))
+}
+
+// ForgetBlockers frees the tasks of a project that will hear no more from Linear.
+func (s *Studio) ForgetBlockers(ctx context.Context, project state.Project) error {
+	return s.Change(ctx, state.Gaffer, project, func(c *Change) error {
+		tasks, err := c.TasksBlockedInLinear(ctx, project.ID)
+		for i := 0; err == nil && i < len(tasks); i++ {
+			err = c.Block(ctx, tasks[i], "")
+		}
+		return err
+	})
+}
+
 // Restate gives a task the text that its issue now has. Unlike an [Edit] it can
 // empty the description, and it reaches a finished task, which it does not restart.
 func (s *Studio) Restate(ctx context.Context, who state.Actor, project state.Project, id state.TaskID, d Draft) error {
@@ -40,8 +83,15 @@ func taskWithLinearKey(ctx context.Context, q *state.Queries, project state.Proj
 	return state.Task{}, err
 }
 
-// statusOfLinear lists the issues that were given to gaffer and have no task.
+// statusOfLinear lists the tasks that block each other, and the issues that were given to gaffer and have no task.
 func (s *Studio) statusOfLinear(ctx context.Context, who state.Actor, project state.Project, status *Status) error {
+	circled, err := s.DB.TasksInCircles(ctx, project.ID, mostShown)
+	if err != nil {
+		return err
+	}
+	for _, task := range circled {
+		status.wait(ForPerson, "%s (%s): %s", task.ID, limit.Clip(task.Title, limit.Name), task.BlockedBy)
+	}
 	issues, err := s.DB.UnroutedLinearIssuesFor(ctx, project.Client, mostShown+1)
 	for i, issue := range issues {
 		name := issue.IssueKey

@@ -19,8 +19,8 @@ type Issue struct {
 	Priority                  int
 	Labels                    []string
 	Trashed                   bool
-	// BlockedBy has keys. It can be set only when filing.
-	BlockedBy []string
+	// BlockedBy and RelatedTo have keys. After filing, [Linear.Block] sets the first.
+	BlockedBy, RelatedTo []string
 	Comments  []Comment
 
 	created, updated time.Time
@@ -48,9 +48,7 @@ func (l *Linear) File(issue Issue) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	issue.ID, issue.Team, issue.State = uuid.NewString(), cmp.Or(issue.Team, "ENG"), cmp.Or(issue.State, "Todo")
-	for _, key := range issue.BlockedBy {
-		l.relations = append(l.relations, &relation{uuid.NewString(), l.must(key), &issue})
-	}
+	l.block(&issue, issue.BlockedBy)
 	l.add(Person, &issue)
 	return issue.Key
 }
@@ -60,6 +58,22 @@ func (l *Linear) Edit(key string, edit func(*Issue)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.change(Person, l.must(key), edit)
+}
+
+// Block has Person give an issue these blockers and no others. Linear has no webhook for
+// relations, and is not known to count one as a change of either issue, so only asking shows it.
+func (l *Linear) Block(key string, by ...string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	issue := l.must(key)
+	l.relations = slices.DeleteFunc(l.relations, func(r *relation) bool { return r.blocked == issue })
+	l.block(issue, by)
+}
+
+func (l *Linear) block(issue *Issue, by []string) {
+	for _, key := range by {
+		l.relations = append(l.relations, &relation{uuid.NewString(), l.must(key), issue})
+	}
 }
 
 // Say has a user comment on an issue.

@@ -62,11 +62,18 @@ func labelObjects(i *Issue) connection {
 func (l *Linear) issueObject(i *Issue) object {
 	owner := l.team(i.Team)
 	state := owner.state(i.State)
-	var blockers connection
+	// A relation keeps its type when the other issue is finished.
+	var inbound connection
+	relate := func(id, kind string, other *Issue) {
+		inbound = append(inbound, object{"id": id, "type": kind, "issue": resolver(func(object) (any, *failure) { return l.issueObject(other), nil })})
+	}
 	for _, r := range l.relations {
 		if r.blocked == i {
-			blockers = append(blockers, object{"id": r.id, "type": "blocks", "issue": object{"id": r.blocking.ID}})
+			relate(r.id, "blocks", r.blocking)
 		}
+	}
+	for _, key := range i.RelatedTo {
+		relate("related to "+key, "related", l.must(key))
 	}
 	o := object{
 		"id": i.ID, "identifier": i.Key, "url": "https://linear.example/issue/" + strings.ToLower(i.Key),
@@ -74,7 +81,7 @@ func (l *Linear) issueObject(i *Issue) object {
 		"createdAt": stamp(i.created), "updatedAt": stamp(i.updated),
 		"team": teamObject(owner), "state": object{"id": state.id, "name": state.name, "type": state.kind},
 		"assignee": userObject(i.Assignee), "delegate": userObject(i.Delegate),
-		"labels": labelObjects(i), "inverseRelations": blockers,
+		"labels": labelObjects(i), "inverseRelations": inbound,
 	}
 	if i.Project != "" {
 		o["project"] = object{"id": l.projectNamed(i).id, "name": i.Project}
