@@ -145,6 +145,22 @@ func TestLargeFilesWorkFromABarePath(t *testing.T) {
 	}
 }
 
+func TestALargeFileIsScannedThoughItIsNotPlainText(t *testing.T) {
+	t.Parallel()
+	s, _ := shopAndRival(t)
+	s.repo.Git("lfs", "install")
+	s.repo.Git("lfs", "track", "*.bin")
+	s.repo.Commit("Keep data in LFS")
+	task := s.claim(args{"project": "acme/shop", "title": "Add data"})
+	const row = "as we did for globex last year\n"
+	for _, content := range []string{"\xff\xfe" + strings.Join(strings.Split(row, ""), "\x00") + "\x00", "SQLite format 3\x00" + row} {
+		task.Write("data.bin", content)
+		s.cannotCommit(task, "data.bin", "must not leave")
+	}
+	task.Write("data.bin", "\x89PNG\r\n\x1a\n\x00"+row)
+	s.commit(task)
+}
+
 func TestHuskyWorksWhenItIsInstalledInTheSandbox(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)

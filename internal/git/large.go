@@ -6,16 +6,19 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // largeFile is a Git LFS pointer that a patch adds, with the lines that say where.
 type largeFile struct{ commit, header, oid string }
 
 // WithLargeFiles follows a patch with the content of the Git LFS files that it points to, as added lines.
-// It leaves out binary ones, and any that this repository lacks and so cannot publish.
+// It leaves out media and archives, and any that this repository lacks and so cannot publish.
 func (r Repo) WithLargeFiles(ctx context.Context, patch Patch) Patch {
 	return func(w io.Writer) error {
 		var files []largeFile
@@ -67,10 +70,9 @@ func (f largeFile) write(w io.Writer, store string) error {
 		return err
 	}
 	defer file.Close()
-	// git calls a file binary if it has a zero byte this early.
 	const sample = 8000
 	in, out := bufio.NewReaderSize(file, sample), bufio.NewWriter(w)
-	if start, _ := in.Peek(sample); bytes.IndexByte(start, 0) >= 0 {
+	if start, _ := in.Peek(sample); packed(start) {
 		return nil
 	}
 	fmt.Fprintf(out, "%s%s\n@@ -0,0 +1 @@\n+", f.commit, f.header)
@@ -90,4 +92,10 @@ func (f largeFile) write(w io.Writer, store string) error {
 			_, _ = out.WriteString("\n+")
 		}
 	}
+}
+
+// packed reports whether a file starts as pictures, sound, fonts and archives do, whose bytes spell no text.
+func packed(start []byte) bool {
+	kind, format, _ := strings.Cut(http.DetectContentType(start), "/")
+	return bytes.IndexByte(start, 0) >= 0 && (words.OneOf(kind, "image audio video font") || words.OneOf(format, "zip x-gzip x-rar-compressed ogg"))
 }
