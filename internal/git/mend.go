@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
@@ -67,13 +66,17 @@ func (t turn) end() {
 }
 
 func (t turn) mend(ctx context.Context) error {
-	text, err := os.ReadFile(t.notePath())
+	noted, err := os.Stat(t.notePath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	var n note
+	text, err := os.ReadFile(t.notePath())
+	if err != nil {
+		return err
+	}
+	n := note{until: noted.ModTime().Add(10 * beat)} // a busy machine skips some
 	// With half a note, git never started. A note from elsewhere came with a copy of the repository.
 	if json.Unmarshal(text, &n) != nil || !t.owns(n.GitDir) {
 		return t.dropNote()
@@ -101,53 +104,14 @@ func (t turn) clearUp(ctx context.Context, n note, mayHaveDied bool) (err error)
 		_ = os.Remove(filepath.Join(n.Adding, ".git")) // it may have got less far
 		_ = os.Remove(n.Adding)
 		err = t.forgetWorktree(n.Adding)
-	case n.Removing != "" && onlyEmptied(n.Removing, n.Since):
+	case n.Removing != "" && onlyEmptied(n):
+		defer t.pulse()()
 		err = cmp.Or(os.RemoveAll(n.Removing), t.forgetWorktree(n.Removing))
 	}
 	if err != nil {
 		return fmt.Errorf("git was stopped halfway in %s, and gaffer could not yet put that right; deal with this, then try again: %w", n.Dir, err)
 	}
 	return t.dropNote()
-}
-
-// dropLocks deletes those of the command's locks that it can have made. A living git may hold the index's lock
-// for as long as an editor is open, so that one goes only if the command takes it and it dates from when that ran.
-func (t turn) dropLocks(n note) error {
-	const soon = 30 * time.Second
-	noted, err := os.Stat(t.notePath())
-	if err != nil {
-		return nil //nolint:nilerr // with no note, nothing shows whose they are
-	}
-	locks := []string{filepath.Join(n.GitDir, "index.lock")}
-	if info, err := os.Lstat(locks[0]); err != nil || !n.Index || info.ModTime().After(noted.ModTime().Add(soon)) {
-		locks = nil
-	}
-	for _, name := range []string{"HEAD", "ORIG_HEAD", "MERGE_RR", "AUTO_MERGE"} {
-		locks = append(locks, filepath.Join(n.GitDir, name+".lock"))
-	}
-	head, _ := os.ReadFile(filepath.Join(n.GitDir, "HEAD")) // if it cannot be read, it names no branch
-	ref := cmp.Or(n.Ref, strings.TrimSpace(strings.TrimPrefix(string(head), "ref: ")))
-	for _, name := range []string{ref + ".lock", "packed-refs.new", "packed-refs.lock"} {
-		locks = append(locks, filepath.Join(t.common, name))
-	}
-	for _, lock := range locks {
-		err = cmp.Or(err, dropStaleLock(lock, n.Since))
-	}
-	return err
-}
-
-// dropStaleLock deletes a lock that is no older than since, once it has stood for longer than git itself waits for one.
-func dropStaleLock(path string, since time.Time) error {
-	const held = time.Second
-	before, err := os.Lstat(path)
-	if err != nil || before.ModTime().Before(since) {
-		return nil //nolint:nilerr // there is none
-	}
-	time.Sleep(min(held, held-time.Since(before.ModTime())))
-	if after, err := os.Lstat(path); err != nil || !after.ModTime().Equal(before.ModTime()) {
-		return nil //nolint:nilerr // its git lives
-	}
-	return os.Remove(path)
 }
 
 // forgetWorktree deletes the record of a worktree, and any too incomplete to say whose it is.
@@ -166,15 +130,15 @@ func (t turn) forgetWorktree(dir string) (err error) {
 	return err
 }
 
-// onlyEmptied reports whether a folder has lost something since a time, and no file in it has been written.
+// onlyEmptied reports whether the worktree that git was to remove lost something while it ran, and has not changed otherwise.
 // git deletes nothing before it has found that the whole worktree may go.
-func onlyEmptied(dir string, since time.Time) bool {
-	emptied := !disk.Exists(dir)
-	_ = filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
-		if err != nil || info.ModTime().Before(since) {
+func onlyEmptied(n note) bool {
+	emptied := !disk.Exists(n.Removing)
+	_ = filepath.Walk(n.Removing, func(_ string, info fs.FileInfo, err error) error {
+		if err != nil || info.ModTime().Before(n.Since) {
 			return nil //nolint:nilerr // what cannot be read cannot be deleted either
 		}
-		if emptied = info.IsDir(); !emptied {
+		if emptied = info.IsDir() && !info.ModTime().After(n.until); !emptied {
 			return fs.SkipAll
 		}
 		return nil

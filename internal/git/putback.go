@@ -2,18 +2,21 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
-	"time"
+
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
 // putBack returns to n.From the files of a checkout that git left on their way to n.To.
-// It leaves any file that somebody has edited, and a checkout that has moved on.
+// It leaves any file that somebody has edited or deleted, and a checkout that has moved on.
 func (t turn) putBack(ctx context.Context, n note) error {
 	checkout := Repo{Dir: n.Dir, GitDir: n.GitDir, Env: t.repo.Env}
 	head, err := checkout.Head(ctx)
@@ -41,10 +44,18 @@ func (t turn) putBack(ctx context.Context, n note) error {
 	if len(torn) == 0 {
 		return nil
 	}
-	// The commands below take the index's lock, and may be killed too.
-	if err := os.Chtimes(t.notePath(), time.Time{}, time.Now()); err != nil {
+	if lock := filepath.Join(n.GitDir, "index.lock"); disk.Exists(lock) {
+		return fmt.Errorf("%s exists: %s", lock, staleLock)
+	}
+	// What follows may be killed too, and blurs the times by which this is told.
+	theirs, err := checkout.deletedSince(ctx, n, torn)
+	if n.Deleted = append(n.Deleted, theirs...); err == nil && len(theirs) > 0 {
+		err = t.amend(n)
+	}
+	if err != nil {
 		return err
 	}
+	defer t.pulse()()
 	_ = os.Remove(filepath.Join(n.GitDir, "MERGE_HEAD")) // if there is one, it names no commit
 	for _, path := range torn {
 		removeWithEmptyFolders(n.Dir, path)
@@ -53,16 +64,55 @@ func (t turn) putBack(ctx context.Context, n note) error {
 		return err
 	}
 	out, err := checkout.output(ctx, "ls-files", "-z", "--deleted")
-	slices.Sort(torn)
+	ours, deleted := setOf(torn), setOf(n.Deleted)
 	missing := slices.DeleteFunc(fields(out), func(path string) bool {
-		_, ours := slices.BinarySearch(torn, path)
 		folder, err := os.Lstat(deepest(n.Dir, path)) // somebody's file may stand where a folder has to go
-		return !ours || err != nil || !folder.IsDir()
+		return !ours[path] || deleted[path] || err != nil || !folder.IsDir()
 	})
 	if err != nil || len(missing) == 0 {
 		return err
 	}
 	return t.run(ctx, checkout, call{args: []string{"checkout-index", "--index", "-z", "--stdin"}, stdin: nulList("", missing)})
+}
+
+// deletedSince returns those of the torn paths that somebody may have deleted after git stopped:
+// they are gone from a folder that has changed since, and nothing shows that git had removed them.
+func (r Repo) deletedSince(ctx context.Context, n note, torn []string) ([]string, error) {
+	var doubtful []string
+	wrote := false
+	for _, path := range torn {
+		nearest := deepest(r.Dir, path)
+		switch info, err := os.Lstat(nearest); {
+		case err != nil:
+			return nil, err
+		case nearest == filepath.Join(r.Dir, path):
+			wrote = wrote || !info.IsDir() && !info.ModTime().After(n.until)
+		case info.ModTime().After(n.until):
+			doubtful = append(doubtful, path)
+		}
+	}
+	if len(doubtful) == 0 {
+		return nil, nil
+	}
+	// git removes the files that are to go before it writes any other, and writes the index last.
+	toGo, err := r.lacking(ctx, "diff-tree", "-r", n.From, n.To)
+	unlisted, failure := r.lacking(ctx, "diff-index", "--cached", n.From)
+	doomed, dropped := setOf(toGo), setOf(unlisted)
+	return slices.DeleteFunc(doubtful, func(path string) bool { return doomed[path] && (wrote || dropped[path]) }), cmp.Or(err, failure)
+}
+
+// lacking returns the files that one of git's diff commands shows as deleted.
+func (r Repo) lacking(ctx context.Context, diff string, args ...string) ([]string, error) {
+	out, err := r.output(ctx, slices.Concat([]string{diff, "-z", "--name-only", "--diff-filter=D", "--ignore-submodules"}, args, []string{"--"})...)
+	return fields(out), err
+}
+
+func setOf(paths []string) map[string]bool {
+	set := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		set[path] = true
+	}
+	return set
 }
 
 // tornByGit reports whether a path has changed since the note, and holds what one of its two trees has, or the first

@@ -91,14 +91,14 @@ func fetchArgs(address, branch string) []string {
 }
 
 // unlocked runs a fetch, and again if a killed git's lock stopped it. Whoever
-// made the lock, all that it guards is a copy of what the origin knows.
+// left the lock, all that it guards is a copy of what the origin knows.
 func (r Repo) unlocked(branch string, fetch func() error) error {
 	err := fetch()
 	if err == nil || !strings.Contains(err.Error(), lockExists) {
 		return err
 	}
 	_, common := r.dirs()
-	return cmp.Or(dropStaleLock(filepath.Join(common, remotes+branch+".lock"), time.Time{}), fetch())
+	return cmp.Or(dropStaleLock(common, filepath.Join(common, remotes+branch+".lock"), time.Time{}), fetch())
 }
 
 func noSuchBranch(err error) bool {

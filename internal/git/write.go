@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/renameio/v2"
+
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
@@ -20,6 +22,8 @@ const noteFile = "gaffer-unfinished"
 type note struct {
 	// Since is just before the command began. What is older is not its doing.
 	Since time.Time
+	// until is just after the command was last known to run. What is newer is somebody else's doing.
+	until time.Time
 	// Dir and GitDir are the checkout in which it runs.
 	Dir, GitDir string
 	// Ref is the one that it moves or deletes, if that is not the branch that is checked out.
@@ -28,6 +32,8 @@ type note struct {
 	Index bool
 	// From and To are set if it takes the checkout's files from a commit to a tree.
 	From, To string
+	// Deleted lists the files that somebody else has deleted from that checkout.
+	Deleted []string
 	// Adding and Removing are the folder of a worktree.
 	Adding, Removing string
 }
@@ -66,6 +72,11 @@ func (r Repo) write(ctx context.Context, checkout Repo, n note, c call) error {
 		return err
 	}
 	defer t.end()
+	if n.From != "" {
+		if n.Deleted, err = checkout.lacking(ctx, "diff-index", n.From); err != nil {
+			return err
+		}
+	}
 	// Files are stamped by a clock that can be one tick behind.
 	n.Since, n.Dir = time.Now().Add(-10*time.Millisecond), checkout.Dir
 	n.GitDir, _ = checkout.dirs()
@@ -73,7 +84,10 @@ func (r Repo) write(ctx context.Context, checkout Repo, n note, c call) error {
 		_ = os.Remove(t.notePath())
 		return err
 	}
-	if err = t.run(ctx, checkout, c); err != nil {
+	stop := t.pulse()
+	err = t.run(ctx, checkout, c)
+	if stop(); err != nil {
+		n.until = time.Now()
 		return errors.Join(err, t.clearUp(ctx, n, killed(err)))
 	}
 	return t.dropNote()
@@ -85,6 +99,27 @@ func (t turn) run(ctx context.Context, checkout Repo, c call) error {
 	return err
 }
 
+// beat is how often a note is touched while its command runs.
+const beat = 100 * time.Millisecond
+
+// pulse keeps the note's time current until it is stopped, so that after a crash that time says when the work ended.
+func (t turn) pulse() (stop func()) {
+	touch := func() { _ = os.Chtimes(t.notePath(), time.Time{}, time.Now()) } // an older time only makes a repair do less
+	touch()
+	stopped := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-time.After(beat):
+				touch()
+			}
+		}
+	}()
+	return func() { stopped <- struct{}{} }
+}
+
 func (t turn) notePath() string { return filepath.Join(t.common, noteFile) }
 
 func (t turn) announce(n note) error {
@@ -93,6 +128,15 @@ func (t turn) announce(n note) error {
 		return err
 	}
 	return errors.Join(json.NewEncoder(file).Encode(n), file.Sync(), file.Close())
+}
+
+// amend replaces the note in one step.
+func (t turn) amend(n note) error {
+	text, err := json.Marshal(n)
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(t.notePath(), text, 0o600, renameio.WithTempDir(t.common))
 }
 
 func (t turn) dropNote() error {
