@@ -73,6 +73,18 @@ func TestARepositoryThatIsAlreadyRed(t *testing.T) {
 	wantField(t, s.Call("deliver", args{"claim": task.claim}), `gates.#(gate=="checks").caveats`, "legacy.rounds", "flaky", "syncs")
 }
 
+func TestAKnownFailureHidesNoCrashInItsFile(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.configure("[[checks]]\nname = 'suite'\nrun = 'node --test --test-reporter=junit --test-reporter-destination=$GAFFER_JUNIT'\n" +
+		"[known_failures]\nsuite = ['legacy.rounds']")
+	task := s.claim(args{"title": "Cart"})
+	task.Write("cart.test.js", redSuite+"test('pays', () => new Promise(() => setTimeout(process.exit, 100, 1)))")
+	s.cannotCommit(task, "cart.test.js", "crashed")
+	task.Write("cart.test.js", redSuite)
+	s.commit(task)
+}
+
 func TestAFlakeIsNotLostByLeavingTheChecksToDelivery(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, `test -e ~/tried || { touch ~/tried; exit 1; }`)

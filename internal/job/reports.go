@@ -34,6 +34,7 @@ func (r reports) setting() string { return "GAFFER_JUNIT=" + filepath.Join(r.scr
 
 func (r reports) read(into *testreport.Report) {
 	readReport(r.scratch, reportName, into)
+	into.Watched(r.scratch)
 	now := matching(r.checkout, r.pattern)
 	for _, name := range slices.Sorted(maps.Keys(now)) {
 		if !now[name].Equal(r.before[name]) {

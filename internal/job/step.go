@@ -14,6 +14,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/sandbox"
+	"github.com/gaffer-mcp/gaffer/internal/testreport"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -104,6 +105,13 @@ func (e *execution) run(ctx context.Context, check config.Check, out *output, en
 	}
 	defer os.RemoveAll(reports.scratch)
 	command.Env = append(slices.Clone(env), reports.setting())
+	if len(e.Known[check.Label()]) > 0 || e.Thorough {
+		watch, err := testreport.Watch(os.DirFS(e.Checkout.Dir), folder, check.Run, e.Env, reports.scratch)
+		if err != nil {
+			return -1, nil, err
+		}
+		command.Env = append(command.Env, watch...)
+	}
 	exit, refusedHosts, err = e.launch(ctx, command, sandbox.Policy{Writable: []string{reports.scratch}})
 	if exit != 0 {
 		reports.read(&out.report)

@@ -48,6 +48,8 @@ func (r *Report) elements(decoder *xml.Decoder, suite string, depth int) error {
 		switch token := token.(type) {
 		case xml.EndElement:
 			return nil
+		case xml.Comment: // Node's remarks
+			r.alsoSaid = cmp.Or(r.alsoSaid, otherFailure(token))
 		case xml.StartElement:
 			if token.Name.Local != "testcase" {
 				err = r.elements(decoder, within(suite, token), depth+1)

@@ -29,6 +29,8 @@ type Report struct {
 	golang goRun
 	// alsoSaid is a sign, in the output, of a failure that no report has.
 	alsoSaid string
+	// watched is set if it is known which of Node's test files ran to their end.
+	watched bool
 }
 
 // Names returns the failed tests' names, sorted.

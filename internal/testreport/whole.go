@@ -42,6 +42,7 @@ func otherFailure(line []byte) string {
 	for _, sign := range [...]string{
 		"! stopping after", "! Interrupted", "! KeyboardInterrupt", "outcomes.Exit", "INTERNALERROR>", "FAIL Required test coverage",
 		"ERROR: Coverage for", "coverage threshold for", "Vitest caught", "occurred outside of examples", "generated asynchronous activity",
+		"Test suite failed to run", "not a part of any test",
 	} {
 		if bytes.Contains(line, []byte(sign)) {
 			return limit.Clip(strings.Trim(string(line), "! \r\n"), limit.Title)
@@ -54,7 +55,11 @@ func otherFailure(line []byte) string {
 // command, run in a folder of the checkout, ends in one test runner, and that one ran every test.
 func (r *Report) Doubt(checkout fs.FS, folder, command string, env []string) {
 	goFlags := slices.DeleteFunc(slices.Clone(env), func(setting string) bool { return !strings.HasPrefix(setting, "GOFLAGS=") })
-	err := errors.Join(stops(strings.Join(goFlags, " "), "GOFLAGS"), (&reading{checkout: checkout, folder: path.Clean(folder)}).command(command))
+	read := reading{checkout: checkout, folder: path.Clean(folder)}
+	err := errors.Join(stops(strings.Join(goFlags, " "), "GOFLAGS"), read.command(command))
+	if err == nil && read.node && !r.watched {
+		err = errUnwatched
+	}
 	if err == nil && r.alsoSaid != "" {
 		err = fmt.Errorf("the runner also said %q", r.alsoSaid)
 	}
@@ -76,6 +81,8 @@ type reading struct {
 	checkout fs.FS
 	folder   string
 	scripts  []string
+	// node is set once it has led to node --test.
+	node bool
 }
 
 func (r *reading) command(text string) error {
@@ -119,6 +126,7 @@ func (r *reading) program(all []string) error {
 	for i := range all {
 		words := slices.Concat([]string{path.Base(all[i])}, all[i+1:])
 		if words[0] == "node" && slices.Contains(words, "--test") {
+			r.node = true
 			return nil
 		}
 		for runner, settings := range runners() {

@@ -36,7 +36,7 @@ func TestOnlyALoneRunnerIsTakenAtItsWord(t *testing.T) {
 		"cd web && npm test":                            "vitest.config.ts",
 		"cd web && npx mocha":                           "package.json",
 	} {
-		var report Report
+		report := Report{watched: true}
 		report.Doubt(checkout, "", command, nil)
 		if (report.Broken == "") != (doubt == "") || !strings.Contains(report.Broken, doubt) {
 			t.Errorf("%s: got %q, want %q", command, report.Broken, doubt)
