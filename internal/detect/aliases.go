@@ -16,13 +16,17 @@ type aliases []alias
 
 // aliases returns those of a folder's TypeScript, bundler and test configuration. Much of that
 // is code, so they are found by their shape, `"key": ... "path"`; one too many costs only a check's run.
-func (f folder) aliases() (found aliases) {
+// It also reports whether the code works out any, which may then lead anywhere.
+func (f folder) aliases() (found aliases, computed bool) {
+	template := regexp.MustCompile("`(?:\\$\\{(?:__dirname|import\\.meta\\.dirname|process\\.cwd\\(\\))\\}/?)?((?:[^`'\"$\\n]|\\$\\d)*\\$?)`")
 	table := regexp.MustCompile(`\b(paths|alias|moduleNameMapper|imports)["']?\s*:`)
 	pair := regexp.MustCompile(`\^?([\w@#~$./-]+)[^\s"':]*["']?\s*:[^:{}"']*["']([^"']+["'](?:(?:\s*,\s*["'][^"']+["'])+[\s,]*[\])])?)`)
 	between := regexp.MustCompile(`["'][\s,]*(["']|[\])]?$)`)
 	listed := regexp.MustCompile(`find:\s*(\S+),\s*replacement`) // Vite's other way to write a pair
 	for _, name := range f.glob("[tj]sconfig*.json", "*.config.*", "*.preset.*", ".babelrc*", "package.json") {
-		text := listed.ReplaceAllString(f.read(name), "$1")
+		text := template.ReplaceAllString(f.read(name), "'$1'")
+		computed = computed || path.Ext(name) != ".json" && computesAliases(text)
+		text = listed.ReplaceAllString(text, "$1")
 		start := table.FindStringIndex(text)
 		if start == nil {
 			continue
@@ -42,7 +46,7 @@ func (f folder) aliases() (found aliases) {
 			}
 		}
 	}
-	return found
+	return found, computed
 }
 
 // into returns the prefixes that lead into a folder.

@@ -18,29 +18,38 @@ import (
 type Member struct {
 	// Dir is its folder, and Name what other packages import it by.
 	Dir, Name string
-	// Needs are the folders of the members that its manifest names.
+	// Needs are the folders of the members that its manifest names, or that its own aliases lead into.
 	Needs []string
 	// Aliases are the other names that the workspace's configuration gives it, or a part of it.
 	Aliases []string
+	// Opaque is set if its imports go through aliases that cannot be read, so that it may use any file.
+	Opaque bool
 }
 
-// Mentions returns the texts by which a file would use the member: a name in quotes, or a path up to it.
+// Mentions returns the texts by which a file would use the member: a name in quotes, a path
+// up to it, or the start of either where the rest is worked out.
 func (m Member) Mentions() (texts []string) {
 	var stems []string
 	for _, name := range append([]string{m.Name}, m.Aliases...) {
 		if name != "" {
-			stems = append(stems, `"`+name, `'`+name)
+			stems = append(stems, `"`+name, `'`+name, "`"+name)
 		}
 	}
 	for rest := m.Dir; rest != ""; _, rest, _ = strings.Cut(rest, "/") {
-		stems = append(stems, "../"+rest)
+		stems = append(stems, "../"+rest, "}/"+rest)
+	}
+	if strings.Contains(m.Dir, "/") {
+		stems = append(stems, m.Dir)
 	}
 	for _, stem := range stems {
-		if !strings.ContainsAny(stem, "\r\n") {
-			texts = append(texts, stem+"/", stem+`"`, stem+"'")
+		texts = append(texts, stem+"/", stem+`"`, stem+"'", stem+"`")
+		for i, char := range stem {
+			if start := stem[:i+1]; char == '/' && start != "}/" {
+				texts = append(texts, start+"${", start+`" +`, start+"' +", start+`"+`, start+"'+")
+			}
 		}
 	}
-	return texts
+	return slices.DeleteFunc(texts, func(text string) bool { return strings.ContainsAny(text, "\r\n") })
 }
 
 // Members returns the packages of the npm, pnpm, Yarn, Go and Cargo workspaces
@@ -48,11 +57,20 @@ func (m Member) Mentions() (texts []string) {
 func Members(repo fs.FS, project string) (members []Member, err error) {
 	for _, dir := range slices.Compact([]string{".", cmp.Or(project, ".")}) {
 		f := folder{fsys: repo, path: dir, failure: &err}
-		aliases := f.aliases()
+		aliases, computed := f.aliases()
 		for _, member := range slices.Concat(nodeMembers(f), goMembers(f), rustMembers(f)) {
 			member.Dir, member.Needs = path.Join(dir, member.Dir), under(dir, member.Needs)
-			member.Aliases = aliases.into(member.Dir)
+			member.Aliases, member.Opaque = aliases.into(member.Dir), computed
 			members = append(members, member)
+		}
+	}
+	for i, member := range members {
+		own, computed := folder{fsys: repo, path: member.Dir, failure: &err}.aliases()
+		members[i].Opaque = member.Opaque || computed
+		for _, other := range members {
+			if other.Dir != member.Dir && len(own.into(other.Dir)) > 0 {
+				members[i].Needs = append(members[i].Needs, other.Dir)
+			}
 		}
 	}
 	return members, err

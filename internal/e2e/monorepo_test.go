@@ -82,6 +82,36 @@ paths = ['schema/*.json']`)
 	}
 }
 
+func TestAnImportThatIsNotWrittenPlainlyStillCounts(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	for name, text := range workspaceFiles() {
+		s.repo.Write(name, text)
+	}
+	s.repo.Write("vite.config.js", "export default {resolve: {alias: {money: `${__dirname}/packages/lib`}}}")
+	s.repo.Commit("Add the code")
+	s.workspace.Write("gaffer.toml", "public = false")
+	const check = "[[checks]]\nname = '%s'\nrun = 'true'\npaths = ['packages/%[1]s']\n"
+	s.configure(fmt.Sprintf(check, "lib") + fmt.Sprintf(check, "tool"))
+	task := s.claim(args{"title": "Cart"})
+	for i, step := range []struct{ config, code, ran string }{
+		{"", "import('./own')", "[lib]"},
+		{"", "import(`money/price`)", "[lib tool]"},
+		{"", "import(`@shop/${name}`)", "[lib tool]"},
+		{"", "require('../' + name)", "[lib tool]"},
+		{"export default {resolve: {alias: {cash: path.join(__dirname, '..', 'lib')}}}", "import('cash')", "[lib tool]"},
+		{"export default {resolve: {alias: {cash: `${top}/${name}`}}}", "import('cash')", "[lib tool]"},
+	} {
+		task.Write("packages/tool/vite.config.js", step.config)
+		task.Write("packages/tool/main.js", step.code)
+		s.ranIn(task)
+		task.Write("packages/lib/price", fmt.Sprint(i))
+		if got := s.ranIn(task); got != step.ran {
+			t.Errorf("with %s %s a change to lib ran %s, want %s", step.config, step.code, got, step.ran)
+		}
+	}
+}
+
 func TestAFileThatOnlyAFullCheckReadsIsCheckedAtCommitToo(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)

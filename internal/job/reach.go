@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"context"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -36,7 +37,7 @@ func within(folder, name string) bool { return folder == "." || disk.Under(folde
 func (s Spec) folderOf(check config.Check) string { return cmp.Or(check.Dir, s.Folder, ".") }
 
 // reaches returns what each check reads: its paths, the folder that it names,
-// and the workspace's packages that those use in this very tree.
+// and the workspace's packages that those use in this very tree. Where that cannot be told, it reads every file.
 func (e *execution) reaches(ctx context.Context) ([]reach, error) {
 	all := make([]reach, len(e.Commands))
 	if !slices.ContainsFunc(e.Commands, func(c config.Check) bool { return len(c.Paths) > 0 }) {
@@ -60,9 +61,15 @@ func (e *execution) reaches(ctx context.Context) ([]reach, error) {
 				}
 			}
 		}
+		if slices.Contains(all[i], anything) {
+			all[i] = nil
+		}
 	}
 	return all, err
 }
+
+// anything stands among a package's uses for those that cannot be told.
+const anything = "/"
 
 // packageUses returns, by folder, the packages that each package of the workspace
 // uses. Manifests alone would miss the imports that work without being declared.
@@ -77,17 +84,19 @@ func (e *execution) packageUses(ctx context.Context) (map[string]map[string]bool
 		return nil, err
 	}
 	uses, named := map[string]map[string]bool{}, map[string][]string{}
-	var texts []string
 	for _, member := range members {
 		uses[member.Dir] = map[string]bool{}
+		if member.Opaque {
+			uses[member.Dir][anything] = true
+		}
 		for _, dir := range member.Needs {
 			uses[member.Dir][dir] = true
 		}
 		for _, text := range member.Mentions() {
-			named[text], texts = append(named[text], member.Dir), append(texts, text)
+			named[text] = append(named[text], member.Dir)
 		}
 	}
-	return uses, e.Checkout.Mentions(ctx, e.Tree, texts, func(file, text string) {
+	return uses, e.Checkout.Mentions(ctx, e.Tree, slices.Sorted(maps.Keys(named)), func(file, text string) {
 		for user := path.Dir(file); user != "."; user = path.Dir(user) {
 			for _, dir := range named[text] {
 				if uses[user] != nil {
