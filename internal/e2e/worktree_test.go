@@ -64,6 +64,27 @@ func TestConfinedCheckoutsGetOnlyWhatWasSignedForThem(t *testing.T) {
 	s.finish(s.claim(args{"title": "Cart"}), "cart", "1\n").Want("state", "in_review")
 }
 
+func TestAMergeKeepsAWorktreeWhoseCopyWasEdited(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.repo.Write(".gitignore", ".env\n")
+	s.repo.Commit("Ignore settings")
+	s.repo.Write(".env", "A=1\n")
+	s.configure("[worktree]\ncopy = ['.env']")
+	task := s.claim(args{"title": "Cart"})
+	task.Write(".env", "A=1\nB=2\n")
+	s.finish(task, "cart", "1\n")
+	s.MustGaffer("merge", task.id)
+	if out := s.Gaffer("gc"); !strings.Contains(out.Stdout, "edits to .env") {
+		t.Errorf("gc gives %s", out)
+	}
+	s.repo.Write(".env", task.Read(".env"))
+	s.MustGaffer("gc")
+	if worktrees := s.repo.Git("worktree", "list"); strings.Contains(worktrees, task.Path) {
+		t.Errorf("the worktrees are:\n%s", worktrees)
+	}
+}
+
 func TestEachClaimHasItsOwnPortsAndStillSharesPasses(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)

@@ -13,7 +13,9 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/git"
+	"github.com/gaffer-mcp/gaffer/internal/job"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
+	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -100,6 +102,7 @@ func (s Ship) worktreeOf(ctx context.Context, project state.Project, task state.
 		merged, _ := r.repo.IsAncestor(ctx, head.Commit, into) // what cannot be shown to be merged is kept
 		return merged
 	}
+	copied := slices.Concat(policy.Settings.Worktree.Copy, policy.Settings.Worktree.CopyUnattended)
 	switch {
 	case claim.InPlace() || filepath.Dir(r.Path) != s.Config.Worktrees(project) || isLink(r.Path):
 		r.Needed = "it is not a folder of gaffer's"
@@ -110,6 +113,8 @@ func (s Ship) worktreeOf(ctx context.Context, project state.Project, task state.
 	case task.MergedAt != 0 && merged(task.Landed), merged("refs/heads/" + project.DefaultBranch):
 		if dirty, err := checkout.Dirty(ctx, nil); dirty || err != nil {
 			r.Needed = "it has changes that are not committed"
+		} else if edited := job.EditedCopies(checkout, project.Repo, copied); len(edited) > 0 {
+			r.Needed = fmt.Sprintf("git ignores its edits to %s; copy them to %s, or delete them", words.Join(edited), project.Repo)
 		}
 	default:
 		r.Needed = "it has commits that are not merged"
