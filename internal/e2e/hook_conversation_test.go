@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"crypto/rand"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -157,6 +158,21 @@ func TestAForksFirstCallWaitsForItsTranscript(t *testing.T) {
 	}), "another client")
 }
 
+func TestAForkWhoseLockCannotBeFoundWaitsForThePerson(t *testing.T) {
+	t.Parallel()
+	s, bank := shopAndRival(t)
+	const mark = `{"structuredContent":{"project":%q,"locked":true}}` + "\n"
+	s.Folder(s.Home).Write("renamed.jsonl", fmt.Sprintf(mark+mark, "globex/bank", "acme-of-old/shop"))
+	for name, why := range map[string]string{"absent": "cannot be read", "renamed": "another name"} {
+		fork := hookedAgent{t: t, world: s.World, session: name, folder: s.Home}
+		read := args{"tool_name": "Read", "tool_input": args{"file_path": bank.Path + "/README.md"}, "transcript_path": s.Home + "/" + name + ".jsonl"}
+		fork.send("SessionStart", args{"source": "fork"})
+		hookSays(t, fork.send("PreToolUse", read), "deny", why, "/gaffer:use-client")
+		fork.types("/gaffer:use-client clear")
+		hookIsSilent(t, fork.send("PreToolUse", read))
+	}
+}
+
 func TestStopJudgesTheClaimThatIsHeldNow(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
@@ -225,7 +241,10 @@ func TestShellEditsMakeAnAuthorAndASubagentIsLeftToFinish(t *testing.T) {
 	review := args{"gate": "qa", "task": "T1", "verdict": "approved", "criteria": []args{{"criterion": "Add a cart", "met": true, "evidence": "read it"}}}
 	for command, want := range map[string]string{
 		"echo x >> cart.txt": "you are an author", "sed -i s/a/b/ cart.txt": "you are an author", "date | tee cart.txt": "you are an author",
-		"make test > /tmp/log 2>/dev/null; sed -i s/a/b/ /tmp/log": `"signer":"independent"`,
+		"cp /tmp/cart.txt .": "you are an author", "mv cart.txt bag.txt": "you are an author", "rm cart.txt": "you are an author",
+		"git apply /tmp/fix": "you are an author", "patch -p1 </tmp/fix": "you are an author", "perl -pi -e s/a/b/ cart.txt": "you are an author",
+		"cp cart.txt /tmp; rm -rf build; git apply --check /tmp/fix; git": `"signer":"independent"`,
+		"make test > /tmp/log 2>/dev/null; sed -i s/a/b/ /tmp/log":        `"signer":"independent"`,
 	} {
 		qa := lead.as("qa-specialist")
 		qa.shellGets("none", "cd "+worktree+" && "+command)

@@ -92,8 +92,8 @@ func TestLockSendsCommitsThroughGaffer(t *testing.T) {
 	a.gets("deny", "Bash", args{"command": "cd " + task.Path + "; git push"}, "deliver {claim}")
 	a.gets("deny", "Bash", args{"command": "git merge --no-ff task/T1-add-a-cart"}, "only the person merges")
 	a.gets("deny", "Bash", args{"command": `cd "$(mktemp -d)" && git commit`}, "write its path out")
-	a.shellGets("deny", "git cherry-pick abc", "git revert HEAD", "git am fix.patch", "git commit -m --help")
-	a.shellGets("none", "git", "git commit --help", "git merge --abort", "git merge-base a b", "git revert -n HEAD", "git cherry-pick --no-commit abc")
+	a.shellGets("deny", "git cherry-pick abc", "git revert HEAD", "git am fix.patch", "gh pr merge 7 --squash", "git commit -m --help")
+	a.shellGets("none", "git", "git commit --help", "git merge --abort", "git merge-base a b", "gh pr view 7", "git revert -n HEAD", "git cherry-pick --no-commit abc")
 	a.folder = s.Home + "/src"
 	a.shellGets("deny", "git -C shop commit", "git -c a=b -C "+task.Path+" push", "git --git-dir=shop/.git commit", "sh -c 'cd shop && git push'")
 	a.shellGets("none", "git -C shop log", "cd /tmp/scratch && git commit -m x", `echo "git commit"`)

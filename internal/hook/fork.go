@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -19,42 +20,56 @@ var lockMarks = []string{
 	`"structuredContent":\{"project":"([^"/]+)/([^"]+)","locked":true`,
 }
 
-// followFork locks a fork to the client whose work it was copied from. In a new window only its transcript tells which.
+// followFork locks a fork to the client whose work it was copied from. In a new window only its
+// transcript tells which, so until that does, or the person says, the fork may use no tool.
 func (h *hook) followFork(ctx context.Context) error {
-	transcript, written := h.history()
+	var transcript []byte
 	// Claude Code writes it soon after the first prompt, if it keeps one at all. Only a tool call has to wait.
-	for end := time.Now().Add(patience / 2); !written && h.Name == preToolUse && time.Now().Before(end); {
-		time.Sleep(20 * time.Millisecond)
-		transcript, written = h.history()
+	wait := time.Duration(0)
+	if h.Name == preToolUse {
+		wait = patience / 2
 	}
-	if !written && h.Name != preToolUse {
-		return nil
+	if proc.Await(proc.WithPatience(ctx, wait), nil, func() (bool, error) {
+		var err error
+		transcript, err = os.ReadFile(h.Transcript)
+		return err == nil && bytes.Contains(transcript, []byte(h.PromptID)), nil
+	}) != nil {
+		return h.stillForked("its transcript cannot be read")
 	}
 	var lock string
-	var latest int
-	for _, mark := range lockMarks {
-		for _, at := range regexp.MustCompile(mark).FindAllSubmatchIndex(transcript, -1) {
-			if at[0] < latest {
-				continue
-			}
-			s, err := h.studio(ctx)
-			if err != nil {
-				return err
-			}
-			project, err := state.Optional(s.DB.ProjectNamed(ctx, string(transcript[at[2]:at[3]]), string(transcript[at[4]:at[5]])))
-			if err != nil {
-				return err
-			} else if project.ID != 0 {
-				lock, latest = project.String(), at[0]
-			}
+	if client, name := lastLock(transcript); client != "" {
+		s, err := h.studio(ctx)
+		if err != nil {
+			return err
 		}
+		project, err := state.Optional(s.DB.ProjectNamed(ctx, client, name))
+		if project.ID == 0 {
+			return cmp.Or(err, h.stillForked("the project that it was locked to has another name or is gone"))
+		}
+		lock = project.String()
 	}
 	h.conversation.Lock = cmp.Or(h.conversation.Lock, lock)
 	return h.update(func(c *session.Conversation) { c.Lock, c.Forked = cmp.Or(c.Lock, lock), false })
 }
 
-// history returns the transcript, and whether that has got as far as the present prompt.
-func (h *hook) history() (transcript []byte, written bool) {
-	transcript, err := os.ReadFile(h.Transcript)
-	return transcript, err == nil && bytes.Contains(transcript, []byte(h.PromptID))
+// stillForked denies a tool call. Any other event goes on.
+func (h *hook) stillForked(why string) error {
+	if h.Name != preToolUse {
+		return nil
+	}
+	return deny("this conversation is a copy of one that may hold a client's work, and %s; "+
+		"ask the person to type /gaffer:use-client with its project, or with clear", why)
+}
+
+// lastLock returns the project in the last of a transcript's marks, if it has any.
+func lastLock(transcript []byte) (client, project string) {
+	latest := -1
+	for _, mark := range lockMarks {
+		for _, at := range regexp.MustCompile(mark).FindAllSubmatchIndex(transcript, -1) {
+			if at[0] > latest {
+				latest, client, project = at[0], string(transcript[at[2]:at[3]]), string(transcript[at[4]:at[5]])
+			}
+		}
+	}
+	return client, project
 }

@@ -12,7 +12,13 @@ import (
 
 // guardGit keeps a locked conversation from committing, merging or pushing past the gates.
 func (h *hook) guardGit(ctx context.Context, c shell.Command) error {
-	if c.Name() != "git" || h.conversation.Lock == "" {
+	if h.conversation.Lock == "" {
+		return nil
+	}
+	if c.Name() == "gh" && strings.Contains(" "+strings.Join(texts(operands(c)), " ")+" ", " pr merge ") {
+		return deny("only the person merges a pull request; tell them that it is ready")
+	}
+	if c.Name() != "git" {
 		return nil
 	}
 	options, sub := c.Git()

@@ -56,7 +56,8 @@ func onlyReads(c shell.Command) bool {
 	}
 }
 
-// written returns the files that a command is certain to write.
+// written returns the files that a command is certain to write or remove. Removing a whole
+// folder does not count, since that is how a reviewer clears away what a build made.
 func written(c shell.Command) (files []shell.Word) {
 	for _, r := range c.Redirects {
 		if r.Writes {
@@ -64,12 +65,26 @@ func written(c shell.Command) (files []shell.Word) {
 		}
 	}
 	switch name := c.Name(); {
-	case name == "tee":
+	case words.OneOf(name, "tee mv") || name == "rm" && !hasOption(c, "rR", "--recursive"):
 		files = append(files, operands(c)...)
-	case name == "sed" && hasOption(c, "i", "--in-place"): // one operand is its script
+	case words.OneOf(name, "cp ln") && len(operands(c)) > 1:
+		files = append(files, inside(operands(c)[len(operands(c))-1]))
+	case name == "patch" && !hasOption(c, "", "--dry-run"):
+		files = append(files, inside(shell.Word{Text: "."}))
+	case name == "git":
+		if _, sub := c.Git(); words.OneOf(sub.Name(), "apply mv rm") && !hasOption(sub, "n", "--check --stat --dry-run") && sub.Dirs[0] != "" {
+			files = append(files, inside(shell.Word{Text: sub.Dirs[0]}))
+		}
+	case name == "sed" && hasOption(c, "i", "--in-place") || name == "perl" && hasOption(c, "i", "") && hasOption(c, "e", ""): // one operand is its script
 		files = append(files, slices.DeleteFunc(operands(c), func(word shell.Word) bool { return !slices.ContainsFunc(paths(c.Dirs, word), disk.Exists) })...)
 	}
 	return slices.DeleteFunc(files, func(file shell.Word) bool { return strings.HasPrefix(file.Text, "/dev/") })
+}
+
+// inside stands for whatever a command writes at a path or, if that is a folder, in it.
+func inside(path shell.Word) shell.Word {
+	path.Text += "/…"
+	return path
 }
 
 // roots returns the folders of which a command uses all that lies below.
