@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/linearql"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -80,16 +81,24 @@ func (h *hearing) follow(ctx context.Context) error {
 	if err := h.load(ctx, h.known.TaskID); err != nil || h.row != 0 && !slices.Contains(h.Among, h.project.ID) {
 		return err
 	}
+	// What is written in another client's team must not get into this client's task.
+	away := slices.Contains(h.Barred, h.project.ID)
 	if h.Kind == commented || h.Session != "" {
+		if (away || h.seen.Away) && h.Kind != stopped {
+			return nil
+		}
 		return h.converse(ctx)
 	}
 	was, wasMarked := h.seen, h.known.Mark != ""
+	if h.Issue.Away = away; away {
+		h.Issue.Title, h.Issue.Description, h.Issue.Priority = was.Title, was.Description, was.Priority
+	}
 	if !h.takeIfNewer() {
 		return nil
 	}
 	// What the sender has begun to write is no news, even if it never got its answer.
 	is, own := h.seen, decode[linearql.IssueChange](h.known.Writing)
-	if err := h.edit(ctx, was, own); err != nil {
+	if err := cmp.Or(h.edit(ctx, was, own), h.tag(ctx, was)); err != nil {
 		return err
 	}
 	marked, ownState := h.known.Mark != "", own.State != "" && own.State == is.State.ID
@@ -143,6 +152,20 @@ func (h *hearing) edit(ctx context.Context, was issue, own linearql.IssueChange)
 		return h.update(ctx, studio.Edit{Priority: p.String()})
 	}
 	return nil
+}
+
+// tag passes on new labels, which may bring the task under more gates. Taking one off lifts none.
+func (h *hearing) tag(ctx context.Context, was issue) error {
+	had, tags := was.draft().Tags, slices.Clone(h.task.Tags)
+	for _, tag := range h.seen.draft().Tags {
+		if !slices.Contains(had, tag) && !slices.Contains(tags, tag) && len(tags) < limit.Items {
+			tags = append(tags, tag)
+		}
+	}
+	if len(tags) == len(h.task.Tags) || h.seen.Away || !h.task.State.Unfinished() {
+		return nil
+	}
+	return h.update(ctx, studio.Edit{Tags: tags})
 }
 
 // resume puts back in the queue a task that has stopped, and one that is delivered if again is set.

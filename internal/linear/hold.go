@@ -83,7 +83,7 @@ func blockersOf(ctx context.Context, c *studio.Change, task state.Task, row stat
 			return nil, err
 		case its.ProjectID == task.ProjectID && ours(relation.Id): // it only shows a dependency, which has its own rule
 		case gate.BuildsOn(task, its): // a sprint's issues stay open until all of it is merged
-		case client == c.Policy.Project.Client, client == "" && teamKey(other.key) == teamKey(row.IssueKey):
+		case client == c.Policy.Project.Client, client == "" && teamKey(other.key) == teamKey(row.IssueKey) && !decode[issue](row.Seen).Away:
 			found = append(found, other)
 		default:
 			found = append(found, blocker{id: other.id})

@@ -20,6 +20,8 @@ type news struct {
 	Among  []state.ProjectID
 	// Askable are those of them that have a token, with which to ask for the issue's blockers.
 	Askable []state.ProjectID `json:",omitempty"`
+	// Barred are those of them that the issue's team rules out, since it is another client's.
+	Barred []state.ProjectID `json:",omitempty"`
 	// Project is where the issue belongs, if that is clear.
 	Project state.ProjectID
 	// Mark is the user or label by which the issue is gaffer's, if it is.

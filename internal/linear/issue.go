@@ -30,6 +30,9 @@ type issue struct {
 	Project struct{ Name string }     `json:"project"`
 	State   struct{ ID, Type string } `json:"state"`
 	Labels  []struct{ Name string }   `json:"labels"`
+
+	// Away is gaffer's own note that the issue is in another client's team than its task's.
+	Away bool `json:"gafferAway,omitempty"`
 }
 
 func issueFrom(from linearql.Issue) issue {

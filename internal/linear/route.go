@@ -5,6 +5,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
+	"github.com/gaffer-mcp/gaffer/state"
 )
 
 // source is the account that news comes through: a webhook's secret, or a token.
@@ -20,7 +21,14 @@ type source struct {
 func (from source) newsOf(i issue) news {
 	n := news{Issue: i, Holder: from.holder}
 	scopes := []accounts.Scope{from.holder}
+	allowed := map[state.ProjectID]bool{}
+	for _, p := range eligible(i, from.projects) {
+		allowed[p.ID] = true
+	}
 	for _, p := range from.projects {
+		if !allowed[p.ID] {
+			n.Barred = append(n.Barred, p.ID)
+		}
 		n.Among, scopes = append(n.Among, p.ID), append(scopes, p.Scope())
 		if projectLogin(p).credential() != "" {
 			n.Askable = append(n.Askable, p.ID)

@@ -20,6 +20,8 @@ type round struct {
 	policy *gate.Policy
 	// team is the id of the project's own team, or empty if it has none.
 	team string
+	// neighbours are the projects that use the same account, once the issues have been read.
+	neighbours []outbox.Subscriber
 	// home is zero until it has been prepared.
 	home home
 }

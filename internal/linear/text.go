@@ -33,20 +33,26 @@ func (i issue) draft() studio.Draft {
 		Key: fit(i.Key, limit.Name/2), Priority: i.priority().String(),
 		Title: cmp.Or(fit(i.Title, limit.Title), fit(i.Key, limit.Title), "Untitled issue"),
 	}
-	d.Description, d.Acceptance = splitCriteria(fit(i.Description, limit.Text))
+	// The criteria tend to come last, so they are taken out before anything is cut.
+	d.Description, d.Acceptance = splitCriteria(clean(i.Description))
+	if utf8.RuneCountInString(d.Description) > limit.Text {
+		d.Description = limit.Clip(d.Description, limit.Text-len(cutShort)) + cutShort
+	}
 	for _, label := range i.Labels {
 		// A label such as "docs" was not chosen with the gates in mind, so it must not lift one.
 		tag := workspace.Slug(fit(label.Name, limit.Name/2))
-		if len(d.Tags) < limit.Items && gate.Implementation(state.Task{Tags: []string{tag}}) {
+		if tag != "" && len(d.Tags) < limit.Items && gate.Implementation(state.Task{Tags: []string{tag}}) {
 			d.Tags = append(d.Tags, tag)
 		}
 	}
 	return d
 }
 
-func fit(text string, most int) string {
-	return limit.Clip(strings.TrimSpace(strings.ReplaceAll(text, "\x00", "")), most)
-}
+const cutShort = "\n\nThe issue is longer than a task can be, and the rest is missing here. If the work needs it, ask."
+
+func fit(text string, most int) string { return limit.Clip(clean(text), most) }
+
+func clean(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\x00", "")) }
 
 var (
 	criteriaHeading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^[#*_ ]*acceptance criteria[:*_# ]*$`) })

@@ -27,3 +27,10 @@ func TestCriteriaAreReadAsPeopleWriteThem(t *testing.T) {
 		}
 	}
 }
+
+func TestALongIssueKeepsItsCriteriaAndSaysThatItIsCut(t *testing.T) {
+	d := issue{Description: strings.Repeat("a", limit.Text+1) + "\n\nAcceptance criteria\n- It exports"}.draft()
+	if err := limit.Length("description", d.Description, limit.Text); err != nil || !strings.HasSuffix(d.Description, cutShort) || !slices.Equal(d.Acceptance, []string{"It exports"}) {
+		t.Errorf("the criteria are %q, and the description ends %q: %v", d.Acceptance, d.Description[len(d.Description)-50:], err)
+	}
+}
