@@ -78,8 +78,10 @@ func TestAPIGivesEveryAnswerThatItDescribes(t *testing.T) {
 		`{"issueId": 7, "title": "b"}`:         "issueId cannot be a JSON number",
 		`{"issueId": "a\u0000", "title": "b"}`: "NUL",
 		issueBody(strings.Repeat("a", 65)):     "issueId has 65 characters",
-		`{"issueId": "a", "title": "b", "priority": "banana"}`: "critical, high, normal, low",
-		`{"issueId": "a", "title": "b", "project": "nobody"}`:  "acme/shop",
+		`{"issueId": "a", "title": "b", "priority": "banana"}`:               "critical, high, normal, low",
+		`{"issueId": "a", "title": "b", "depends_on": ["T1"]}`:               "enqueue_task",
+		`{"issueId": "a", "title": "b", "acceptanceCriteria": ["It sells"]}`: "call it acceptance",
+		`{"issueId": "a", "title": "b", "project": "nobody"}`:                "acme/shop",
 	} {
 		api.want(400, "POST /tasks", body, complaint)
 	}

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -89,8 +91,33 @@ func readPosting(r *http.Request) (in posting, err error) {
 		err = fmt.Errorf(`the body is invalid JSON (%w); send one such as {"issueId": "ENG-1", "title": "Fix the login"}`, err)
 	} else if strings.TrimSpace(in.IssueID) == "" || strings.TrimSpace(in.Title) == "" {
 		err = errors.New("a required field is missing; give both issueId and title")
+	} else {
+		err = refuseUnheeded(text)
 	}
 	return in, badRequest(cmp.Or(err, limit.Length("issueId", in.IssueID, limit.Name)))
+}
+
+// unheeded says what to do instead of sending a field that is meant to hold a task back or to judge it.
+// Any other unknown field is ignored, since scripts pass on all that their tracker gives them.
+func unheeded(field string) (instead string) {
+	switch strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(field)) {
+	case "dependson", "dependencies", "blockedby", "until":
+		return "file this task with gaffer call enqueue_task"
+	case "acceptancecriteria", "criteria":
+		return "call it acceptance"
+	}
+	return ""
+}
+
+func refuseUnheeded(body string) error {
+	var fields map[string]json.RawMessage
+	err := json.Unmarshal([]byte(body), &fields)
+	for _, field := range slices.Sorted(maps.Keys(fields)) {
+		if instead := unheeded(field); instead != "" && !slices.Contains([]string{"null", `""`, "[]"}, string(fields[field])) {
+			return fmt.Errorf("this route has no field %s, and a worker would start without it; %s", field, instead)
+		}
+	}
+	return err
 }
 
 // destination returns the project that is named, else the one in $AUTOPILOT_WORKING_DIR, else the only one.
