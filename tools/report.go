@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gaffer-mcp/gaffer/internal/report"
+	"github.com/gaffer-mcp/gaffer/internal/ship"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
 )
 
@@ -53,7 +54,7 @@ func clientReport() Tool {
 		if since != 0 || last.IsZero() {
 			order.Period.First = r.Since.Local()
 		}
-		statement, err := report.WriteStatement(ctx, c.Ship, order)
+		statement, err := writeStatement(ctx, c, order)
 		if err != nil { // the status report stands without it
 			statement.Warnings = []string{err.Error()}
 		}
@@ -69,4 +70,13 @@ func clientReport() Tool {
 		}
 		return out, err
 	})
+}
+
+// writeStatement prices the work by the terms as they are now, however long this server has run.
+func writeStatement(ctx context.Context, c *Call, order report.Order) (report.Statement, error) {
+	now, err := c.Ship.Reread()
+	if err != nil {
+		return report.Statement{}, fmt.Errorf("no statement was written, because %w", err)
+	}
+	return report.WriteStatement(ctx, ship.Ship{Studio: now}, order)
 }

@@ -108,6 +108,9 @@ func (p *pursuit) step(ctx context.Context) (err error) {
 		defer proc.Sleep(ctx, time.Second)
 		return cmp.Or(err, p.enter(ctx, "paused: "+paused))
 	}
+	if p.Runner, err = p.reread(p.project); err != nil {
+		return err
+	}
 	if err := cmp.Or(p.closeDeadRuns(ctx), p.Recover(ctx)); err != nil {
 		return err
 	}

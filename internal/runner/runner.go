@@ -26,6 +26,11 @@ type Runner struct {
 	// program is the path of gaffer itself, which claude starts as its hook and its shell.
 	program string
 
+	*preflights
+}
+
+// preflights holds what [Runner.preflight] has learned in this process.
+type preflights struct {
 	mu       sync.Mutex
 	equipped bool
 	// tried has the signed settings under which each project's checks ran in the sandbox.
@@ -39,5 +44,17 @@ type Confirm func(context.Context, state.Project, state.TaskID) error
 func New(q queue.Queue, version string, log *slog.Logger, confirm Confirm) (*Runner, error) {
 	program, err := os.Executable()
 	who := state.Actor{Door: "worker", Worker: true, Window: proc.Identify(os.Getpid())}
-	return &Runner{Queue: q, Version: version, Log: log, Confirm: confirm, who: who, program: program}, err
+	return &Runner{Queue: q, Version: version, Log: log, Confirm: confirm, who: who, program: program, preflights: &preflights{}}, err
+}
+
+// reread returns the runner under config.toml as it is now. A service runs for months, and
+// an account or a budget that a client has been given meanwhile must hold for their next task.
+func (r *Runner) reread(project state.Project) (*Runner, error) {
+	now, err := r.Reread()
+	if err != nil {
+		return r, queue.PauseFor(project.Client, err.Error(), state.Now().Add(lookAgain))
+	}
+	fresh := *r
+	fresh.Studio = now
+	return &fresh, nil
 }

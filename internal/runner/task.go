@@ -53,6 +53,10 @@ type shift struct {
 // workOn takes a task as far as it can go. What becomes of the task is recorded
 // on it, so the error is only for what concerns other work too.
 func (r *Runner) workOn(ctx context.Context, project state.Project, id state.TaskID, model string) error {
+	r, err := r.reread(project)
+	if err != nil {
+		return err
+	}
 	policy, err := r.Current(ctx, project)
 	if err != nil {
 		return err
