@@ -55,14 +55,11 @@ func (q *Queries) List(ctx context.Context, f Filter, after Line, limit int) ([]
 		from, args := f.search()
 		return q.lines(ctx, "SELECT "+lineColumns+from+" AND docid > ? ORDER BY docid LIMIT ?", append(args, after.ID, limit)...)
 	}
-	index := "tasks_by_state"
-	if f.Ready != nil && *f.Ready {
-		index = "tasks_ready"
-	}
+	index, readiness := f.readiness()
 	// A row value comparison would seek on priority alone, and read that
 	// priority's tasks from the start. Three ranges each seek straight there.
 	from := "SELECT " + lineColumns + " FROM tasks t INDEXED BY " + index +
-		" WHERE t.project_id = ?1 AND t.state = ?2" + f.readiness()
+		" WHERE t.project_id = ?1 AND t.state = ?2" + readiness
 	query := from + " AND t.priority = ?3 AND t.place = ?6 AND t.id > ?4 UNION ALL " + from + " AND t.priority = ?3 AND t.place > ?6 UNION ALL " +
 		from + " AND t.priority > ?3 ORDER BY 4, 6, 1 LIMIT ?5"
 
@@ -110,14 +107,15 @@ func (f Filter) admits(state TaskState) bool {
 	return (f.State == "" || f.State == state) && (f.Ready == nil || state == Pending)
 }
 
-func (f Filter) readiness() string {
+// readiness returns the condition that Ready adds, and the index of the tasks that meet it.
+func (f Filter) readiness() (index, condition string) {
 	switch {
 	case f.Ready == nil:
-		return ""
+		return "tasks_by_state", ""
 	case *f.Ready:
-		return " AND t.state = 'pending' AND t.waits = ''"
+		return "tasks_ready", " AND t.state = 'pending' AND t.waits = ''"
 	}
-	return " AND t.state = 'pending' AND t.waits <> ''"
+	return "tasks_waiting", " AND t.state = 'pending' AND t.waits <> ''"
 }
 
 // search returns the FROM and WHERE clauses of a full-text query. Only letters
@@ -127,8 +125,9 @@ func (f Filter) search() (string, []any) {
 	for _, word := range strings.FieldsFunc(f.Words, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }) {
 		match.WriteString(`"` + word + `*" `)
 	}
+	_, readiness := f.readiness()
 	return " FROM task_search CROSS JOIN tasks t ON t.id = docid WHERE task_search MATCH ?" +
-		" AND t.project_id = ? AND ? IN ('', t.state)" + f.readiness(), []any{match.String(), f.Project, f.State}
+		" AND t.project_id = ? AND ? IN ('', t.state)" + readiness, []any{match.String(), f.Project, f.State}
 }
 
 func (q *Queries) lines(ctx context.Context, query string, args ...any) ([]Line, error) {
