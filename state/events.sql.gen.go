@@ -87,11 +87,13 @@ func (q *Queries) LastEvents(ctx context.Context, projectID ProjectID, taskID Ta
 }
 
 const taskEvents = `-- name: TaskEvents :many
-SELECT id, project_id, task_id, actor, kind, detail, tree, created_at FROM events WHERE project_id = ? AND task_id = ? ORDER BY id
+SELECT id, project_id, task_id, actor, kind, detail, tree, created_at FROM events WHERE events.id IN (
+    SELECT e.id FROM events e WHERE e.project_id = ? AND e.task_id = ? ORDER BY e.id LIMIT ?
+) ORDER BY events.id
 `
 
-func (q *Queries) TaskEvents(ctx context.Context, projectID ProjectID, taskID TaskID) ([]Event, error) {
-	rows, err := q.db.QueryContext(ctx, taskEvents, projectID, taskID)
+func (q *Queries) TaskEvents(ctx context.Context, projectID ProjectID, taskID TaskID, limit int64) ([]Event, error) {
+	rows, err := q.db.QueryContext(ctx, taskEvents, projectID, taskID, limit)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package studio
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -45,10 +46,16 @@ func (s *Studio) Trail(ctx context.Context, project state.Project, since state.T
 
 // History returns a task's audit trail, a line for each event.
 func (s *Studio) History(ctx context.Context, task state.Task) (string, error) {
-	events, err := s.DB.TaskEvents(ctx, task.ProjectID, task.ID)
+	return s.HistoryPast(ctx, task, math.MaxInt)
+}
+
+// HistoryPast returns the start of [Studio.History]: more than size bytes of it, or all.
+func (s *Studio) HistoryPast(ctx context.Context, task state.Task, size int) (string, error) {
+	const shortestLine = len("2006-01-02T15:04:05Z T1\n")
+	events, err := s.DB.TaskEvents(ctx, task.ProjectID, task.ID, int64(size/shortestLine+1))
 	var text strings.Builder
-	for _, event := range events {
-		fmt.Fprintln(&text, LineOf(event))
+	for i := 0; i < len(events) && text.Len() <= size; i++ {
+		fmt.Fprintln(&text, LineOf(events[i]))
 	}
 	return text.String(), err
 }
