@@ -65,6 +65,77 @@ func (q *Queries) DependantsAtNeeds(ctx context.Context, needsID TaskID) ([]Depe
 	return items, nil
 }
 
+const dependentAmong = `-- name: DependentAmong :many
+SELECT DISTINCT task_id FROM dependencies WHERE task_id IN (SELECT value FROM json_each(?1))
+`
+
+func (q *Queries) DependentAmong(ctx context.Context, ids interface{}) ([]TaskID, error) {
+	rows, err := q.db.QueryContext(ctx, dependentAmong, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TaskID
+	for rows.Next() {
+		var task_id TaskID
+		if err := rows.Scan(&task_id); err != nil {
+			return nil, err
+		}
+		items = append(items, task_id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const signaturesOfAll = `-- name: SignaturesOfAll :many
+SELECT id, project_id, task_id, gate, verdict, signer, actor, digest, tree, base, notes, answers, metrics, env, created_at FROM signatures WHERE project_id = ?1 AND gate = ?2
+AND task_id IN (SELECT value FROM json_each(?3)) ORDER BY task_id, signatures.id
+`
+
+func (q *Queries) SignaturesOfAll(ctx context.Context, projectID ProjectID, gate string, ids interface{}) ([]Signature, error) {
+	rows, err := q.db.QueryContext(ctx, signaturesOfAll, projectID, gate, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Signature
+	for rows.Next() {
+		var i Signature
+		if err := rows.Scan(
+			&i.ID,
+			&i.ProjectID,
+			&i.TaskID,
+			&i.Gate,
+			&i.Verdict,
+			&i.Signer,
+			&i.Actor,
+			&i.Digest,
+			&i.Tree,
+			&i.Base,
+			&i.Notes,
+			&i.Answers,
+			&i.Metrics,
+			&i.Env,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const setWaitsOfAll = `-- name: setWaitsOfAll :exec
 UPDATE tasks SET waits = ?1 WHERE id IN (SELECT value FROM json_each(?2))
 `

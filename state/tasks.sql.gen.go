@@ -223,9 +223,10 @@ func (q *Queries) Needs(ctx context.Context, taskID TaskID) ([]Task, error) {
 const pendingTasks = `-- name: PendingTasks :many
 SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE tasks.id IN (
     SELECT m.id FROM tasks m WHERE m.project_id = ?1 AND m.state = 'pending' AND m.priority = ?2 AND m.place < 0 AND m.id > ?3
-) OR tasks.id IN (
-    SELECT r.id FROM tasks r WHERE r.project_id = ?1 AND r.state = 'pending' AND r.priority = ?2 AND r.place = 0 AND r.id > ?3 ORDER BY r.id LIMIT 1000
-) ORDER BY tasks.id LIMIT 1000
+    UNION ALL
+    SELECT r.id FROM tasks r WHERE r.project_id = ?1 AND r.state = 'pending' AND r.priority = ?2 AND r.place = 0 AND r.id > ?3
+    ORDER BY 1 LIMIT 1000
+) ORDER BY tasks.id
 `
 
 // The index has the tasks that were moved first, and the rest in order of id.
@@ -412,7 +413,7 @@ func (q *Queries) Task(ctx context.Context, id TaskID) (Task, error) {
 }
 
 const taskCounts = `-- name: TaskCounts :many
-SELECT project_id, state, total, ready FROM task_counts WHERE project_id = ?
+SELECT project_id, state, total, ready FROM task_counts WHERE project_id = ? ORDER BY state
 `
 
 func (q *Queries) TaskCounts(ctx context.Context, projectID ProjectID) ([]TaskCount, error) {

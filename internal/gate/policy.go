@@ -45,6 +45,7 @@ type Policy struct {
 	brief  state.Signature
 	// results remembers the gates that are not per task.
 	results map[string]Result
+	batch   *batch
 }
 
 // Policy returns a project's policy. Until its brief is signed, that is the default one.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -15,12 +14,11 @@ import (
 // Waits says why a pending task could not start now, or nothing if it could. It
 // is the one rule of readiness: tasks store its answer, and a claim asks it again.
 func (p *Policy) Waits(ctx context.Context, task state.Task) (string, error) {
-	gates, err := p.Results(ctx, config.Claim, Work{Task: task})
-	switch shut := slices.IndexFunc(gates, func(r Result) bool { return !r.Passed() }); {
+	switch shut, err := p.firstShut(ctx, config.Claim, Work{Task: task}); {
 	case err != nil:
 		return "", err
-	case shut >= 0:
-		return gates[shut].Why, nil
+	case shut != "":
+		return shut, nil
 	case task.StartsAt > state.Now():
 		return "it is held until " + task.StartsAt.Local().Format("2006-01-02 15:04") + `; update_task {until: "now"} frees it`, nil
 	case task.BlockedBy != "":
@@ -28,7 +26,7 @@ func (p *Policy) Waits(ctx context.Context, task state.Task) (string, error) {
 	case task.Carried && task.SprintID != 0:
 		return "it was started in a sprint that is now closed; the next plan_sprint takes it", nil
 	}
-	needs, err := p.q.Needs(ctx, task.ID)
+	needs, err := p.needs(ctx, task.ID)
 	return waitsForNeeds(task, needs), err
 }
 
@@ -129,14 +127,14 @@ func (k *Keeper) Settle(ctx context.Context, tx *state.Tx, id state.ProjectID) (
 	}
 	for priority := state.Critical; priority <= state.Low; priority++ {
 		for after := state.TaskID(0); ; {
-			batch, err := tx.PendingTasks(ctx, id, priority, after)
-			if err = cmp.Or(err, p.requeueAll(ctx, tx, batch)); err != nil {
+			pending, err := tx.PendingTasks(ctx, id, priority, after)
+			if err = cmp.Or(err, p.about(pending).requeueAll(ctx, tx, pending)); err != nil {
 				return nil, err
 			}
-			if len(batch) == 0 {
+			if len(pending) == 0 {
 				break
 			}
-			after = batch[len(batch)-1].ID
+			after = pending[len(pending)-1].ID
 		}
 	}
 	return p, tx.SetSettled(ctx, standing, id)

@@ -10,32 +10,49 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// guarding returns the gates that guard a step for a task. A review that the
+// guards reports whether a gate guards a step for a task. A review that the
 // task does not need still guards it once somebody has blocked that review.
+func (p *Policy) guards(ctx context.Context, g Gate, step config.Step, work Work) (bool, error) {
+	if reaches := g.reaches(step); !reaches || g.appliesTo(work.Task) {
+		return reaches, nil
+	}
+	if g.PerTask() {
+		if last, err := p.lastSignature(ctx, work.Task.ID, g.Name); err != nil || last.Verdict == state.VerdictBlocked {
+			return err == nil, err
+		}
+	}
+	return p.plays(ctx, g, work)
+}
+
+// guarding returns the gates that guard a step for a task.
 func (p *Policy) guarding(ctx context.Context, step config.Step, work Work) (gates []Gate, err error) {
-	task := work.Task
 	for _, g := range p.Gates {
-		if !g.reaches(step) {
-			continue
+		guards, err := p.guards(ctx, g, step, work)
+		if err != nil {
+			return nil, err
 		}
-		needed := g.appliesTo(task)
-		if !needed && g.PerTask() {
-			last, err := state.Optional(p.q.LastSignature(ctx, p.Project.ID, task.ID, g.Name))
-			if err != nil {
-				return nil, err
-			}
-			needed = last.Verdict == state.VerdictBlocked
-		}
-		if !needed {
-			if needed, err = p.plays(ctx, g, work); err != nil {
-				return nil, err
-			}
-		}
-		if needed {
+		if guards {
 			gates = append(gates, g)
 		}
 	}
 	return gates, nil
+}
+
+// firstShut says why the first gate that guards the step is not open, or nothing if all are. It reads no later one.
+func (p *Policy) firstShut(ctx context.Context, step config.Step, work Work) (why string, err error) {
+	for _, g := range p.Gates {
+		guards, err := p.guards(ctx, g, step, work)
+		if err != nil {
+			return "", err
+		}
+		if !guards {
+			continue
+		}
+		if result, err := p.Result(ctx, g, work); err != nil || !result.Passed() {
+			return result.Why, err
+		}
+	}
+	return "", nil
 }
 
 // Results returns where each gate stands that guards the step, and runs nothing.

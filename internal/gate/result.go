@@ -132,7 +132,7 @@ func (p *Policy) verdict(ctx context.Context, g Gate, work Work) (Result, error)
 	if !g.PerTask() {
 		work = Work{}
 	}
-	signature, err := state.Optional(p.q.LastSignature(ctx, p.Project.ID, work.Task.ID, g.Name))
+	signature, err := p.lastSignature(ctx, work.Task.ID, g.Name)
 	if err != nil {
 		return Result{}, err
 	}

@@ -8,3 +8,10 @@ ORDER BY dependant.task_id, d.needs_id;
 
 -- name: setWaitsOfAll :exec
 UPDATE tasks SET waits = sqlc.arg(waits) WHERE id IN (SELECT value FROM json_each(sqlc.arg(ids)));
+
+-- name: SignaturesOfAll :many
+SELECT * FROM signatures WHERE project_id = sqlc.arg(project_id) AND gate = sqlc.arg(gate)
+AND task_id IN (SELECT value FROM json_each(sqlc.arg(ids))) ORDER BY task_id, signatures.id;
+
+-- name: DependentAmong :many
+SELECT DISTINCT task_id FROM dependencies WHERE task_id IN (SELECT value FROM json_each(sqlc.arg(ids)));

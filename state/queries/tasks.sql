@@ -16,15 +16,16 @@ SELECT * FROM tasks WHERE task_key = ? AND task_key <> '';
 -- The index has the tasks that were moved first, and the rest in order of id.
 SELECT * FROM tasks WHERE tasks.id IN (
     SELECT m.id FROM tasks m WHERE m.project_id = ?1 AND m.state = 'pending' AND m.priority = ?2 AND m.place < 0 AND m.id > ?3
-) OR tasks.id IN (
-    SELECT r.id FROM tasks r WHERE r.project_id = ?1 AND r.state = 'pending' AND r.priority = ?2 AND r.place = 0 AND r.id > ?3 ORDER BY r.id LIMIT 1000
-) ORDER BY tasks.id LIMIT 1000;
+    UNION ALL
+    SELECT r.id FROM tasks r WHERE r.project_id = ?1 AND r.state = 'pending' AND r.priority = ?2 AND r.place = 0 AND r.id > ?3
+    ORDER BY 1 LIMIT 1000
+) ORDER BY tasks.id;
 
 -- name: UnmergedTasks :many
 SELECT * FROM tasks WHERE project_id = ? AND landed <> '' AND merged_at = 0 ORDER BY delivered_at DESC;
 
 -- name: TaskCounts :many
-SELECT * FROM task_counts WHERE project_id = ?;
+SELECT * FROM task_counts WHERE project_id = ? ORDER BY state;
 
 -- name: setState :execrows
 UPDATE tasks SET state = sqlc.arg(to_state), waits = sqlc.arg(waits) WHERE id = sqlc.arg(id) AND state = sqlc.arg(from_state);
