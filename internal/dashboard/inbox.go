@@ -82,12 +82,10 @@ func (d dashboard) gather(ctx context.Context, project state.Project, in *inbox)
 	if err != nil {
 		return err
 	}
-	for _, part := range []func(context.Context, *gate.Policy, *inbox) error{d.gatherApprovals, d.gatherStuck, d.gatherRemarks} {
+	for _, part := range []func(context.Context, *gate.Policy, *inbox) error{d.gatherApprovals, d.gatherTasks, d.gatherRemarks} {
 		err = cmp.Or(err, part(ctx, policy, in))
 	}
-	active, failure := d.column(ctx, project, state.Active, state.Line{}, mostNeeds)
-	in.Active = append(in.Active, active.Cards...)
-	return cmp.Or(err, failure)
+	return err
 }
 
 func (d dashboard) gatherApprovals(ctx context.Context, policy *gate.Policy, in *inbox) error {
@@ -98,24 +96,35 @@ func (d dashboard) gatherApprovals(ctx context.Context, policy *gate.Policy, in 
 	return cmp.Or(err, in.Approvals.add(ctx, policy, due))
 }
 
-func (d dashboard) gatherStuck(ctx context.Context, policy *gate.Policy, in *inbox) error {
-	for _, s := range []state.TaskState{state.Blocked, state.Failed} {
-		found, err := d.column(ctx, policy.Project, s, state.Line{}, mostNeeds)
+// gatherTasks reads only the columns that have something, since most projects have none of these.
+func (d dashboard) gatherTasks(ctx context.Context, policy *gate.Policy, in *inbox) error {
+	counts, err := d.DB.TaskCounts(ctx, policy.Project.ID)
+	for _, count := range counts {
+		if count.Total == 0 || !slices.Contains([]state.TaskState{state.Active, state.Blocked, state.Failed}, count.State) {
+			continue
+		}
+		found, failure := d.column(ctx, policy.Project, count.State, state.Line{}, mostNeeds)
+		if err = cmp.Or(err, failure); count.State == state.Active {
+			in.Active = append(in.Active, found.Cards...)
+		} else {
+			err = cmp.Or(err, d.addStuck(ctx, found, in))
+		}
+	}
+	return err
+}
+
+func (d dashboard) addStuck(ctx context.Context, found column, in *inbox) error {
+	if found.Cut() {
+		in.More = append(in.More, found)
+	}
+	for _, c := range found.Cards {
+		task, err := d.DB.Task(ctx, c.ID)
 		if err != nil {
 			return err
 		}
-		if found.Cut() {
-			in.More = append(in.More, found)
-		}
-		for _, c := range found.Cards {
-			task, err := d.DB.Task(ctx, c.ID)
-			if err != nil {
-				return err
-			}
-			offered := slices.ContainsFunc(in.Approvals, func(a approval) bool { return a.Task.ID == task.ID })
-			if !offered || task.AwaitsAnswer() || s == state.Failed {
-				in.Stuck = append(in.Stuck, stuck{task, policy.Project})
-			}
+		offered := slices.ContainsFunc(in.Approvals, func(a approval) bool { return a.Task.ID == task.ID })
+		if !offered || task.AwaitsAnswer() || found.State == state.Failed {
+			in.Stuck = append(in.Stuck, stuck{task, found.Project})
 		}
 	}
 	return nil

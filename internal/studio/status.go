@@ -176,6 +176,9 @@ func (s *Studio) statusOfTasks(ctx context.Context, policy *gate.Policy, status 
 		}
 	}
 	for _, stuck := range []state.TaskState{state.Blocked, state.Failed} {
+		if status.Counts[string(stuck)] == 0 {
+			continue
+		}
 		lines, err := s.DB.List(ctx, state.Filter{Project: policy.Project.ID, State: stuck}, state.Line{}, mostShown)
 		if err != nil {
 			return err
