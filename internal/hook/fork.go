@@ -1,13 +1,16 @@
 package hook
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
-	"os"
+	"errors"
+	"io"
 	"regexp"
 	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/disk"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -23,26 +26,25 @@ var lockMarks = []string{
 // followFork locks a fork to the client whose work it was copied from. In a new window only its
 // transcript tells which, so until that does, or the person says, the fork may use no tool.
 func (h *hook) followFork(ctx context.Context) error {
-	var transcript []byte
+	var seen history
 	// Claude Code writes it soon after the first prompt, if it keeps one at all. Only a tool call has to wait.
 	wait := time.Duration(0)
 	if h.Name == preToolUse {
 		wait = patience / 2
 	}
 	if proc.Await(proc.WithPatience(ctx, wait), nil, func() (bool, error) {
-		var err error
-		transcript, err = os.ReadFile(h.Transcript)
-		return err == nil && bytes.Contains(transcript, []byte(h.PromptID)), nil
+		seen = readHistory(h.Transcript, h.PromptID)
+		return seen.current, nil
 	}) != nil {
 		return h.stillForked("its transcript cannot be read")
 	}
 	var lock string
-	if client, name := lastLock(transcript); client != "" {
+	if seen.client != "" {
 		s, err := h.studio(ctx)
 		if err != nil {
 			return err
 		}
-		project, err := state.Optional(s.DB.ProjectNamed(ctx, client, name))
+		project, err := state.Optional(s.DB.ProjectNamed(ctx, seen.client, seen.project))
 		if project.ID == 0 {
 			return cmp.Or(err, h.stillForked("the project that it was locked to has another name or is gone"))
 		}
@@ -61,15 +63,35 @@ func (h *hook) stillForked(why string) error {
 		"ask the person to type /gaffer:use-client with its project, or with clear", why)
 }
 
-// lastLock returns the project in the last of a transcript's marks, if it has any.
-func lastLock(transcript []byte) (client, project string) {
-	latest := -1
+// history is what a transcript tells.
+type history struct {
+	// client and project are those of its last lock, if it has one.
+	client, project string
+	// current is set if it could be read, and has got as far as the present prompt.
+	current bool
+}
+
+// readHistory holds one line at a time, since a transcript can have hundreds of megabytes.
+func readHistory(transcript, promptID string) (seen history) {
+	file, err := disk.Open(transcript)
+	if err != nil {
+		return seen
+	}
+	defer file.Close()
+	var marks []*regexp.Regexp
 	for _, mark := range lockMarks {
-		for _, at := range regexp.MustCompile(mark).FindAllSubmatchIndex(transcript, -1) {
-			if at[0] > latest {
-				latest, client, project = at[0], string(transcript[at[2]:at[3]]), string(transcript[at[4]:at[5]])
+		marks = append(marks, regexp.MustCompile(mark))
+	}
+	for lines := bufio.NewReader(file); err == nil; {
+		var line []byte
+		line, err = lines.ReadBytes('\n')
+		seen.current = seen.current || bytes.Contains(line, []byte(promptID))
+		for _, mark := range marks {
+			if lock := mark.FindSubmatch(line); lock != nil {
+				seen.client, seen.project = string(lock[1]), string(lock[2])
 			}
 		}
 	}
-	return client, project
+	seen.current = seen.current && errors.Is(err, io.EOF)
+	return seen
 }
