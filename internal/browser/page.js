@@ -161,9 +161,21 @@ async function locate(step, ...named) {
   return { problem: `the {} could be any of ${found.length}: ${listed.join("; ")}. Tell them apart with role, name or in` };
 }
 
+/** @type {(page: Document, step: Step) => boolean} whether one of the app's own frames shows the step's words, or anything if it has none */
+function framed(page, step) {
+  const words = plain(step.text) || plain(step.name);
+  return [...page.querySelectorAll("iframe")].some((frame) => {
+    const inner = frame.contentDocument; // null for another site's
+    if (!inner?.body || !visible(frame)) return false;
+    const labels = [...inner.querySelectorAll("[aria-label], [alt], [placeholder]")].flatMap((e) => ["aria-label", "alt", "placeholder"].map((a) => e.getAttribute(a)));
+    return !words || says(plain([inner.body.innerText, ...labels].join(" ")), words) || framed(inner, step);
+  });
+}
+
 /** @type {(step: Step, found: Element[]) => Spot} */
 function judge(step, found) {
   const fitting = found.filter((e) => !step.value || plain(valueOf(e)) === plain(step.value));
+  if (step.absent && framed(document, step)) return { problem: "the {} may still be there, inside a frame, where steps do not reach" };
   if (step.absent) return fitting.length ? { problem: `the {} is still there: ${describe(fitting[0])}` } : {};
   if (!fitting.length) return { problem: "there is no visible {}" };
   fitting[0].scrollIntoView({ block: "nearest", behavior: "instant" }); // for the screenshot

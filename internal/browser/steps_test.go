@@ -51,6 +51,9 @@ func TestWhatAPersonCouldNotDoFails(t *testing.T) {
 		{name: "disabled", page: `<h1>Cart</h1><button disabled>Save</button>` + strings.Repeat("<p>A line of the long list", 400), steps: save, fails: 2, why: `button named "Save" is disabled`},
 		{name: "dead", page: `<button>Save</button><p hidden>Saved<p>Unsaved`, steps: save, fails: 3, why: `no visible element with the text "Saved"`},
 		{name: "covered", page: `<button>Save</button><div id=veil style="position:fixed;inset:0"></div>`, steps: save, fails: 2, why: "covered by <div#veil>"},
+		{name: "framed", page: `<iframe srcdoc="<p>Payment failed"></iframe>`, fails: 3, why: "inside a frame", steps: steps{
+			{Do: "expect", Text: "Sold out", Absent: true}, {Do: "expect", Text: "Payment failed", Absent: true, Seconds: 1},
+		}},
 		{name: "ambiguous", page: `<li>A <button>Save</button><li>B <button>Save</button>`, steps: save, fails: 2, why: `any of 2: <button> "Save" in <li> "A Save"; <button> "Save" in <li> "B Save"`},
 	})
 	outline := result.Outcomes[0].Outline
