@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -12,8 +11,7 @@ import (
 )
 
 func linearCommand() *cobra.Command {
-	command := &cobra.Command{Use: "linear", Short: "Bring in issues from Linear", Args: cobra.NoArgs}
-	command.AddCommand(&cobra.Command{
+	return group("linear", "Bring in issues from Linear", &cobra.Command{
 		Use:               "pull [PROJECT [KEY...]]",
 		Short:             "File a task for each open issue in a project's team, or for those named",
 		Example:           "  gaffer linear pull\n  gaffer linear pull acme/shop ENG-12 ENG-14",
@@ -25,14 +23,13 @@ func linearCommand() *cobra.Command {
 		Example: "  gaffer linear route ENG-12 acme/shop",
 		RunE:    thenDrain(routeIssue),
 	})
-	return command
 }
 
 func pullBacklog(command *cobra.Command, s ship.Ship, args []string) error {
 	if len(args) == 0 {
 		args = []string{""}
 	}
-	project, err := s.Project(command.Context(), person, args[0], os.Getwd)
+	project, err := findProject(command.Context(), s, args[0])
 	if err != nil {
 		return err
 	}
@@ -61,7 +58,7 @@ func routeIssue(command *cobra.Command, s ship.Ship, args []string) error {
 	} else if len(args) != 2 {
 		return misuse{errors.New("give an issue's key and a project, or neither")}
 	}
-	project, err := s.Project(ctx, person, args[1], os.Getwd)
+	project, err := findProject(ctx, s, args[1])
 	if err != nil {
 		return err
 	}

@@ -55,8 +55,6 @@ func (e *entry) moves() bool {
 	return e.want.Phase != e.shown.Phase && (e.want.Phase != waiting || e.shown.Phase != "")
 }
 
-const lull = limit.Lull
-
 // chatters reports whether all that has changed is one more of a run of notes or commits, which is shown once it lets up.
 func (e *entry) chatters() bool {
 	rest := e.want

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/linearql"
 	"github.com/gaffer-mcp/gaffer/state"
@@ -65,7 +66,7 @@ func (s *Service) send(ctx context.Context, link outbox.Link, update outbox.Upda
 	}
 	if entries[0].chatters() {
 		return s.box.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) error {
-			return tx.PostToLinearLater(ctx, link.ID, update.Task.ID, tx.Now.Add(lull), tx.Now)
+			return tx.PostToLinearLater(ctx, link.ID, update.Task.ID, tx.Now.Add(limit.Lull), tx.Now)
 		})
 	}
 	entries = slices.DeleteFunc(entries, (*entry).chatters)
