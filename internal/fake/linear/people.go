@@ -21,7 +21,7 @@ type Issue struct {
 	Trashed                   bool
 	// BlockedBy and RelatedTo have keys. After filing, [Linear.Block] sets the first.
 	BlockedBy, RelatedTo []string
-	Comments  []Comment
+	Comments             []Comment
 
 	created, updated time.Time
 }
