@@ -3,7 +3,6 @@ package state
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"strings"
 )
 
@@ -31,15 +30,6 @@ func (db *DB) Format(ctx context.Context) (version int, err error) {
 func (db *DB) CopyTo(ctx context.Context, path string) error {
 	_, err := db.pool.ExecContext(ctx, "VACUUM INTO ?", path)
 	return err
-}
-
-// Check reads the whole file, and fails if it is damaged.
-func (db *DB) Check(ctx context.Context) error {
-	var finding string
-	if err := db.pool.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&finding); err != nil || finding == "ok" {
-		return err
-	}
-	return fmt.Errorf("the database is damaged: %s", finding)
 }
 
 // Export visits a client's rows as they are at one moment, table by table in

@@ -2,11 +2,9 @@ package setup
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
@@ -46,25 +44,10 @@ func (e *examination) database(ctx context.Context) (string, error) {
 	} else if err != nil {
 		return "", fmt.Errorf("%w; set GAFFER_HOME to a folder that you can write", err)
 	}
-	err := integrity(ctx, path)
+	err := state.Inspect(ctx, path)
 	if err != nil {
 		return "", fmt.Errorf("%s cannot be trusted: %w; close Claude, move the file aside with its -wal and -shm files, and restore a backup", path, err)
 	}
 	e.db, err = state.Open(ctx, path)
 	return path, err
-}
-
-// integrity only reads the file, where [state.Open] might write to a damaged one.
-func integrity(ctx context.Context, path string) error {
-	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro&_busy_timeout=60000"}
-	db, err := sql.Open("sqlite3", dsn.String())
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	var verdict string
-	if err := db.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&verdict); err != nil || verdict == "ok" {
-		return err
-	}
-	return fmt.Errorf("%q", verdict)
 }
