@@ -32,9 +32,9 @@ func ParseMinutes(typed string) (Minutes, error) {
 func AddTime(ctx context.Context, s *studio.Studio, who state.Actor, project state.ProjectID, task state.TaskID,
 	date time.Time, length Minutes, note string,
 ) (entry state.TimeEntry, err error) {
-	date, note = noon(cmp.Or(date, time.Now())), oneLine(note)
+	date, note = state.Noon(cmp.Or(date, time.Now())), oneLine(note)
 	switch {
-	case date.After(noon(time.Now())):
+	case date.After(state.Noon(time.Now())):
 		return entry, fmt.Errorf("%s is in the future; enter the time once it is spent", day(date))
 	case note == "":
 		return entry, errors.New("the note is empty; say what the time was for, in words for the client")
