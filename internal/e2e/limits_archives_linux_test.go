@@ -107,7 +107,7 @@ func TestNoTokenIsExportedInAFileOfAnySize(t *testing.T) {
 	const token = "a-token-for-tests"
 	s := openCapped(t)
 	s.World = s.With("GITHUB_TOKEN=" + token)
-	// Past the limit, the token lies across the end of a window of the search.
+	// Past the limit, the token lies across the start of a window of the search.
 	s.workspace.Write("design/at.txt", padded(limit.Redacted-len(token), "")+token)
 	s.workspace.Write("design/past.txt", padded(limit.Redacted+1-len(token), "")+token)
 	s.workspace.Write("design/clean.txt", padded(limit.Redacted+1, ""))
