@@ -167,3 +167,17 @@ func TestUnknownFeesAreJudgedByThePeriodsOwnRate(t *testing.T) {
 	mustSay(t, february("rate = 100\nearlier = [{until = 2020-02-29, rate = 0}]"), "the fees are unknown")
 	mustNotSay(t, february("earlier = [{until = 2020-02-29, rate = 100}]"), "the fees are unknown")
 }
+
+func TestAStatementThatIsWrittenAgainKeepsTheEarlierOne(t *testing.T) {
+	t.Parallel()
+	n := openNight(t, "", nil)
+	path := n.Call("report", nil).Str("statement")
+	folder := n.Folder(filepath.Dir(path))
+	folder.Write(filepath.Base(path), "As it was edited and sent")
+	n.Call("report", nil)
+	n.Call("report", nil)
+	kept := succeeded(filepath.Glob(filepath.Join(folder.Path, ".history", "*.html")))
+	if len(kept) != 1 || string(succeeded(os.ReadFile(kept[0]))) != "As it was edited and sent" {
+		t.Errorf("the history has %q, want only the edited statement", kept)
+	}
+}

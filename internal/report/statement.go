@@ -77,7 +77,7 @@ func writeStatement(ctx context.Context, s ship.Ship, o Order) (written Statemen
 	if err := workspace.Write(written.CSV, doc.csv()); err != nil {
 		return written, err
 	}
-	return written, workspace.Replace(written.HTML, page)
+	return written, workspace.Supersede(written.HTML, page)
 }
 
 // projects returns those that the statement covers. There is at least one.
