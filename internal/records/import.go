@@ -2,6 +2,7 @@ package records
 
 import (
 	"cmp"
+	"compress/gzip"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,10 +20,15 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// IsArchive reports whether gaffer wrote the file, as a backup or an export.
+// IsArchive reports whether the file is a gzip, as backups and exports are and no other tool's state is.
 func IsArchive(path string) bool {
-	archive, err := openArchive(path)
-	return err == nil && archive.Close() == nil
+	file, err := disk.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	_, err = gzip.NewReader(file)
+	return err == nil
 }
 
 // Imported is what an import added.
