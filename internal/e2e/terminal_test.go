@@ -134,7 +134,7 @@ func TestShellCompletionKnowsToolsProjectsAndGates(t *testing.T) {
 func TestAMisspeltSubcommandIsMisuse(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t)
-	for _, group := range []string{"time", "service", "connect"} {
+	for _, group := range []string{"linear", "time", "service", "connect"} {
 		if out := w.Gaffer(group, "pul"); out.Code != 2 {
 			t.Errorf("gaffer %s pul: %s", group, out)
 		}

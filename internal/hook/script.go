@@ -14,9 +14,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
-// A longer word names no file.
-const longestPath = limit.ShellPath
-
 // guardScript applies every guard to each command of a shell script.
 func (h *hook) guardScript(ctx context.Context, script string) error {
 	commands, err := shell.Commands(script, h.Folder, os.Getenv("HOME"))
@@ -34,7 +31,7 @@ func (h *hook) guardScript(ctx context.Context, script string) error {
 	seen := map[access]bool{}
 	// The script's own text covers here-documents.
 	for _, a := range append(accesses(commands), pathsInText(script, access{mention: true}, nil)...) {
-		if !seen[a] && len(a.path) <= longestPath {
+		if !seen[a] && len(a.path) <= limit.ShellPath {
 			seen[a] = true
 			if err := h.reach(ctx, a); err != nil {
 				return err
@@ -107,7 +104,7 @@ func paths(dirs []string, word shell.Word) (all []string) {
 		dirs = []string{"/"}
 	}
 	for _, dir := range dirs {
-		if dir == "" || len(text) > longestPath {
+		if dir == "" || len(text) > limit.ShellPath {
 			continue
 		}
 		path := absolute(dir, text)

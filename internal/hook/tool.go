@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/disk"
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/plugin"
 	"github.com/gaffer-mcp/gaffer/internal/session"
 	"github.com/gaffer-mcp/gaffer/internal/words"
@@ -102,7 +103,7 @@ func (h *hook) guardArguments(ctx context.Context, value any) (err error) {
 	switch value := value.(type) {
 	case string:
 		path := strings.TrimPrefix(value, "file://")
-		if (strings.HasPrefix(path, "/") || strings.HasPrefix(path, "~/")) && len(path) <= longestPath {
+		if (strings.HasPrefix(path, "/") || strings.HasPrefix(path, "~/")) && len(path) <= limit.ShellPath {
 			return h.reach(ctx, access{path: absolute("", path)})
 		}
 	case map[string]any:
