@@ -25,21 +25,18 @@ func ParseDay(typed string) (time.Time, error) {
 		return time.Now().AddDate(0, 0, -1), nil
 	}
 	date, err := workspace.ParseDate(typed)
-	return noon(date), err
+	return state.Noon(date), err
 }
-
-// noon stands for a day.
-func noon(t time.Time) time.Time { return state.Noon(t) }
 
 func isoDay(t time.Time) string { return t.Format(time.DateOnly) }
 
-func firstOfMonth(t time.Time) time.Time { return noon(t).AddDate(0, 0, 1-t.Day()) }
+func firstOfMonth(t time.Time) time.Time { return state.Noon(t).AddDate(0, 0, 1-t.Day()) }
 
 // settled fills in the defaults, and refuses a period that cannot be reported on.
 func (p Period) settled() (Period, error) {
-	today := noon(time.Now())
-	p.Last = noon(cmp.Or(p.Last, today))
-	p.First = noon(cmp.Or(p.First, firstOfMonth(p.Last)))
+	today := state.Noon(time.Now())
+	p.Last = state.Noon(cmp.Or(p.Last, today))
+	p.First = state.Noon(cmp.Or(p.First, firstOfMonth(p.Last)))
 	switch {
 	case p.First.After(today):
 		return p, fmt.Errorf("the period starts on %s, which is in the future; give an earlier date", day(p.First))
