@@ -139,7 +139,7 @@ func reason(ctx context.Context, c *studio.Change, issueID string, blockers []bl
 func leadsBack(ctx context.Context, c *studio.Change, issueID string) (bool, error) {
 	const mostWalked = 100
 	reached := []string{issueID}
-	for i := 0; i < min(len(reached), mostWalked); i++ {
+	for i := 0; i < len(reached) && i < mostWalked; i++ {
 		row, err := state.Optional(c.LinearIssue(ctx, reached[i]))
 		next := strings.Fields(row.Blockers)
 		if err != nil || slices.Contains(next, issueID) {

@@ -85,13 +85,14 @@ func readPosting(r *http.Request) (in posting, err error) {
 	if err == nil {
 		err = json.Unmarshal([]byte(text), &in)
 	}
-	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+	switch mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); {
+	case ok:
 		err = fmt.Errorf("%s cannot be a JSON %s; send an object of strings, with tags and acceptance as lists of them", cmp.Or(mistyped.Field, "the body"), mistyped.Value)
-	} else if err != nil {
+	case err != nil:
 		err = fmt.Errorf(`the body is invalid JSON (%w); send one such as {"issueId": "ENG-1", "title": "Fix the login"}`, err)
-	} else if strings.TrimSpace(in.IssueID) == "" || strings.TrimSpace(in.Title) == "" {
+	case strings.TrimSpace(in.IssueID) == "" || strings.TrimSpace(in.Title) == "":
 		err = errors.New("a required field is missing; give both issueId and title")
-	} else {
+	default:
 		err = refuseUnheeded(text)
 	}
 	return in, badRequest(cmp.Or(err, limit.Length("issueId", in.IssueID, limit.Name)))
