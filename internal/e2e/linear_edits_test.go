@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,7 +14,7 @@ func TestLinearLabelAddedLaterBringsItsGate(t *testing.T) {
 	key := s.File(linear.Issue{Title: "Export", Assignee: linear.Bot, Labels: []string{"Bug"}})
 	s.awaitTask(key, "tags", "bug")
 	s.Edit(key, func(i *linear.Issue) { i.Labels = []string{"Design review", "UI", "docs"} })
-	s.wantSame("tags", s.awaitTask(key, "tags", `"ui"`).Strs("tags"), "[bug design-review ui]")
+	s.wantSame("tags", slices.Sorted(slices.Values(s.awaitTask(key, "tags", `"ui"`).Strs("tags"))), "[bug design-review ui]")
 }
 
 func TestLinearTextFromAnotherClientsTeamStaysOutOfATask(t *testing.T) {
