@@ -20,9 +20,14 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
 
-// connections is the most that a process opens, and it keeps them. Each costs a parse of the schema
-// and its own caches, and SQLite holds on to a closed one's descriptor while another is open.
-const connections = 4
+const (
+	// connections is the most that a process opens, and it keeps them. Each costs a parse of the schema
+	// and its own caches, and SQLite holds on to a closed one's descriptor while another is open.
+	connections = 4
+	// pageCacheKiB holds the pages that one call touches. More would buy little, since every other
+	// connection's write empties it, and long reads would fill it as the file grows.
+	pageCacheKiB = "160"
+)
 
 // DB is an open database. It is safe for concurrent use.
 type DB struct {
@@ -43,7 +48,7 @@ func Open(ctx context.Context, path string) (*DB, error) {
 		return nil, fmt.Errorf("create gaffer's home: %w; set GAFFER_HOME to a folder that you can write", err)
 	}
 	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "_foreign_keys=on&_synchronous=FULL" +
-		"&_txlock=immediate&_busy_timeout=60000&_stmt_cache_size=64&_cache_size=-1000"}
+		"&_txlock=immediate&_busy_timeout=60000&_stmt_cache_size=64&_cache_size=-" + pageCacheKiB}
 	pool := sql.OpenDB(connector(dsn.String()))
 	pool.SetMaxOpenConns(connections)
 	pool.SetMaxIdleConns(connections)
