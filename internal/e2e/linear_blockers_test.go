@@ -145,6 +145,9 @@ func TestAWorkerAsksLinearBeforeItStarts(t *testing.T) {
 			return !task.Refused && task.Str("state") == "pending" && task.Has("waits") == (text != "") && (text == "" || strings.Contains(task.Str("waits"), text))
 		})
 	}
+	f.until("the only poll is over", func() bool {
+		return linearRows(t, f.World, "service_accounts WHERE service = 'linear' AND poll_at > unixepoch('now', '30 minutes') * 1000") == 1
+	})
 	blocker := f.linear.File(linear.Issue{Title: "Model"})
 	f.Call("control_queue", args{"action": "pause"})
 	late := f.linear.File(linear.Issue{Title: "View", Assignee: linear.Bot})

@@ -11,7 +11,7 @@ import (
 func TestRunningWorkersUseTheAccountThatAClientIsGivenLater(t *testing.T) {
 	t.Parallel()
 	n := openNight(t, "", nil)
-	n.serveWorkers("1")
+	n.Serve("--workers", "1")
 	n.setTerms("profile = '~/acme-login'")
 	n.queue("Add the cart")
 	n.launched(taskPlanner, 1)
