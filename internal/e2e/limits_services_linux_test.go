@@ -66,7 +66,7 @@ func TestAnAnswerOfEachServiceHasALimit(t *testing.T) {
 			return capped{shop{World: w}, t}.feed("", "doctor")
 		}
 		c := capped{s, t}
-		c.says(doctor(limit.Response+1), "over the limit of 64 MiB")
+		c.says(doctor(limit.Response+1), "over the limit of 60 MiB")
 		c.says(doctor(limit.Response), "ok    acme/shop "+service)
 	}
 	t.Run("GitHub", func(t *testing.T) {

@@ -75,7 +75,7 @@ const (
 	Redacted      = 32 << 20  // a file that an export takes tokens out of; more than any that gaffer writes
 	Row           = 64 << 20  // one row of the database in an export
 	StateFile     = 64 << 20  // another tool's tasks; a full queue of long ones fits
-	Response      = 64 << 20  // one answer of a service; a full page of the longest comments fits
+	Response      = 60 << 20  // one answer of a service; a full page of the longest comments fits, and a decoder's buffer stops at 64 MiB
 	AgentGarbage  = 64 << 20  // lines from claude that are no event, with none between them
 	Listing       = 128 << 20 // the items of one list from a service, as JSON
 	AgentOutput   = 1 << 30   // all that one claude prints
