@@ -32,6 +32,7 @@ const (
 	Workers       = 64     // in one process
 	QuietSessions = 100    // MCP sessions over HTTP that have no request under way
 	Candidates    = 100    // ready tasks that one claim of the next task tries
+	Circle        = 100    // issues in Linear that are followed, to see whether they block each other
 	Versions      = 100    // of one document, in .history
 	Needs         = 200    // a task's dependencies
 	Page          = 200    // tasks in one answer of list_tasks
