@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
@@ -65,13 +66,18 @@ func getTask() Tool {
 			return out, err
 		}
 		if *fields[show], out.Offset, err = pageOf(rest, in.Offset, whole); out.Offset > 0 {
-			out.Next = fmt.Sprintf("there is more (%d bytes in all); call again with offset %d", whole, out.Offset)
+			size := fmt.Sprintf(" (%d bytes in all)", whole)
+			if show == "history" {
+				size = ""
+			}
+			out.Next = fmt.Sprintf("there is more%s; call again with offset %d", size, out.Offset)
 		}
 		return out, err
 	})
 }
 
 // shown returns one of a task's texts from an offset on, and the size of all of it.
+// Of a long history it reads only to beyond this page, and gives the size of that.
 func (c *Call) shown(ctx context.Context, policy *gate.Policy, task state.Task, show string, offset int) (rest string, whole int, err error) {
 	text := studio.Text(task)
 	switch show {
@@ -80,7 +86,7 @@ func (c *Call) shown(ctx context.Context, policy *gate.Policy, task state.Task, 
 	case "diff":
 		text, err = c.Ship.Diff(ctx, policy, task)
 	case "history":
-		text, err = c.Ship.History(ctx, task)
+		text, err = c.Ship.HistoryPast(ctx, task, min(offset, math.MaxInt32)+limit.Answer)
 	}
 	return text[min(offset, len(text)):], len(text), err
 }
