@@ -17,7 +17,7 @@ import (
 
 var (
 	soakTime = flag.Duration("soak", 0, "how long TestSoak lasts; an hour with -long, and otherwise it is skipped")
-	soakPace = flag.Duration("soak-pace", 20*time.Second, "the least time from one round of TestSoak to the next")
+	soakPace = flag.Duration("soak-pace", 20*time.Second, "the least time from one round of TestSoak to the next; Slack's rate makes a round last about 10s")
 )
 
 // soak is a server with two workers and all three services, and those who use it.
@@ -111,9 +111,10 @@ func (s *soak) callTools(task string) {
 }
 
 // browse reads the API and the dashboard, and closes a tab in the middle of its event stream.
+// It asks for a page of tasks that is soon full, so that late rounds are the same work as early ones.
 func (s *soak) browse(task string) {
 	s.t.Helper()
-	for _, route := range []string{"GET /status", "GET /tasks", "GET /tasks/" + task} {
+	for _, route := range []string{"GET /status", "GET /tasks?limit=50", "GET /tasks/" + task} {
 		s.api.want(http.StatusOK, route, "")
 	}
 	s.api.with("Authorization", "Bearer wrong").want(http.StatusUnauthorized, "GET /status", "")

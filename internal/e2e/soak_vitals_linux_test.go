@@ -11,19 +11,23 @@ import (
 )
 
 // vitals is one sample of a server at rest, in the order of [vitalMargins].
-type vitals [5]int
+type vitals [6]int
 
-const vitalsHeading = "   time  RssAnon KiB   goroutines  descriptors     children      WAL KiB"
+const vitalsHeading = "   time  RssAnon KiB   C heap KiB   goroutines  descriptors     children      WAL KiB"
 
-// vitalMargins says how far each figure's median may rise from the second tenth of a soak to the last.
-// The first tenth fills caches and the WAL, which SQLite reuses from its first checkpoint.
+// vitalMargins says how far each figure's median may rise from the fourth tenth of a soak to the last.
+// Some fifty rounds pass before the heaps and the WAL have met their busiest moment.
+// RssAnon swings by megabytes with the garbage collector, so SQLite's share of it is also judged alone.
 var vitalMargins = [len(vitals{})]struct {
 	name string
 	rise int
-}{{"RssAnon in KiB", 4 << 10}, {"goroutines", 8}, {"descriptors", 6}, {"child processes", 0}, {"the WAL in KiB", 1 << 10}}
+}{
+	{"RssAnon in KiB", 1280}, {"the C heap in KiB", 768},
+	{"goroutines", 4}, {"descriptors", 2}, {"child processes", 0}, {"the WAL in KiB", 1024},
+}
 
 func (v vitals) String() string {
-	return fmt.Sprintf("%12d %12d %12d %12d %12d", v[0], v[1], v[2], v[3], v[4])
+	return fmt.Sprintf("%12d %12d %12d %12d %12d %12d", v[0], v[1], v[2], v[3], v[4], v[5])
 }
 
 func (s *soak) vitals() vitals {
@@ -35,8 +39,13 @@ func (s *soak) vitals() vitals {
 		ids, _ := os.ReadFile(thread) // a thread may end meanwhile
 		children += len(strings.Fields(string(ids)))
 	}
+	heap := 0
+	for _, mapping := range strings.Split(string(succeeded(os.ReadFile(process+"/smaps"))), "[heap]")[1:] {
+		heap += numberAfter("Anonymous:", mapping)
+	}
 	return vitals{
 		numberAfter("RssAnon:", string(succeeded(os.ReadFile(process+"/status")))),
+		heap,
 		numberAfter("\ngaffer_goroutines", metrics),
 		len(succeeded(os.ReadDir(process + "/fd"))),
 		children,
@@ -61,7 +70,7 @@ func wantFlat(t *testing.T, samples []vitals) {
 			figures = append(figures, sample[i])
 		}
 		median := func(figures []int) int { return slices.Sorted(slices.Values(figures))[len(figures)/2] }
-		early, late := median(figures[tenth:2*tenth]), median(figures[len(figures)-tenth:])
+		early, late := median(figures[3*tenth:4*tenth]), median(figures[len(figures)-tenth:])
 		t.Logf("%s: %d early, %d late, %d at most", margin.name, early, late, slices.Max(figures))
 		if late > early+margin.rise {
 			t.Errorf("%s rose by more than %d", margin.name, margin.rise)
