@@ -50,3 +50,16 @@ func TestPytestSaysThatItStoppedShort(t *testing.T) {
 		t.Errorf("broken: %q\n%s", report.Broken, shown)
 	}
 }
+
+func TestAFailureOutsideAnyTestIsNotExcused(t *testing.T) {
+	for command, line := range map[string]string{
+		"npx jest":            "  ● Test suite failed to run\n",
+		"npx playwright test": "  2 errors were not a part of any test, see above for details\n",
+	} {
+		var report Report
+		report.Line([]byte(line))
+		if report.Doubt(fstest.MapFS{}, "", command, nil); !strings.Contains(report.Broken, strings.TrimSpace(line)) {
+			t.Errorf("%s: broken: %q", command, report.Broken)
+		}
+	}
+}
