@@ -6,8 +6,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
@@ -81,20 +79,17 @@ func (in *Import) number(ctx context.Context, tx *Tx, t table, types map[string]
 
 func (in *Import) insert(ctx context.Context, tx *Tx, t table, types map[string]string) error {
 	var added, owned int
+	rows := inserter{tx: tx, table: t.name}
 	err := in.Rows(t.name, func(row Row) error {
 		if err := in.adopt(t, row, types); err != nil {
 			return err
 		}
-		columns := slices.Sorted(maps.Keys(row))
-		values := make([]any, len(columns))
-		for i, column := range columns {
-			values[i] = row[column]
-		}
 		added++
-		marks := strings.TrimPrefix(strings.Repeat(",?", len(columns)), ",")
-		_, err := tx.db.ExecContext(ctx, fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)", t.name, strings.Join(columns, ","), marks), values...)
-		return err
+		return rows.add(ctx, row)
 	})
+	if err == nil {
+		err = rows.flush(ctx)
+	}
 	if err != nil {
 		return err
 	}
