@@ -24,7 +24,7 @@ func (h *home) wantEveryDoor(operations []errand) {
 		return door == "`gaffer call" || door == "`gaffer hook" || strings.HasPrefix(door, "`gaffer completion ") ||
 			slices.ContainsFunc(operations, func(op errand) bool { return begins(op.name, door) })
 	})
-	if untimed := append(doors, h.unrequested(operations)...); len(untimed) > 0 {
+	if untimed := slices.Concat(doors, h.unrequested(operations)); len(untimed) > 0 {
 		h.Fatalf("no operation times %q; add one for each", untimed)
 	}
 }
