@@ -26,6 +26,14 @@ type Import struct {
 // NewID returns what became of an exported id, or 0 if the export has no such row.
 func (in *Import) NewID(table string, old int64) int64 { return in.ids[table][old] }
 
+// Rise returns how much higher a table's ids are than in the export.
+func (in *Import) Rise(table string) int64 {
+	for old, id := range in.ids[table] {
+		return id - old
+	}
+	return 0
+}
+
 // Run stores the rows. A table keeps its ids unless one of them is taken, and then all rise by the same amount.
 func (in *Import) Run(ctx context.Context, tx *Tx) error {
 	in.ids = map[string]map[int64]int64{}

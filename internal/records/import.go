@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"compress/gzip"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -105,15 +104,12 @@ func (a *arrival) store(ctx context.Context, tx *state.Tx) error {
 	if err := a.Run(ctx, tx); err != nil {
 		return err
 	}
-	err := a.rows("tasks", func(row state.Row) error {
-		old, err := row["id"].(json.Number).Int64() // Run has checked the type
-		a.Raised = a.NewID("tasks", old) - old
-		return err
-	})
+	a.Raised = a.Rise("tasks")
 	detail := "from an export; its brief has to be signed here"
 	if a.Raised != 0 {
 		detail += fmt.Sprintf(". Task ids are %d higher than in earlier notes and branch names", a.Raised)
 	}
+	var err error
 	for _, p := range a.Projects {
 		err = cmp.Or(err, tx.Record(ctx, state.Event{ProjectID: p.ID, Kind: "imported", Detail: detail}))
 	}
