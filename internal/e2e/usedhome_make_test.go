@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gaffer-mcp/gaffer/internal/fake/fault"
+	"github.com/gaffer-mcp/gaffer/internal/fake/linear"
 	"github.com/gaffer-mcp/gaffer/internal/fake/slack"
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
@@ -84,6 +85,8 @@ func workWithServices(f *flow) {
 	f.connected = f.connected.With(f.slack.SocketEnv()...)
 	f.serve().Visit(f.DashboardLink())
 	f.await("the Linear project", func() bool { return len(f.linear.Issues()) > 0 })
+	held := f.linear.File(linear.Issue{Title: "Gift cards", Assignee: linear.Bot, BlockedBy: []string{f.linear.File(linear.Issue{Title: "Choose a printer"})}})
+	f.await(held+" to be held", func() bool { return linearRows(f.t, f.World, "linear_issues WHERE blockers <> ''") > 0 })
 	issue := f.assign("Add the basket")
 	pulls := func() (number int) {
 		for _, pull := range f.origin.Pulls() {
