@@ -151,6 +151,23 @@ func (q *Queries) PostOpenTasks(ctx context.Context, service string, createdAt T
 	return err
 }
 
+const postTasksLeftOpen = `-- name: PostTasksLeftOpen :exec
+INSERT INTO outbox (service, project_id, task_id, event_id, due_at, created_at)
+SELECT ?1, t.project_id, t.id, 0, 1, ?2 FROM tasks t
+WHERE t.project_id = ?3 AND t.state IN ('completed', 'cancelled') AND (t.landed = '' OR t.merged_at <> 0) AND (
+    ?1 = 'linear' AND EXISTS (
+        SELECT 1 FROM linear_issues i WHERE i.task_id = t.id AND i.task_id <> 0
+        AND instr(i.shown, CASE t.state WHEN 'completed' THEN '"Phase":"done"' ELSE '"Phase":"dropped"' END) = 0)
+    OR ?1 = 'slack' AND EXISTS (SELECT 1 FROM slack_requests r WHERE r.project_id = t.project_id AND r.task_id = t.id AND NOT r.closed)
+) ORDER BY t.id
+`
+
+// These ended while nothing was told to the service, which still shows them as open.
+func (q *Queries) PostTasksLeftOpen(ctx context.Context, service string, now Time, projectID ProjectID) error {
+	_, err := q.db.ExecContext(ctx, postTasksLeftOpen, service, now, projectID)
+	return err
+}
+
 const postedEvents = `-- name: PostedEvents :many
 SELECT e.id, e.project_id, e.task_id, e.actor, e.kind, e.detail, e.tree, e.created_at FROM outbox o JOIN events e ON e.id = o.event_id
 WHERE o.project_id = ? AND o.service = ? AND o.task_id = ? AND o.id <= ? ORDER BY o.id

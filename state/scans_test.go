@@ -20,6 +20,7 @@ var thorough = map[string]string{
 	"KeptScenarios":        "all are played",
 	"KnownCommits":         "for gaffer repair",
 	"PostOpenTasks":        "once, when a service is connected",
+	"PostTasksLeftOpen":    "once, when a service is connected",
 	"ProjectClaims":        "for clean-up",
 	"ProjectLogs":          "for clean-up",
 	"SprintBranches":       "one short row a sprint, when the next is planned",

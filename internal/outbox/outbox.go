@@ -19,14 +19,9 @@ type Outbox struct {
 	// HTTP is the client for the services' requests. It gives up on a silent one, and on an endless answer.
 	HTTP     *http.Client
 	services []Service
-	// stored holds each storedLink that this process has seen to. Two processes
-	// with different settings would otherwise undo each other's without end.
+	// stored holds, by service, the target of each project as this process last saw to it. Two
+	// processes with different settings would otherwise undo each other's without end.
 	stored sync.Map
-}
-
-type storedLink struct {
-	service string
-	project state.ProjectID
 }
 
 // New builds the services.
@@ -86,15 +81,19 @@ func (o *Outbox) Connect(ctx context.Context) (err error) {
 // connect stores a service's links. It removes none, because another process may have the settings that this one lacks.
 func (o *Outbox) connect(ctx context.Context, service Service) ([]Link, error) {
 	links, err := o.Links(ctx, service)
+	last, _ := o.stored.Load(service.Name())
+	before, _ := last.(map[state.ProjectID]Target)
+	now := map[state.ProjectID]Target{} // without those that are disconnected, so that they are stored again on their return
 	for _, link := range links {
-		key := storedLink{link.service, link.ID}
-		if seen, _ := o.stored.Load(key); seen == link.Target {
+		if now[link.ID] = link.Target; before[link.ID] == link.Target {
 			continue
 		}
 		if err := o.store(ctx, link, service.Kinds()); err != nil {
 			return nil, err
 		}
-		o.stored.Store(key, link.Target)
+	}
+	if err == nil {
+		o.stored.Store(service.Name(), now)
 	}
 	return links, err
 }
@@ -114,7 +113,8 @@ func (o *Outbox) store(ctx context.Context, link Link, kinds []string) error {
 		if err != nil || old.Destination == want.Destination {
 			return err
 		}
-		return cmp.Or(tx.Post(ctx, link.service, link.ID, 0, tx.Now), tx.PostOpenTasks(ctx, link.service, tx.Now, link.ID))
+		return cmp.Or(tx.Post(ctx, link.service, link.ID, 0, tx.Now), tx.PostOpenTasks(ctx, link.service, tx.Now, link.ID),
+			tx.PostTasksLeftOpen(ctx, link.service, tx.Now, link.ID))
 	})
 }
 

@@ -58,6 +58,6 @@ type Update struct {
 	Task state.Task
 	// Events are oldest first. They include those of a Send that failed, even
 	// for good. A catch-up has none: a new link gets one for the project, then
-	// one for each task that is unfinished or unmerged.
+	// one for each task that is unfinished or unmerged, or that the service still shows as open.
 	Events []state.Event
 }

@@ -35,6 +35,17 @@ SELECT ?, t.project_id, t.id, 0, 1, ? FROM tasks t
 WHERE t.project_id = ? AND (t.state NOT IN ('completed', 'cancelled') OR t.landed <> '' AND t.merged_at = 0)
 ORDER BY t.id;
 
+-- name: PostTasksLeftOpen :exec
+-- These ended while nothing was told to the service, which still shows them as open.
+INSERT INTO outbox (service, project_id, task_id, event_id, due_at, created_at)
+SELECT sqlc.arg(service), t.project_id, t.id, 0, 1, sqlc.arg(now) FROM tasks t
+WHERE t.project_id = sqlc.arg(project_id) AND t.state IN ('completed', 'cancelled') AND (t.landed = '' OR t.merged_at <> 0) AND (
+    sqlc.arg(service) = 'linear' AND EXISTS (
+        SELECT 1 FROM linear_issues i WHERE i.task_id = t.id AND i.task_id <> 0
+        AND instr(i.shown, CASE t.state WHEN 'completed' THEN '"Phase":"done"' ELSE '"Phase":"dropped"' END) = 0)
+    OR sqlc.arg(service) = 'slack' AND EXISTS (SELECT 1 FROM slack_requests r WHERE r.project_id = t.project_id AND r.task_id = t.id AND NOT r.closed)
+) ORDER BY t.id;
+
 -- name: NextPost :many
 SELECT task_id FROM outbox WHERE project_id = ? AND service = ? AND due_at >= 1 AND due_at <= ? ORDER BY due_at, id LIMIT 1;
 
