@@ -64,7 +64,8 @@ func controlQueue() Tool {
 				out.Tasks, out.Left, err = in.handOver(ctx, q, c, project)
 			}
 			if action == "start" && err == nil {
-				err = q.StartWorkers(ctx, cmp.Or(in.Workers, max(1, q.Config.Unattended.Workers)))
+				settings, _ := q.Config.Now() // the workers refuse to start while the file has a fault
+				err = q.StartWorkers(ctx, cmp.Or(in.Workers, max(1, settings.Unattended.Workers)))
 			}
 		}
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
@@ -41,19 +42,62 @@ type Studio struct {
 
 	Unattended Unattended        `toml:"unattended"`
 	Clients    map[string]Client `toml:"clients"`
+
+	// latest is shared by the copies that follow the file.
+	latest *atomic.Pointer[reading]
+}
+
+// reading is a text of config.toml, and the settings in it.
+type reading struct {
+	text     string
+	settings Studio
 }
 
 // Load reads the home's config.toml, which need not exist.
 func (h Home) Load() (Studio, error) {
+	text, err := h.settingsText()
+	s, faulty := h.parse(text)
+	latest := new(atomic.Pointer[reading])
+	latest.Store(&reading{text, s})
+	s.latest = latest
+	return s, cmp.Or(err, faulty)
+}
+
+// Now returns the settings as config.toml has them at this moment, or with an error the last sound ones.
+// They stay as they are: their own Now returns them. So do those that a process is built around,
+// which are the source root, the lease, the patience and the poll.
+func (s Studio) Now() (Studio, error) {
+	if s.latest == nil {
+		return s, nil
+	}
+	last := s.latest.Load()
+	text, err := s.Home.settingsText()
+	if err != nil || text == last.text {
+		return last.settings, err
+	}
+	now, err := s.Home.parse(text)
+	if err != nil {
+		return last.settings, err
+	}
+	now.SourceRoot, now.Lease, now.Patience, now.Poll = s.SourceRoot, s.Lease, s.Patience, s.Poll
+	s.latest.Store(&reading{text, now})
+	return now, nil
+}
+
+func (h Home) settingsText() (string, error) {
+	text, err := workspace.ReadText(h.Path(StudioFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return text, err
+}
+
+func (h Home) parse(text string) (_ Studio, err error) {
 	s := Studio{
 		Home: h, Name: "the studio", SourceRoot: "~/gaffer", Lease: Duration{30 * time.Minute}, Patience: Duration{45 * time.Second},
 		Poll: Duration{time.Minute}, Unattended: defaultUnattended(),
 	}
 	path := h.Path(StudioFile)
-	text, err := workspace.ReadText(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return s, err
-	}
 	if err := decode(path, text, &s); err != nil {
 		return s, err
 	}

@@ -40,3 +40,25 @@ func TestARunningServerPricesAStatementAtTheRateAsItIsNow(t *testing.T) {
 	written := window.Call("report", nil)
 	n.says(readStatement(written.Str("statement"), written.Str("csv")).csv, "120.00")
 }
+
+func TestARunningServerFollowsTheStudiosSettings(t *testing.T) {
+	t.Parallel()
+	s, _ := shopAndRival(t)
+	settle := func(text string) { s.Folder(s.GafferHome).Write("config.toml", text) }
+	settle("allow = ['globex']\n[clients.acme]\nauthor = 'Old Name <old@acme.example>'\n")
+	s.Door = s.Stdio(rig.Client{})
+	task := s.claim(args{"project": "acme/shop", "title": "Cart"})
+	save := args{"claim": task.claim, "message": "Add a cart", "checkpoint": true}
+	task.Write("cart.txt", "cart")
+
+	settle("[clients.acme]\nauthor = 'New Name <new@acme.example>\n")
+	s.Refused("commit", save, "config.toml")
+	s.Call("get_task", args{"task": task.id})
+
+	settle("[clients.acme]\nauthor = 'New Name <new@acme.example>'\n[clients.initech]\nauthor = 'Third <third@initech.example>'\n")
+	s.Call("commit", save)
+	mustSay(t, task.Git("log", "-1", "--format=%an %ae, %cn"), "New Name new@acme.example, New Name")
+	s.Refused("write_document", args{"project": "acme/shop", "kind": "deliverable", "title": "Note", "body": "As for globex."}, "another client")
+	fresh := s.Folder(s.Call("onboard_client", args{"client": "initech", "project": "app"}).Str("repo"))
+	mustSay(t, fresh.Git("log", "-1", "--format=%an"), "Third")
+}

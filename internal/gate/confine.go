@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 
@@ -16,7 +17,8 @@ func (p *Policy) confines(task state.Task) bool { return task.Confined || p.Sett
 // Sandbox returns the project's confinement, without a checkout yet. Commands
 // that use a cache of one name cannot touch a cache of another.
 func (p *Policy) Sandbox(cache string) sandbox.Policy {
-	studio, signed := p.keeper.Config, p.Settings.Sandbox
+	studio, faulty := p.keeper.Config.Now()
+	signed := p.Settings.Sandbox
 	policy := sandbox.Policy{
 		Cache:  filepath.Join(studio.Worktrees(p.Project), cache+".cache"),
 		Hidden: []string{string(studio.Home), studio.SourceRoot},
@@ -30,7 +32,7 @@ func (p *Policy) Sandbox(cache string) sandbox.Policy {
 	}
 	// Another client's repository may lie in a folder that is shown, such as /opt.
 	projects, err := p.q.Projects(context.Background())
-	if err != nil {
+	if err := cmp.Or(faulty, err); err != nil {
 		policy.Refusal = "gaffer cannot tell which folders to hide from the sandbox: " + err.Error()
 	}
 	for _, other := range projects {

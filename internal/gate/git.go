@@ -13,4 +13,7 @@ func (p *Policy) Git(checkout git.Repo) git.Repo {
 }
 
 // Author returns whom the client's commits are by, if config.toml says.
-func (p *Policy) Author() config.Author { return p.keeper.Config.Clients[p.Project.Client].Author }
+func (p *Policy) Author() config.Author {
+	now, _ := p.keeper.Config.Now() // a step that may commit does not start while the file has a fault
+	return now.Clients[p.Project.Client].Author
+}

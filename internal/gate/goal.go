@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/gaffer-mcp/gaffer/internal/config"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -29,10 +30,10 @@ func goalDigest(goal state.Goal) string { return state.Digest(fmt.Sprint(goal.Sp
 
 // Streak returns where a goal's reviews stand on a tree, or with none on the tree last reviewed.
 func (p *Policy) Streak(ctx context.Context, goal state.Goal, tree string) (s Streak, err error) {
-	needed := p.keeper.Config.Unattended.GoalReviews
+	needed := p.unattended().GoalReviews
 	reviews, err := p.q.GoalReviews(ctx, p.Project.ID, goalDigest(goal), int64(needed))
 	for i, review := range reviews {
-		high := review.Metrics[0].Value >= float64(p.keeper.Config.Unattended.GoalScore)
+		high := review.Metrics[0].Value >= float64(p.unattended().GoalScore)
 		if i == 0 {
 			tree = cmp.Or(tree, review.Tree)
 			s.Score, s.Findings, s.Rejected = int(review.Metrics[0].Value), review.Notes, review.Tree == tree && !high
@@ -49,7 +50,7 @@ func (p *Policy) Streak(ctx context.Context, goal state.Goal, tree string) (s St
 // Score records one review of a goal, by a reviewer that gaffer launched.
 func (p *Policy) Score(ctx context.Context, reviewer state.Actor, goal state.Goal, work Work, score int, findings string) error {
 	verdict := state.VerdictApproved
-	if score < p.keeper.Config.Unattended.GoalScore {
+	if score < p.unattended().GoalScore {
 		verdict = state.VerdictBlocked
 	}
 	findings = limit.Clip(findings, limit.Note)
@@ -60,4 +61,10 @@ func (p *Policy) Score(ctx context.Context, reviewer state.Actor, goal state.Goa
 			tx.Record(ctx, state.Event{ProjectID: p.Project.ID, Kind: "scored", Detail: fmt.Sprintf("%d: %s", score, findings), Tree: work.Tree}),
 		)
 	})
+}
+
+// unattended returns the latest sound settings for unattended work.
+func (p *Policy) unattended() config.Unattended {
+	now, _ := p.keeper.Config.Now()
+	return now.Unattended
 }

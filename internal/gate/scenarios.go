@@ -75,7 +75,8 @@ func mayStage(task state.Task) error {
 
 // programme returns all that the ui gate plays on the work. The project must have an app.
 func (p *Policy) programme(ctx context.Context, work Work) (job.UI, error) {
-	ui := job.UI{App: *p.Settings.App, Chromium: p.keeper.Config.Chromium}
+	studio, _ := p.keeper.Config.Now() // the last sound choice of browser will do
+	ui := job.UI{App: *p.Settings.App, Chromium: studio.Chromium}
 	own, ownErr := p.q.OwnScenarios(ctx, work.Task.ID)
 	all, err := p.kept(ctx, work)
 	if err := cmp.Or(ownErr, err); err != nil {

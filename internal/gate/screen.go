@@ -43,14 +43,18 @@ type scanOrder struct {
 // another client's name. The scan has a process of its own, which takes the
 // memory of its compiled rules with it when it ends.
 func (p *Policy) Screen(ctx context.Context, content Outgoing) error {
+	studio, err := p.keeper.Config.Now()
+	if err != nil {
+		return err
+	}
 	names, err := p.q.OtherClients(ctx, p.Project.Client)
 	if err != nil {
 		return err
 	}
 	home, _ := os.UserHomeDir() // with no home there is no such path to leak
 	order, err := json.Marshal(scanOrder{Outgoing: content, Rules: scan.Rules{
-		Names: names, Homes: []string{home}, Tokens: accounts.Secrets(p.keeper.Config.Home),
-		Allow: slices.Concat(p.Settings.Allow, p.keeper.Config.Allow, []string{p.Project.Client, p.Project.Name}),
+		Names: names, Homes: []string{home}, Tokens: accounts.Secrets(studio.Home),
+		Allow: slices.Concat(p.Settings.Allow, studio.Allow, []string{p.Project.Client, p.Project.Name}),
 	}})
 	if err != nil {
 		return err

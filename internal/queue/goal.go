@@ -46,6 +46,10 @@ func (q Queue) SetGoal(ctx context.Context, who state.Actor, project state.Proje
 	if err := wish.Check(); err != nil {
 		return goal, err
 	}
+	settings, err := q.Config.Now()
+	if err != nil {
+		return goal, err
+	}
 	unlock, err := proc.Lock(ctx, q.Config.Home.Lock("plan", project.ID))
 	if err != nil {
 		return goal, err
@@ -78,7 +82,7 @@ func (q Queue) SetGoal(ctx context.Context, who state.Actor, project state.Proje
 	}
 	err = q.DB.Write(ctx, who, func(tx *state.Tx) error {
 		err := tx.SetGoalLimits(ctx, state.SetGoalLimitsParams{
-			SprintID: goal.SprintID, Model: cmp.Or(wish.Model, goal.Model), Budget: cmp.Or(wish.Budget, goal.Budget, q.Config.Unattended.GoalBudget),
+			SprintID: goal.SprintID, Model: cmp.Or(wish.Model, goal.Model), Budget: cmp.Or(wish.Budget, goal.Budget, settings.Unattended.GoalBudget),
 			MaxIterations: int64(cmp.Or(wish.MaxIterations, defaultIterations)), MaxTasks: int64(min(cmp.Or(wish.MaxTasks, limit.SprintTasks), limit.SprintTasks)),
 		})
 		if err == nil {

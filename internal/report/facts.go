@@ -58,7 +58,8 @@ func gather(ctx context.Context, s *studio.Studio, project state.Project, since,
 	if err != nil {
 		return nil, err
 	}
-	f := &facts{client: client.Title, studio: s.Config.Name, since: since, until: until}
+	settings, _ := s.Config.Now() // the scan refuses while the file has a fault
+	f := &facts{client: client.Title, studio: settings.Name, since: since, until: until}
 	if f.policy, err = s.Current(ctx, project); err != nil {
 		return nil, err
 	}

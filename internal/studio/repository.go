@@ -39,7 +39,11 @@ func (s *Studio) takeRepository(ctx context.Context, project state.Project, type
 		err = fmt.Errorf("%s is a folder in the repository at %s, whose branch %s has no file in it; commit it there, or run git init in it",
 			project.In(repo.Dir), repo.Dir, project.DefaultBranch)
 	case tip == "":
-		repo.Env = s.Config.Clients[project.Client].Author.Env()
+		now, faulty := s.Config.Now()
+		if faulty != nil {
+			return project, faulty
+		}
+		repo.Env = now.Clients[project.Client].Author.Env()
 		err = repo.Begin(ctx, project.DefaultBranch)
 	}
 	return project, err

@@ -2,15 +2,13 @@ package studio
 
 import "github.com/gaffer-mcp/gaffer/internal/gate"
 
-// Reread returns a copy of the studio under the clients' terms and the settings for
-// unattended work that config.toml has now. The studio itself keeps those that it started with.
+// Reread returns a copy of the studio that keeps to config.toml as it is now, for work that must see one state of it throughout.
 func (s *Studio) Reread() (*Studio, error) {
-	now, err := s.Config.Home.Load()
+	now, err := s.Config.Now()
 	if err != nil {
 		return nil, err
 	}
-	settings, fresh := s.Config, *s
-	settings.Clients, settings.Unattended = now.Clients, now.Unattended
-	fresh.Keeper = &gate.Keeper{DB: s.DB, Config: settings, Library: s.Library, Jobs: s.Jobs}
+	fresh := *s
+	fresh.Keeper = &gate.Keeper{DB: s.DB, Config: now, Library: Library(now), Jobs: s.Jobs}
 	return &fresh, nil
 }
