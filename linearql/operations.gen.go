@@ -421,18 +421,6 @@ type LinkedIssueInverseRelationsIssueRelationConnection struct {
 // GetNodes returns LinkedIssueInverseRelationsIssueRelationConnection.Nodes, and is useful for accessing the field via an interface.
 func (v *LinkedIssueInverseRelationsIssueRelationConnection) GetNodes() []Relation { return v.Nodes }
 
-// LinkedIssues includes the GraphQL fields of IssueConnection requested by the fragment LinkedIssues.
-type LinkedIssues struct {
-	Nodes    []LinkedIssue `json:"nodes"`
-	PageInfo Page          `json:"pageInfo"`
-}
-
-// GetNodes returns LinkedIssues.Nodes, and is useful for accessing the field via an interface.
-func (v *LinkedIssues) GetNodes() []LinkedIssue { return v.Nodes }
-
-// GetPageInfo returns LinkedIssues.PageInfo, and is useful for accessing the field via an interface.
-func (v *LinkedIssues) GetPageInfo() Page { return v.PageInfo }
-
 // Page includes the GraphQL fields of PageInfo requested by the fragment Page.
 type Page struct {
 	HasNextPage bool   `json:"hasNextPage"`
@@ -911,13 +899,21 @@ func (v *deleteRelationResponse) GetIssueRelationDelete() deleteRelationIssueRel
 	return v.IssueRelationDelete
 }
 
+// issuesByIDIssuesIssueConnection includes the requested fields of the GraphQL type IssueConnection.
+type issuesByIDIssuesIssueConnection struct {
+	Nodes []LinkedIssue `json:"nodes"`
+}
+
+// GetNodes returns issuesByIDIssuesIssueConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *issuesByIDIssuesIssueConnection) GetNodes() []LinkedIssue { return v.Nodes }
+
 // issuesByIDResponse is returned by issuesByID on success.
 type issuesByIDResponse struct {
-	Issues LinkedIssues `json:"issues"`
+	Issues issuesByIDIssuesIssueConnection `json:"issues"`
 }
 
 // GetIssues returns issuesByIDResponse.Issues, and is useful for accessing the field via an interface.
-func (v *issuesByIDResponse) GetIssues() LinkedIssues { return v.Issues }
+func (v *issuesByIDResponse) GetIssues() issuesByIDIssuesIssueConnection { return v.Issues }
 
 // linkSessionAgentSessionUpdateAgentSessionPayload includes the requested fields of the GraphQL type AgentSessionPayload.
 type linkSessionAgentSessionUpdateAgentSessionPayload struct {
@@ -959,11 +955,11 @@ func (v *newCommentsResponse) GetComments() newCommentsCommentsCommentConnection
 
 // openIssuesResponse is returned by openIssues on success.
 type openIssuesResponse struct {
-	Issues LinkedIssues `json:"issues"`
+	Issues Issues `json:"issues"`
 }
 
 // GetIssues returns openIssuesResponse.Issues, and is useful for accessing the field via an interface.
-func (v *openIssuesResponse) GetIssues() LinkedIssues { return v.Issues }
+func (v *openIssuesResponse) GetIssues() Issues { return v.Issues }
 
 // teamsResponse is returned by teams on success.
 type teamsResponse struct {
@@ -1508,15 +1504,9 @@ func deleteRelation(
 const issuesByID_Operation = `
 query issuesByID ($ids: [ID!]!) {
 	issues(first: 50, includeArchived: true, filter: {id:{in:$ids}}) {
-		... LinkedIssues
-	}
-}
-fragment LinkedIssues on IssueConnection {
-	nodes {
-		... LinkedIssue
-	}
-	pageInfo {
-		... Page
+		nodes {
+			... LinkedIssue
+		}
 	}
 }
 fragment LinkedIssue on Issue {
@@ -1530,10 +1520,6 @@ fragment LinkedIssue on Issue {
 			}
 		}
 	}
-}
-fragment Page on PageInfo {
-	hasNextPage
-	endCursor
 }
 fragment Issue on Issue {
 	id
@@ -1700,32 +1686,16 @@ func newComments(
 const openIssues_Operation = `
 query openIssues ($team: ID!, $after: String) {
 	issues(first: 50, after: $after, filter: {team:{id:{eq:$team}},state:{type:{nin:["completed","canceled","duplicate"]}}}) {
-		... LinkedIssues
+		... Issues
 	}
 }
-fragment LinkedIssues on IssueConnection {
+fragment Issues on IssueConnection {
 	nodes {
-		... LinkedIssue
+		... Issue
 	}
 	pageInfo {
 		... Page
 	}
-}
-fragment LinkedIssue on Issue {
-	... Issue
-	inverseRelations(first: 50) {
-		nodes {
-			id
-			type
-			issue {
-				id
-			}
-		}
-	}
-}
-fragment Page on PageInfo {
-	hasNextPage
-	endCursor
 }
 fragment Issue on Issue {
 	id
@@ -1759,6 +1729,10 @@ fragment Issue on Issue {
 			name
 		}
 	}
+}
+fragment Page on PageInfo {
+	hasNextPage
+	endCursor
 }
 fragment Team on Team {
 	id

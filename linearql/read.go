@@ -62,8 +62,8 @@ func (c Client) AssignedIssues(ctx context.Context, user, label string) ([]Issue
 }
 
 // OpenIssues returns a team's issues that are neither done nor cancelled, the newest first.
-func (c Client) OpenIssues(ctx context.Context, team string) ([]LinkedIssue, error) {
-	return pages(func(after string) ([]LinkedIssue, Page, error) {
+func (c Client) OpenIssues(ctx context.Context, team string) ([]Issue, error) {
+	return pages(func(after string) ([]Issue, Page, error) {
 		answer, err := openIssues(ctx, c, team, after)
 		return answer.Issues.Nodes, answer.Issues.PageInfo, err
 	})

@@ -27,13 +27,13 @@ func (s *Service) Pull(ctx context.Context, project state.Project, keys []string
 	}
 	chosen := map[string]bool{}
 	for _, key := range keys {
-		if chosen[normalKey(key)] = true; !slices.ContainsFunc(issues, func(i linearql.LinkedIssue) bool { return i.Identifier == normalKey(key) }) {
+		if chosen[normalKey(key)] = true; !slices.ContainsFunc(issues, func(i linearql.Issue) bool { return i.Identifier == normalKey(key) }) {
 			return result, fmt.Errorf("the team of %s has no open issue %.40q, so nothing was pulled; check the key", project, key)
 		}
 	}
 	var all []news
 	for _, i := range slices.Backward(issues) {
-		n := from.newsOf(issueFrom(i.Issue))
+		n := from.newsOf(issueFrom(i))
 		switch known, err := state.Optional(s.box.DB.LinearIssue(ctx, i.Id)); {
 		case err != nil:
 			return result, err
@@ -59,7 +59,7 @@ func (s *Service) Pull(ctx context.Context, project state.Project, keys []string
 }
 
 // backlog returns the open issues of a project's team, and the account that they came through.
-func (s *Service) backlog(ctx context.Context, project state.Project) (from source, _ []linearql.LinkedIssue, _ error) {
+func (s *Service) backlog(ctx context.Context, project state.Project) (from source, _ []linearql.Issue, _ error) {
 	links, err := s.box.Links(ctx, s)
 	i := slices.IndexFunc(links, func(l outbox.Link) bool { return l.ID == project.ID && l.Destination != noTeam })
 	if i < 0 {

@@ -66,8 +66,8 @@ func (r *round) imported(ctx context.Context) (found home, err error) {
 		return found, outbox.Permanent(fmt.Errorf("cannot read %s: %w; correct or delete it", path, err))
 	}
 	issues, err := r.client.OpenIssues(ctx, r.team)
-	for _, linked := range issues {
-		i := issueFrom(linked.Issue)
+	for _, open := range issues {
+		i := issueFrom(open)
 		if isTracker(i) && (named{i.ID, i.Key}).is(ids.MetaIssueID) {
 			return home{Project: i.ProjectID, Tracker: i.ID}, nil
 		}
