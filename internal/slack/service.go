@@ -8,6 +8,7 @@ import (
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
+	"github.com/gaffer-mcp/gaffer/internal/studio"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
@@ -40,14 +41,16 @@ func (*Service) Name() string { return Name }
 
 // Kinds implements [outbox.Service].
 func (*Service) Kinds() []string {
-	return []string{
+	kinds := []string{
 		"planned", "claimed", "blocked", "failed", "needs you", "unblocked", "retried", "cancelled",
 		"delivered", "pull opened", "pull closed", "reopened", "merged", "closed",
 		// These are not told, but may change what waits for a signature.
 		"onboarded", "filed", "reworded", "committed", "named files", "released", "signed",
-		"wrote brief", "wrote config", "wrote architecture", "wrote adr", "wrote spec", "wrote design", "wrote qa",
-		"wrote deliverable", "wrote bom", "wrote hardware", "wrote eco",
 	}
+	for _, document := range studio.DocumentKinds() {
+		kinds = append(kinds, "wrote "+document)
+	}
+	return kinds
 }
 
 // Target implements [outbox.Service].

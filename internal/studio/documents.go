@@ -38,8 +38,11 @@ var places = map[string]string{
 	"eco":          gate.ChangeOrderFolder + "/",
 }
 
+// DocumentKinds returns the kinds of document. Writing one is the event "wrote KIND".
+func DocumentKinds() []string { return slices.Sorted(maps.Keys(places)) }
+
 func documentKind(typed string) (string, error) {
-	return words.Choose("kind", typed, slices.Sorted(maps.Keys(places))...)
+	return words.Choose("kind", typed, DocumentKinds()...)
 }
 
 // WriteDocument stores a document and returns its path. The same kind and title
