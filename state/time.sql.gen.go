@@ -9,6 +9,20 @@ import (
 	"context"
 )
 
+const addPulse = `-- name: AddPulse :exec
+INSERT OR IGNORE INTO pulses (project_id, created_at, claim_id, away) VALUES (?, ?, ?, ?)
+`
+
+func (q *Queries) AddPulse(ctx context.Context, projectID ProjectID, createdAt Time, claimID int64, away bool) error {
+	_, err := q.db.ExecContext(ctx, addPulse,
+		projectID,
+		createdAt,
+		claimID,
+		away,
+	)
+	return err
+}
+
 const addTimeEntry = `-- name: AddTimeEntry :one
 INSERT INTO time_entries (project_id, task_id, day, minutes, note) VALUES (?, ?, ?, ?, ?) RETURNING id, project_id, task_id, day, minutes, note
 `
@@ -42,7 +56,7 @@ func (q *Queries) AddTimeEntry(ctx context.Context, arg AddTimeEntryParams) (Tim
 }
 
 const clientPulses = `-- name: ClientPulses :many
-SELECT u.project_id, u.claim_id, c.task_id, u.created_at
+SELECT u.project_id, u.claim_id, c.task_id, u.created_at, u.away
 FROM projects p JOIN pulses u ON u.project_id = p.id JOIN claims c ON c.id = u.claim_id
 WHERE p.client = ?1 AND u.created_at >= ?2 AND u.created_at < ?3
 ORDER BY u.claim_id, u.created_at
@@ -53,6 +67,7 @@ type ClientPulsesRow struct {
 	ClaimID   int64
 	TaskID    TaskID
 	CreatedAt Time
+	Away      bool
 }
 
 func (q *Queries) ClientPulses(ctx context.Context, client string, since Time, until Time) ([]ClientPulsesRow, error) {
@@ -69,6 +84,7 @@ func (q *Queries) ClientPulses(ctx context.Context, client string, since Time, u
 			&i.ClaimID,
 			&i.TaskID,
 			&i.CreatedAt,
+			&i.Away,
 		); err != nil {
 			return nil, err
 		}
@@ -185,28 +201,19 @@ func (q *Queries) DropTimeEntry(ctx context.Context, id int64) (TimeEntry, error
 	return i, err
 }
 
-const pulseWindow = `-- name: PulseWindow :exec
-INSERT OR IGNORE INTO pulses (project_id, created_at, claim_id)
-SELECT c.project_id, ?1, c.id FROM claims c JOIN projects p ON p.id = c.project_id
-WHERE c.state = 'held' AND c.holder = ?2 AND c.agent <> 'worker'
-AND instr(CAST(?3 AS TEXT) || p.client || '/', p.client || '/') = 1
-ORDER BY (SELECT max(e.id) FROM events e WHERE e.project_id = c.project_id AND e.task_id = c.task_id) DESC LIMIT 1
-`
-
-// Of a window's claims, only the one that was last acted on is taken to be worked on.
-func (q *Queries) PulseWindow(ctx context.Context, now Time, holder string, locked string) error {
-	_, err := q.db.ExecContext(ctx, pulseWindow, now, holder, locked)
-	return err
-}
-
 const pulseTask = `-- name: pulseTask :exec
-INSERT OR IGNORE INTO pulses (project_id, created_at, claim_id)
-SELECT c.project_id, ?1, c.id FROM claims c
+INSERT OR IGNORE INTO pulses (project_id, created_at, claim_id, away)
+SELECT c.project_id, ?1 AS created_at, c.id, FALSE AS away FROM claims c
 WHERE c.id = (SELECT max(l.id) FROM claims l WHERE l.task_id = ?2) AND c.agent <> 'worker'
 AND (c.state = 'held' OR CAST(?3 AS BOOLEAN))
+UNION ALL
+SELECT o.project_id, ?1 AS created_at, o.id, TRUE AS away FROM claims c CROSS JOIN claims o INDEXED BY claims_held ON o.holder = c.holder
+WHERE c.id = (SELECT max(l.id) FROM claims l WHERE l.task_id = ?2) AND c.agent <> 'worker'
+AND (c.state = 'held' OR CAST(?3 AS BOOLEAN))
+AND c.holder <> '' AND o.state = 'held' AND o.project_id <> c.project_id
 `
 
-// The event that ends a claim is its last sign of work.
+// The event that ends a claim is its last sign of work. The window's claims in other projects are marked as left.
 func (q *Queries) pulseTask(ctx context.Context, now Time, taskID TaskID, ending bool) error {
 	_, err := q.db.ExecContext(ctx, pulseTask, now, taskID, ending)
 	return err

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
@@ -43,7 +45,7 @@ func TestActiveTimeLeavesOutPausesAndCountsAMinuteOnce(t *testing.T) {
 	elsewhere.statement("--from", "2020-03-01").wantSum(t, "minutes", 79)
 }
 
-func TestABusyWindowIsActiveAndAnOpenOneIsNot(t *testing.T) {
+func TestAnOpenWindowIsNotActive(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
 	db := recordsOf(t, s.World)
@@ -62,10 +64,55 @@ func TestABusyWindowIsActiveAndAnOpenOneIsNot(t *testing.T) {
 	if idle := number(pulses); idle != before {
 		t.Errorf("an idle window went from %d signs of work to %d", before, idle)
 	}
-	night{t: t}.until("the hooks to see work", func() bool {
-		agent.shellGets("none", "ls")
-		return number(pulses) > before
-	})
+}
+
+func TestAWindowBillsOnlyTheClaimThatItWorksOn(t *testing.T) {
+	t.Parallel()
+	s, bank := shopAndRival(t)
+	s.Folder(s.GafferHome).Write("config.toml", "lease = '4h'\n")
+	db, server := recordsOf(t, s.World), hookedIn(t, s.World, s.Home).world.Stdio(rig.Client{})
+	clock := time.Date(2020, 3, 4, 6, 0, 0, 0, time.Local)
+	// Each step has a new conversation in the one window, since the hooks look at a conversation only once a minute.
+	after := func(minutes int, step func(hookedAgent)) {
+		step(hookedIn(t, s.World, s.repo.Path))
+		clock = clock.Add(time.Duration(minutes) * time.Minute)
+		succeeded(db.Exec("UPDATE OR REPLACE pulses SET created_at = ?1 WHERE created_at > ?1", clock.UnixMilli()))
+	}
+	var cart string
+	inCart := func(a hookedAgent) {
+		a.types("Go on")
+		a.shellGets("none", "ls /usr", "cd "+cart+" && make")
+	}
+	besideIt := func(a hookedAgent) {
+		a.types("Now something else")
+		a.gets("none", "Write", args{"file_path": "notes.txt"})
+	}
+	claim := func(a hookedAgent, project string) string {
+		return gjson.Get(a.calls(server, "claim_task", args{"project": project, "title": "Cart"}), "worktree").String()
+	}
+	billed := func(minutes int) {
+		t.Helper()
+		s.statement("acme/shop", "--month", "2020-03").wantSum(t, "minutes", minutes)
+	}
+
+	after(0, func(a hookedAgent) { cart = claim(a, "acme/shop") })
+	after(10, inCart)
+	after(10, func(a hookedAgent) { a.gets("none", "Read", args{"file_path": cart + "/README.md"}) })
+	billed(20)
+
+	after(10, besideIt)
+	after(10, besideIt)
+	after(10, inCart)
+	billed(20)
+
+	after(2, func(a hookedAgent) { a.gets("none", "Edit", args{"file_path": bank.Path + "/README.md"}) })
+	after(10, inCart)
+	billed(21)
+
+	after(2, func(a hookedAgent) { claim(a, "globex/bank") })
+	after(10, inCart)
+	after(5, inCart)
+	billed(27)
 }
 
 func TestManualTimeIsAddedListedAndTakenBack(t *testing.T) {

@@ -40,6 +40,8 @@ type hook struct {
 	mapped       *territory
 	// edited lists the files that the tool call is seen to write.
 	edited []string
+	// places lists the paths that it works on, the most telling first.
+	places []string
 }
 
 // Answer reads one event and writes the reply, if there is one. When it cannot
@@ -177,19 +179,6 @@ func (h *hook) close() {
 	if h.opened != nil {
 		_ = h.opened.Close() // what was written is on disk already
 		h.opened = nil
-	}
-}
-
-// renew extends the window's leases a few times in each one's life. A failure
-// costs little, since a lease that lapses revives at the next call.
-func (h *hook) renew(ctx context.Context) {
-	settings, err := h.home.Load()
-	now := state.Now()
-	if err != nil || h.caller.Window == "" || h.conversation.Renewed.Add(settings.Lease.Duration/4) > now {
-		return
-	}
-	if s, err := h.studio(ctx); err == nil && s.RenewHeld(ctx, h.who()) == nil {
-		_ = h.update(func(c *session.Conversation) { c.Renewed = now })
 	}
 }
 

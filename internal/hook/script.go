@@ -46,6 +46,7 @@ func (h *hook) guardScript(ctx context.Context, script string) error {
 			h.edited = append(h.edited, paths(c.Dirs[:1], word)...)
 		}
 	}
+	h.places = slices.Concat(h.edited, placesOf(commands))
 	return nil
 }
 

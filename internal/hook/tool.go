@@ -48,6 +48,10 @@ func (h *hook) beforeTool(ctx context.Context) (reply, error) {
 	if h.edits() {
 		h.edited = append(h.edited, h.file())
 	}
+	if h.edits() || words.OneOf(h.Tool, "Read Grep Glob") {
+		h.places = []string{h.file()}
+	}
+	h.glance(ctx)
 	for _, file := range h.edited {
 		s, err := h.studio(ctx)
 		if err != nil {

@@ -22,9 +22,11 @@ const (
 
 // Counts.
 const (
+	Blockers      = 5      // issues that are named as holding a task back
 	Shots         = 5      // screenshot steps in one scenario
 	Ports         = 10     // variables that a worktree's free ports go in
 	HeaderRows    = 20     // rows of a spreadsheet among which its header is looked for
+	InTurn        = 20     // held tasks whose blockers one poll asks Linear for, and as many others
 	SquashEdits   = 20     // later edits of a file that are tried, to recognise a squash merge
 	Findings      = 50     // at which a confidentiality scan stops
 	Items         = 50     // a task's criteria, tags or files; a plan's milestones or risks
@@ -117,7 +119,10 @@ const (
 
 // Times.
 const (
+	InboxWait   = 2 * time.Second     // for the blockers of new issues, with the rest of the news from Linear behind them
+	StartWait   = 10 * time.Second    // for the blockers of a task that a worker is about to start
 	Skew        = time.Minute         // between a webhook's timestamp and now, as in Linear's own verifier
+	Glance      = time.Minute         // between two notes of which claim a conversation works on, each a synced write
 	Lull        = time.Minute         // in which Chatter is counted
 	Backoff     = 5 * time.Minute     // between two tries of a service that is down
 	Turn        = 10 * time.Minute    // one exchange with a service, which may hold a first push of a large repository

@@ -51,7 +51,7 @@ func inManual(t *testing.T) map[string]int64 {
 	}
 	units := map[string]int64{
 		"": 1, "character": 1, "byte": 1, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30,
-		"minute": int64(time.Minute), "hour": int64(time.Hour), "day": int64(24 * time.Hour),
+		"second": int64(time.Second), "minute": int64(time.Minute), "hour": int64(time.Hour), "day": int64(24 * time.Hour),
 	}
 	limits := map[string]int64{}
 	for _, row := range regexp.MustCompile("\\| ([0-9,]+) ?(\\w*?)s? \\| `(\\w+)` \\|").FindAllStringSubmatch(string(page), -1) {

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/studio"
@@ -18,17 +18,10 @@ import (
 // blockers: when it files the task, when news casts doubt on the last answer,
 // in turn at each poll, and just before a worker starts.
 
-const (
-	// inTurn is how many held tasks a poll asks about, and how many others.
-	inTurn = 20
-	// How long the inbox waits for the answer, and how long a worker does.
-	inboxPatience, startPatience = 2 * time.Second, 10 * time.Second
-)
-
 // askAhead returns the issues that the news may get a task for, and that nothing blocks. Any
 // other is filed as [unasked], as all are if this fails, and the sender then asks until it is answered.
 func (s *Service) askAhead(ctx context.Context, unread []state.LinearInbox) (free map[string]bool) {
-	ctx, cancel := context.WithTimeout(ctx, inboxPatience)
+	ctx, cancel := context.WithTimeout(ctx, limit.InboxWait)
 	defer cancel()
 	ids, free := map[state.ProjectID][]string{}, map[string]bool{}
 	for _, row := range unread {
@@ -77,8 +70,8 @@ func (s *Service) askDoubted(ctx context.Context, links ...outbox.Link) error {
 
 // askInTurn also asks about the pending tasks whose answers are oldest.
 func (s *Service) askInTurn(ctx context.Context, links []outbox.Link) error {
-	held, err := s.box.DB.TasksLongestUnasked(ctx, projectsOf(links), true, inTurn)
-	others, failed := s.box.DB.TasksLongestUnasked(ctx, projectsOf(links), false, inTurn)
+	held, err := s.box.DB.TasksLongestUnasked(ctx, projectsOf(links), true, limit.InTurn)
+	others, failed := s.box.DB.TasksLongestUnasked(ctx, projectsOf(links), false, limit.InTurn)
 	if err := cmp.Or(err, failed, s.ask(ctx, links, append(held, others...))); err != nil {
 		return err
 	}
@@ -97,7 +90,7 @@ func (s *Service) Confirm(ctx context.Context, project state.Project, task state
 	if s.limited(ctx, link) {
 		return errors.New("the token has reached Linear's rate limit")
 	}
-	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	ctx, cancel := context.WithTimeout(ctx, limit.StartWait)
 	defer cancel()
 	if err := s.ask(ctx, []outbox.Link{link}, []state.TaskID{task}); err != nil {
 		return errors.New(link.Accounts.Redact(err.Error()))

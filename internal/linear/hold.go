@@ -115,13 +115,12 @@ func teamKey(issueKey string) string {
 
 // reason says why blockers hold an issue's task, or nothing if there are none.
 func reason(ctx context.Context, c *studio.Change, issueID string, blockers []blocker) (string, error) {
-	const mostNamed = 5
 	if len(blockers) == 0 {
 		return "", nil
 	}
 	var names []string
 	for _, b := range blockers {
-		if b.key != "" && len(names) < mostNamed {
+		if b.key != "" && len(names) < limit.Blockers {
 			names = append(names, b.key)
 		}
 	}
@@ -137,15 +136,14 @@ func reason(ctx context.Context, c *studio.Change, issueID string, blockers []bl
 
 // leadsBack reports whether an issue is among its own nearest blockers, theirs, and so on, as far as they have tasks.
 func leadsBack(ctx context.Context, c *studio.Change, issueID string) (bool, error) {
-	const mostWalked = 100
 	reached := []string{issueID}
-	for i := 0; i < len(reached) && i < mostWalked; i++ {
+	for i := 0; i < len(reached) && i < limit.Circle; i++ {
 		row, err := state.Optional(c.LinearIssue(ctx, reached[i]))
 		next := strings.Fields(row.Blockers)
 		if err != nil || slices.Contains(next, issueID) {
 			return err == nil, err
 		}
-		if len(reached) < mostWalked {
+		if len(reached) < limit.Circle {
 			reached = append(reached, where(next, func(id string) bool { return !slices.Contains(reached, id) })...)
 		}
 	}

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// idle is the longest gap between two signs of work that is still work. Under
-// the default lease, the hooks of a busy window give a sign twice as often.
+// idle is the longest gap between two signs of work that is still work.
 const idle = 15 * time.Minute
 
 // stretch is active time on one task.
@@ -24,9 +24,14 @@ type stretch struct {
 func stretches(pulses []state.ClientPulsesRow) (apart []stretch) {
 	var all []stretch
 	for i := 1; i < len(pulses); i++ {
-		if was, now := pulses[i-1], pulses[i]; was.ClaimID == now.ClaimID && now.CreatedAt <= was.CreatedAt.Add(idle) {
-			all = append(all, stretch{now.ProjectID, now.TaskID, was.CreatedAt, now.CreatedAt})
+		was, now := pulses[i-1], pulses[i]
+		if was.ClaimID != now.ClaimID || was.Away || now.CreatedAt > was.CreatedAt.Add(idle) {
+			continue
 		}
+		if now.Away { // the work may have stopped at any time since the hooks last looked
+			now.CreatedAt = min(now.CreatedAt, was.CreatedAt.Add(limit.Glance))
+		}
+		all = append(all, stretch{now.ProjectID, now.TaskID, was.CreatedAt, now.CreatedAt})
 	}
 	slices.SortStableFunc(all, func(a, b stretch) int { return cmp.Compare(a.start, b.start) })
 	var counted state.Time

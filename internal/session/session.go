@@ -40,6 +40,8 @@ type Conversation struct {
 	Forked bool `json:"forked,omitempty"`
 	// Renewed is when its hooks last saw to the window's leases.
 	Renewed state.Time `json:"renewed,omitempty"`
+	// Glanced is when they last noted which claim it works on.
+	Glanced state.Time `json:"glanced,omitempty"`
 	// Reminded lists the claims whose uncommitted work it has been told of.
 	Reminded []int64 `json:"reminded,omitempty"`
 	// Working is the claim that its hooks last saw it hold, which may have ended since.

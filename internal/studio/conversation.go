@@ -1,6 +1,7 @@
 package studio
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -22,13 +23,30 @@ func (s *Studio) Holdings(ctx context.Context, who state.Actor) (all []Holding, 
 	return all, err
 }
 
-// RenewHeld is [Studio.Renew] for the actor's window, with no write if that holds nothing.
-func (s *Studio) RenewHeld(ctx context.Context, who state.Actor) error {
+// HeldInWindow returns the claims whose leases the actor's window keeps alive.
+func (s *Studio) HeldInWindow(ctx context.Context, who state.Actor) ([]state.Claim, error) {
 	claims, err := s.DB.ConversationClaims(ctx, who.Window, who.Conversation)
-	if who.Window == "" || !slices.ContainsFunc(claims, func(c state.Claim) bool { return c.State == state.Held && c.Holder == who.Window }) {
-		return err
+	return slices.DeleteFunc(claims, func(c state.Claim) bool { return c.State != state.Held || c.Holder != who.Window }), err
+}
+
+// WorkedAt notes, for statements, that the window with these claims is at work on a path in a project.
+// That is a sign of work on the claim whose folder has the path, and that the claims of other projects
+// have been left. It settles nothing if the window has claims in the project, and the path is in none.
+func (s *Studio) WorkedAt(ctx context.Context, claims []state.Claim, project state.ProjectID, path string) (settled bool, err error) {
+	at := func(c state.Claim) bool { return disk.Under(c.Worktree, path) }
+	beside := func(c state.Claim) bool { return c.ProjectID == project && !at(c) }
+	settled = slices.ContainsFunc(claims, at) || !slices.ContainsFunc(claims, beside)
+	if claims = slices.DeleteFunc(slices.Clone(claims), beside); len(claims) == 0 {
+		return settled, nil
 	}
-	return s.renewAtWork(ctx, who)
+	return settled, s.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
+		for _, c := range claims {
+			if c.Agent != state.WorkerAgent {
+				err = cmp.Or(err, tx.AddPulse(ctx, c.ProjectID, tx.Now, c.ID, !at(c)))
+			}
+		}
+		return err
+	})
 }
 
 // Edited makes the actor an author of the task in whose worktree a file lies.

@@ -1,20 +1,20 @@
 -- name: pulseTask :exec
--- The event that ends a claim is its last sign of work.
-INSERT OR IGNORE INTO pulses (project_id, created_at, claim_id)
-SELECT c.project_id, sqlc.arg(now), c.id FROM claims c
+-- The event that ends a claim is its last sign of work. The window's claims in other projects are marked as left.
+INSERT OR IGNORE INTO pulses (project_id, created_at, claim_id, away)
+SELECT c.project_id, sqlc.arg(now) AS created_at, c.id, FALSE AS away FROM claims c
 WHERE c.id = (SELECT max(l.id) FROM claims l WHERE l.task_id = sqlc.arg(task_id)) AND c.agent <> 'worker'
-AND (c.state = 'held' OR CAST(sqlc.arg(ending) AS BOOLEAN));
+AND (c.state = 'held' OR CAST(sqlc.arg(ending) AS BOOLEAN))
+UNION ALL
+SELECT o.project_id, sqlc.arg(now) AS created_at, o.id, TRUE AS away FROM claims c CROSS JOIN claims o INDEXED BY claims_held ON o.holder = c.holder
+WHERE c.id = (SELECT max(l.id) FROM claims l WHERE l.task_id = sqlc.arg(task_id)) AND c.agent <> 'worker'
+AND (c.state = 'held' OR CAST(sqlc.arg(ending) AS BOOLEAN))
+AND c.holder <> '' AND o.state = 'held' AND o.project_id <> c.project_id;
 
--- name: PulseWindow :exec
--- Of a window's claims, only the one that was last acted on is taken to be worked on.
-INSERT OR IGNORE INTO pulses (project_id, created_at, claim_id)
-SELECT c.project_id, sqlc.arg(now), c.id FROM claims c JOIN projects p ON p.id = c.project_id
-WHERE c.state = 'held' AND c.holder = sqlc.arg(holder) AND c.agent <> 'worker'
-AND instr(CAST(sqlc.arg(locked) AS TEXT) || p.client || '/', p.client || '/') = 1
-ORDER BY (SELECT max(e.id) FROM events e WHERE e.project_id = c.project_id AND e.task_id = c.task_id) DESC LIMIT 1;
+-- name: AddPulse :exec
+INSERT OR IGNORE INTO pulses (project_id, created_at, claim_id, away) VALUES (?, ?, ?, ?);
 
 -- name: ClientPulses :many
-SELECT u.project_id, u.claim_id, c.task_id, u.created_at
+SELECT u.project_id, u.claim_id, c.task_id, u.created_at, u.away
 FROM projects p JOIN pulses u ON u.project_id = p.id JOIN claims c ON c.id = u.claim_id
 WHERE p.client = sqlc.arg(client) AND u.created_at >= sqlc.arg(since) AND u.created_at < sqlc.arg(until)
 ORDER BY u.claim_id, u.created_at;
