@@ -10,21 +10,28 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// FileIssue is [Studio.Enqueue] for an issue in Linear. A new task is held by blockedBy from its first moment.
+// FileIssue is [Studio.Enqueue] for an issue in Linear. The task is held by blockedBy from its first
+// moment, and so is one that had the key already, unless that is another issue's.
 func (s *Studio) FileIssue(ctx context.Context, who state.Actor, project state.Project, d Draft, unattended bool, blockedBy string) (state.Task, error) {
 	task, err := s.Drafted(d)
 	if err != nil {
 		return task, err
 	}
-	task.Unattended, task.BlockedBy = unattended, blockedBy
+	task.Unattended = unattended
 	err = s.Change(ctx, who, project, func(c *Change) error {
-		if known, err := state.Optional(c.TaskKeyed(ctx, project.ID, task.Key)); known.ID != 0 || err != nil {
+		known, err := state.Optional(c.TaskKeyed(ctx, project.ID, task.Key))
+		if err != nil {
+			return err
+		}
+		if known.ID != 0 {
 			task = known
+			if other, err := state.Optional(c.LinearIssueOf(ctx, task.ID)); other.ID != "" || err != nil {
+				return err
+			}
+		} else if err := c.file(ctx, &task); err != nil {
 			return err
 		}
-		if err := c.file(ctx, &task); err != nil {
-			return err
-		}
+		task.BlockedBy = blockedBy
 		return cmp.Or(c.SetBlockedBy(ctx, blockedBy, task.ID), c.Touch(ctx, &task))
 	})
 	return task, err
