@@ -18,7 +18,9 @@ import (
 
 // pursuit is one process's time on one goal.
 type pursuit struct {
+	// Runner keeps to config.toml as it was when the step began, so each step takes a new one from source.
 	*Runner
+	source  *Runner
 	project state.Project
 	sprint  state.Sprint
 	goal    state.Goal
@@ -41,7 +43,7 @@ func (r *Runner) Pursue(ctx context.Context, id state.SprintID) (err error) {
 		return err
 	}
 	defer unlock()
-	p := &pursuit{Runner: r}
+	p := &pursuit{Runner: r, source: r}
 	if p.goal, err = r.DB.Goal(ctx, id); err != nil || p.goal.MetAt != 0 {
 		return err
 	}
@@ -108,7 +110,7 @@ func (p *pursuit) step(ctx context.Context) (err error) {
 		defer proc.Sleep(ctx, time.Second)
 		return cmp.Or(err, p.enter(ctx, "paused: "+paused))
 	}
-	if p.Runner, err = p.reread(p.project); err != nil {
+	if p.Runner, err = p.source.reread(p.project); err != nil {
 		return err
 	}
 	if err := cmp.Or(p.closeDeadRuns(ctx), p.Recover(ctx)); err != nil {
