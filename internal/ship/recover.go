@@ -23,7 +23,7 @@ func (s Ship) Recover(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		unlock, err := s.lockDelivery(proc.WithPatience(ctx, 0), project)
+		unlock, err := proc.Lock(proc.WithPatience(ctx, 0), s.deliveryLock(project)) // it makes no commit, so a fault in config.toml is no bar
 		if errors.Is(err, proc.ErrRunning) {
 			continue
 		} else if err != nil {

@@ -24,19 +24,23 @@ type Ship struct {
 }
 
 func (s Ship) lockTask(ctx context.Context, id state.TaskID) (unlock func(), err error) {
-	return s.lock(ctx, "task", id)
+	return s.lock(ctx, s.Config.Home.Lock("task", id))
 }
 
 func (s Ship) lockDelivery(ctx context.Context, project state.Project) (unlock func(), err error) {
-	return s.lock(ctx, "delivery", state.Digest(project.Repo))
+	return s.lock(ctx, s.deliveryLock(project))
+}
+
+func (s Ship) deliveryLock(project state.Project) string {
+	return s.Config.Home.Lock("delivery", state.Digest(project.Repo))
 }
 
 // lock starts a step. Any may make a commit, so none starts while it is in doubt whom that is to be by.
-func (s Ship) lock(ctx context.Context, kind string, id any) (unlock func(), err error) {
+func (s Ship) lock(ctx context.Context, path string) (unlock func(), err error) {
 	if _, err := s.Config.Now(); err != nil {
 		return nil, err
 	}
-	return proc.Lock(ctx, s.Config.Home.Lock(kind, id))
+	return proc.Lock(ctx, path)
 }
 
 // held is a live claim whose task is locked.
