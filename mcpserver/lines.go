@@ -24,13 +24,15 @@ type lines struct {
 	ended context.Context //nolint:containedctx // it is the connection's life, and no call's
 	end   context.CancelCauseFunc
 
-	mu      sync.Mutex
-	out     io.Writer
 	batches batches
+
+	// writing is held while the client does not read. Reading must not wait for it, since a client may send all that it has first.
+	writing sync.Mutex
+	out     io.Writer
 }
 
 func newLines(in io.Reader, out io.Writer) *lines {
-	l := &lines{in: bufio.NewReader(in), messages: make(chan jsonrpc.Message), out: out, batches: batches{}}
+	l := &lines{in: bufio.NewReader(in), messages: make(chan jsonrpc.Message), out: out, batches: batches{of: map[jsonrpc.ID]*batch{}}}
 	l.ended, l.end = context.WithCancelCause(context.Background())
 	return l
 }
@@ -55,14 +57,14 @@ func (l *lines) Write(_ context.Context, message jsonrpc.Message) error {
 	if err != nil {
 		return err
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	if response, ok := message.(*jsonrpc.Response); ok {
-		line = l.batches.answer(response.ID, line)
+		if line = l.batches.answer(response.ID, line); line == nil {
+			return nil
+		}
 	}
-	if line != nil {
-		_, err = l.out.Write(append(line, '\n'))
-	}
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	_, err = l.out.Write(append(line, '\n'))
 	return err
 }
 
@@ -129,8 +131,6 @@ func (l *lines) decode(line []byte) (messages []jsonrpc.Message, _ *jsonrpc.Erro
 		}
 		messages = append(messages, message)
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	if batched && !l.batches.add(messages) {
 		return nil, invalid("an id in the batch is in use; give each request its own")
 	}
@@ -139,8 +139,8 @@ func (l *lines) decode(line []byte) (messages []jsonrpc.Message, _ *jsonrpc.Erro
 
 // refuse writes the id as null, which the SDK's encoder would leave out.
 func (l *lines) refuse(fault *jsonrpc.Error) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	l.writing.Lock()
+	defer l.writing.Unlock()
 	return json.NewEncoder(l.out).Encode(map[string]any{"jsonrpc": "2.0", "id": nil, "error": fault})
 }
 

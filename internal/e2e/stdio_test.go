@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
@@ -23,6 +24,7 @@ func rawStdio(t *testing.T, revision string) (exchange func(lines string, want .
 	answers := bufio.NewReader(out)
 	exchange = func(lines string, want ...string) {
 		t.Helper()
+		defer time.AfterFunc(time.Minute, func() { _ = server.Process.Kill() }).Stop()
 		_, _ = fmt.Fprintln(in, lines) // a server that has gone shows in the answer
 		answer, err := answers.ReadString('\n')
 		for _, text := range want {
@@ -79,5 +81,19 @@ func TestNoMessageEndsASessionOnStandardInput(t *testing.T) {
 		} {
 			exchange(rpcLine("", method, params)+"\n"+rpcLine("5", method, params), `"id":5`)
 		}
+	}
+}
+
+func TestAClientMaySendAllThatItHasBeforeItReads(t *testing.T) {
+	t.Parallel()
+	// Each refusal repeats the method, so both the requests and the answers are more than a pipe holds.
+	var lines []string
+	for n := range 300 {
+		lines = append(lines, rpcLine(fmt.Sprint(n+1), strings.Repeat("x", 2000), ""), rpcBatch(rpcLine(fmt.Sprint(-n-1), "ping", "")))
+	}
+	exchange := rawStdio(t, "2025-11-25")
+	exchange(strings.Join(lines, "\n"), `"id":`)
+	for range len(lines) - 1 {
+		exchange("", `"id":`)
 	}
 }
