@@ -65,6 +65,8 @@ func TestAPIGivesEveryAnswerThatItDescribes(t *testing.T) {
 	first := `{"issueId": "manual-1", "title": "Fix <it>", "description": "Now", "tags": ["@debug"], "priority": "high", "source": "cron"}`
 	api.want(201, "POST /tasks", "\ufeff"+first, `"id":"T1"`, `"issueId":"manual-1"`, `"created":true`, "no worker is running")
 	api.want(200, "GET /tasks/T1", "", `"tags":["@debug"]`, `"priority":"high"`, `"status":"pending"`, `"maxAttempts":3`)
+	s.Folder(s.GafferHome).Write("config.toml", "[unattended]\nattempts = 5\n")
+	api.want(200, "GET /tasks/T1", "", `"maxAttempts":5`)
 	for body, complaint := range map[string]string{
 		``:                                     "invalid JSON",
 		`{"issueId": "a", "title": "b"`:        "invalid JSON",

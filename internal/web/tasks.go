@@ -169,9 +169,10 @@ func (a API) getTask(r *http.Request) (body taskBody, err error) {
 	line, lineErr := a.line(ctx, project, id)
 	times, timesErr := a.DB.TaskTimes(ctx, id)
 	runs, err := a.DB.TaskRuns(ctx, id)
+	settings, _ := a.Config.Now() // the last sound ones will do
 	whole := wholeTask{
 		taskLine: line, Description: task.Description, Acceptance: task.Acceptance, Tags: []string{},
-		MaxAttempts: a.Config.Unattended.Attempts, UpdatedAt: instant(times.Updated), StartedAt: instant(times.Started),
+		MaxAttempts: settings.Unattended.Attempts, UpdatedAt: instant(times.Updated), StartedAt: instant(times.Started),
 		Branch: task.Branch, Summary: task.Summary,
 	}
 	if line.Status == string(state.Completed) {
