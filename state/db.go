@@ -6,6 +6,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -14,8 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-
-	"github.com/gofrs/flock"
+	"syscall"
 
 	"github.com/gaffer-mcp/gaffer/internal/disk"
 )
@@ -37,7 +37,7 @@ type DB struct {
 	// Writers queue on these two, within this process and between processes.
 	// SQLite's own busy handler sleeps and retries, which starves some of them.
 	mu      sync.Mutex
-	writers *flock.Flock
+	writers *os.File
 
 	changed signal
 }
@@ -47,20 +47,24 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, fmt.Errorf("create gaffer's home: %w; set GAFFER_HOME to a folder that you can write", err)
 	}
+	writers, err := os.OpenFile(path+".lock", os.O_CREATE|os.O_RDONLY, 0o600) //nolint:gosec // in gaffer's home
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", path, disk.Blame(err, filepath.Dir(path)))
+	}
 	dsn := url.URL{Scheme: "file", Path: path, RawQuery: "_foreign_keys=on&_synchronous=FULL" +
 		"&_txlock=immediate&_busy_timeout=60000&_stmt_cache_size=64&_cache_size=-" + pageCacheKiB}
 	pool := sql.OpenDB(connector(dsn.String()))
 	pool.SetMaxOpenConns(connections)
 	pool.SetMaxIdleConns(connections)
-	db := &DB{Queries: New(uninterrupted{pool}), pool: pool, writers: flock.New(path + ".lock")}
+	db := &DB{Queries: New(uninterrupted{pool}), pool: pool, writers: writers}
 	if err := db.exclusively(func() error { return migrate(ctx, pool) }); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, disk.Blame(err, filepath.Dir(path))), pool.Close())
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, disk.Blame(err, filepath.Dir(path))), db.Close())
 	}
 	return db, nil
 }
 
 // Close releases the file.
-func (db *DB) Close() error { return db.pool.Close() }
+func (db *DB) Close() error { return errors.Join(db.pool.Close(), db.writers.Close()) }
 
 // Tx is one write transaction, with one author and one time.
 type Tx struct {
@@ -89,14 +93,21 @@ func (db *DB) Write(ctx context.Context, who Actor, change func(*Tx) error) erro
 	})
 }
 
+// exclusively locks a file that stays open, since opening one for each write costs a thirtieth of it.
 func (db *DB) exclusively(do func() error) error {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	if err := db.writers.Lock(); err != nil {
+	file, err := db.writers.SyscallConn()
+	if err != nil {
 		return err
 	}
-	defer db.writers.Unlock() //nolint:errcheck // closing the file frees it regardless
-	return do()
+	closed := file.Control(func(fd uintptr) {
+		if err = os.NewSyscallError("flock", syscall.Flock(int(fd), syscall.LOCK_EX)); err == nil {
+			defer syscall.Flock(int(fd), syscall.LOCK_UN) //nolint:errcheck // an open file's lock can always be freed
+			err = do()
+		}
+	})
+	return cmp.Or(closed, err)
 }
 
 // Optional turns a query's "no rows" into the zero row, for callers that test its ID.
