@@ -45,7 +45,7 @@ func describeUnattended(o *queue.Overview) string {
 	lines := []string{o.Headline}
 	add := func(label string, items ...string) {
 		for _, item := range slices.DeleteFunc(items, func(item string) bool { return item == "" }) {
-			lines = append(lines, fmt.Sprintf("  %-10s %s", label, item))
+			lines = append(lines, labelled(label, 10, item))
 		}
 	}
 	add("delivered", o.Delivered...)
@@ -57,6 +57,12 @@ func describeUnattended(o *queue.Overview) string {
 		add("", goalLine(goal), goal.Outcome)
 	}
 	return strings.Join(lines, "\n")
+}
+
+// labelled sets text beside a label of the given width, with its later lines under its first.
+func labelled(label string, width int, text string) string {
+	margin := fmt.Sprintf("  %-*s ", width, label)
+	return margin + strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", len(margin)))
 }
 
 func goalLine(g queue.GoalView) string {

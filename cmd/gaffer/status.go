@@ -92,12 +92,12 @@ func survey(ctx context.Context, s ship.Ship, args []string, since state.Time) (
 func (o overview) String() string {
 	var text strings.Builder
 	row := func(label, format string, args ...any) {
-		fmt.Fprintf(&text, "  %-8s %s\n", label, fmt.Sprintf(format, args...))
+		fmt.Fprintln(&text, labelled(label, 8, fmt.Sprintf(format, args...)))
 	}
 	fmt.Fprintf(&text, "%s  (%s)\n", o.Project, o.Repo)
 
 	if o.Unattended != nil {
-		row("workers", "%s", strings.ReplaceAll(describeUnattended(o.Unattended), "\n", "\n  "))
+		fmt.Fprintln(&text, "  workers ", strings.ReplaceAll(describeUnattended(o.Unattended), "\n", "\n  "))
 	}
 
 	var gates, counts []string

@@ -183,3 +183,11 @@ func TestTwoGoalsInOneNewFolderRunAtOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAReasonOfSeveralLinesStaysInItsColumn(t *testing.T) {
+	t.Parallel()
+	n := emptyNight(t, "", parts{goalReviewer: func(r *fake.Run) { r.Finish("", args{"score": 50, "findings": "no till\nno basket"}) }})
+	n.stopsShort(goalIn("shop", "--max-iterations", "1"), "no till")
+	n.says(n.MustGaffer("progress"), "no till\n"+strings.Repeat(" ", 13)+"no basket")
+	n.says(n.MustGaffer("status"), "no till\n"+strings.Repeat(" ", 15)+"no basket")
+}
