@@ -19,7 +19,7 @@ const ProjectFile = "gaffer.toml"
 // Project is gaffer.toml. Only a copy that a person has signed takes effect.
 type Project struct {
 	Kind   Kind `toml:"kind" comment:"software, hardware or hybrid"`
-	Public bool `toml:"public" comment:"Outsiders use the product, so each delivery needs a security review."`
+	Public bool `toml:"public" comment:"true if outsiders use the product. Each delivery then needs a security review."`
 	// Allow lists words and findings that the confidentiality scan lets through.
 	Allow    []string          `toml:"allow,omitempty"`
 	Worktree Worktree          `toml:"worktree,omitempty"`

@@ -74,7 +74,7 @@ func TestStatusNoticesAMovedRepository(t *testing.T) {
 	if err := os.Rename(s.repo.Path, filepath.Join(s.Home, "moved")); err != nil {
 		t.Fatal(err)
 	}
-	wantText(t, s.MustGaffer("status"), s.repo.Path+" is gone; put it back")
+	wantText(t, s.MustGaffer("status"), s.repo.Path+" is gone; put it back, or run: gaffer repair acme/shop NEW-PATH")
 }
 
 func TestASecondProjectLeavesTheFirstAsItWas(t *testing.T) {

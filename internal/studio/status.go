@@ -79,7 +79,7 @@ func (s *Studio) Status(ctx context.Context, who state.Actor, project state.Proj
 		return status, err
 	}
 	if !disk.Exists(project.Repo) {
-		status.wait(ForPerson, "the repository %s is gone; put it back", project.Repo)
+		status.wait(ForPerson, "the repository %s is gone; put it back, or run: gaffer repair %s NEW-PATH", project.Repo, project)
 	}
 	for _, part := range []func(context.Context, *gate.Policy, *Status) error{
 		s.statusOfGates, s.statusOfSprint, s.statusOfTasks, s.statusOfApprovals, s.statusOfMerges, s.statusOfOutbox,
