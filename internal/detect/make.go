@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
@@ -43,12 +44,14 @@ func withMake(root folder, others []check) []Check {
 
 // isRunBy reports whether one of the commands does the check's job in the check's folder.
 func (c check) isRunBy(commands string) bool {
+	tool, idle := regexp.MustCompile(c.tool), regexp.MustCompile(`^[@+-]*echo\b[^&;|]*$|\binstall\b[^&;|]*$`)
+	// A line is in the top folder unless it names another, and in any other only if it names that.
+	place, named := regexp.MustCompile(`^[@+(-]*cd\s|\s(-C|--prefix|--cwd|--dir)\b`), false
+	if c.dir != "." {
+		place, named = regexp.MustCompile(`(^|[\s/="'])`+regexp.QuoteMeta(c.dir)+`($|[\s/;"'])`), true
+	}
 	for line := range strings.Lines(commands) {
-		inFolder := !matches(`^[@+(-]*cd\s|\s(-C|--prefix|--cwd|--dir)\b`, line)
-		if c.dir != "." {
-			inFolder = matches(`(^|[\s/="'])`+regexp.QuoteMeta(c.dir)+`($|[\s/;"'])`, line)
-		}
-		if inFolder && matches(c.tool, line) && !matches(`^[@+-]*echo\b[^&;|]*$|\binstall\b[^&;|]*$`, line) {
+		if tool.MatchString(line) && place.MatchString(line) == named && !idle.MatchString(line) {
 			return true
 		}
 	}
@@ -74,9 +77,16 @@ func parseMakefile(f folder) makefile {
 		return m
 	}
 	text := f.read(names[0])
+	seen := map[string]bool{names[0]: true}
+	var included []string
 	for _, include := range regexp.MustCompile(`(?m)^-?include +(.+)`).FindAllStringSubmatch(text, -1) {
-		text += "\n" + f.read(f.glob(strings.Fields(include[1])...)...)
+		for _, name := range f.glob(strings.Fields(include[1])...) {
+			if !seen[name] {
+				seen[name], included = true, append(included, name)
+			}
+		}
 	}
+	text += "\n" + f.read(included...)
 	assignment := regexp.MustCompile(`^(?:export +)?([\w.-]+)\s*[:?+!]*=\s*(.*)`)
 	rule := regexp.MustCompile(`^([^:=#]+)::?([^=;#]*)(?:;(.*)|#.*)?$`)
 	current := &makeRule{}
@@ -100,12 +110,14 @@ func parseMakefile(f folder) makefile {
 	return m
 }
 
+var makeReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$[({][\w.-]+[)}]`) })
+
 // expand replaces the variables that are known, as long as the result stays short.
 func (m makefile) expand(text string) string {
 	if !strings.Contains(text, "$") {
 		return text
 	}
-	return regexp.MustCompile(`\$[({][\w.-]+[)}]`).ReplaceAllStringFunc(text, func(ref string) string {
+	return makeReference().ReplaceAllStringFunc(text, func(ref string) string {
 		if value, ok := m.variables[ref[2:len(ref)-1]]; ok && len(value) <= limit.MakeVariable {
 			return value
 		}

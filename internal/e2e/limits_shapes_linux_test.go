@@ -73,6 +73,8 @@ func TestTheWorstShapesOfInputStayUnderTheCaps(t *testing.T) {
 		{"Cargo keys", asManifest("Cargo.toml"), func() string { return numbered(file, "a%d=1\n") }, "the limit is 10000"},
 		{"Makefile", asManifest("Makefile"), func() string { return numbered(file, "a%d:\n") }, "globex/blog"},
 		{"Makefile recipe", asManifest("Makefile"), func() string { return "test:\n" + filled(file, "\ta\n") }, "make test"},
+		{"Makefile variables", asManifest("Makefile"), func() string { return filled(file, "a=$(b)\n") }, "globex/blog"},
+		{"Makefile includes", asManifest("Makefile"), func() string { return filled(file, "include Makefile\n") }, "globex/blog"},
 		{"Makefile targets", asManifest("Makefile"), func() string {
 			return numbered(file/2, "a%d ") + ":" + filled(file/4, " b") + "\n" + filled(file/4, "\ta\n")
 		}, "globex/blog"},
