@@ -78,7 +78,12 @@ func written(c shell.Command) (files []shell.Word) {
 	case name == "sed" && hasOption(c, "i", "--in-place") || name == "perl" && hasOption(c, "i", "") && hasOption(c, "e", ""): // one operand is its script
 		files = append(files, slices.DeleteFunc(operands(c), func(word shell.Word) bool { return !slices.ContainsFunc(paths(c.Dirs, word), disk.Exists) })...)
 	}
-	return slices.DeleteFunc(files, func(file shell.Word) bool { return strings.HasPrefix(file.Text, "/dev/") })
+	return slices.DeleteFunc(files, func(file shell.Word) bool { return isDevice(file.Text) })
+}
+
+// isDevice leaves out /dev/shm, which holds ordinary files.
+func isDevice(path string) bool {
+	return strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/dev/shm/")
 }
 
 // inside stands for whatever a command writes at a path or, if that is a folder, in it.
