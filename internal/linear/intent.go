@@ -3,6 +3,7 @@ package linear
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/gaffer-mcp/gaffer/linearql"
@@ -45,16 +46,28 @@ func (r *round) recordFound(ctx context.Context, e *entry) error {
 
 // recordIntent stores changes before they are sent, so that an echo which outruns its answer is known for one.
 func (r *round) recordIntent(ctx context.Context, entries []*entry, changes []linearql.IssueChange) error {
-	return r.box.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
-		for i, e := range entries {
-			if e.row.TaskID == 0 {
-				e.row.TaskID = e.task.ID
-				err = cmp.Or(err, tx.DropLinearIssueOf(ctx, e.task.ID), tx.PlanLinearIssue(ctx, e.row.ID, e.task.ID, e.row.MadeFor))
+	// The inbox ties tasks to issues too.
+	return r.exclusively(ctx, func() error {
+		return r.box.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
+			for i, e := range entries {
+				err = cmp.Or(err, e.tie(ctx, tx), tx.SetLinearWriting(ctx, encode(changes[i]), e.row.ID), tx.SetLinearShown(ctx, encode(e.shown), e.row.ID))
 			}
-			err = cmp.Or(err, tx.SetLinearWriting(ctx, encode(changes[i]), e.row.ID), tx.SetLinearShown(ctx, encode(e.shown), e.row.ID))
-		}
-		return err
+			return err
+		})
 	})
+}
+
+// tie gives a task the issue that gaffer makes for it, unless a person's issue has come for it since it was looked at.
+func (e *entry) tie(ctx context.Context, tx *state.Tx) error {
+	if e.row.TaskID != 0 {
+		return nil
+	}
+	theirs, err := state.Optional(tx.LinearIssueOf(ctx, e.task.ID))
+	if err != nil || theirs.ID != "" && theirs.MadeFor == "" {
+		return cmp.Or(err, fmt.Errorf("%s has just been tied to %s, which the next try will update", e.task.ID, theirs.IssueKey))
+	}
+	e.row.TaskID = e.task.ID
+	return cmp.Or(tx.DropLinearIssueOf(ctx, e.task.ID), tx.PlanLinearIssue(ctx, e.row.ID, e.task.ID, e.row.MadeFor))
 }
 
 // recordWritten hears the issues that a write gave back, and records that those entries are written.

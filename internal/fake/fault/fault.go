@@ -24,6 +24,8 @@ const (
 	TimeOut Kind = "time-out"
 	// LostAnswer lets the request take effect, then drops the connection: a TimeOut without the wait.
 	LostAnswer Kind = "lost answer"
+
+	held Kind = "held"
 )
 
 // Request is one request as it arrived.
@@ -39,6 +41,8 @@ func (r Request) String() string { return r.Method + " " + r.Path + " " + r.Body
 // Injector stands in front of a fake. The zero value is ready. Several fakes
 // may share one, which then numbers their requests together.
 type Injector struct {
+	holding sync.WaitGroup
+
 	mu       sync.Mutex
 	requests []Request
 	rules    []*rule
@@ -62,6 +66,12 @@ func (i *Injector) FailNth(text string, n int, kind Kind) <-chan struct{} {
 // Fail fails the next requests that hold the text. The channel closes at the first.
 func (i *Injector) Fail(text string, kind Kind, times int) <-chan struct{} {
 	return i.add(&rule{kind: kind, text: text, left: times})
+}
+
+// Hold keeps the next request that holds the text waiting until it is released. The channel closes when it has come.
+func (i *Injector) Hold(text string) (come <-chan struct{}, release func()) {
+	i.holding.Add(1)
+	return i.Fail(text, held, 1), sync.OnceFunc(i.holding.Done)
 }
 
 func (i *Injector) add(r *rule) <-chan struct{} {
@@ -111,6 +121,10 @@ func (i *Injector) Wrap(service string, next http.Handler, limited http.HandlerF
 				<-r.Context().Done()
 			}
 			panic(http.ErrAbortHandler)
+		case held:
+			strike()
+			i.holding.Wait()
+			next.ServeHTTP(w, r)
 		default:
 			next.ServeHTTP(w, r)
 		}
