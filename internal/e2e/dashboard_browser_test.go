@@ -115,6 +115,7 @@ func TestALivePageKeepsTypingTextAndWhatIsBeingSigned(t *testing.T) {
 }
 
 func TestAnotherServerOnThisHostNeverGetsTheCookie(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	s := openShop(t)
 	s.configure("[gates.scope]\nsigner = 'person'")
@@ -144,6 +145,7 @@ func TestAnotherServerOnThisHostNeverGetsTheCookie(t *testing.T) {
 }
 
 func TestLoggingOutLeavesNoEarlierLoginInTheBrowser(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	s := openShop(t)
 	s.Serve("--workers", "0")

@@ -9,6 +9,7 @@ import (
 )
 
 func TestDoctorOnTheInstallation(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	w := rig.New(t)
 	home := w.Folder(w.Home)

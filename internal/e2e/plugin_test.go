@@ -67,6 +67,7 @@ func TestPluginTouchesOnlyItsOwnFiles(t *testing.T) {
 }
 
 func TestPluginGivesEachRoleItsToolsAndKeepsTwoCommandsForPeople(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	s := openShop(t)
 	s.Folder(s.GafferHome).Write("roles/thinker.md", "---\ntools: []\ncalls: []\n---\nYou only think.")

@@ -3,9 +3,12 @@ package e2e
 import (
 	"fmt"
 	"testing"
+
+	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 func TestAGateRequeuesALongQueueAndEachTaskKeepsItsOwnReason(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	const tasks = 1010 // they are requeued by the thousand
 	s := openShop(t)

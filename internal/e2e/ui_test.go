@@ -57,6 +57,7 @@ func playing(task claimed, scenario args) args {
 }
 
 func TestABrokenButtonIsNotDeliveredNorIsBreakingItAgain(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	s := openWebShop(t, serveFiles)
 	cart := s.claimUI()

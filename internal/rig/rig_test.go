@@ -14,6 +14,7 @@ import (
 func TestMain(m *testing.M) { os.Exit(rig.Main(m.Run)) }
 
 func TestClaudeRunsAShellCommandAndASubagent(t *testing.T) {
+	rig.Broad(t)
 	w, model := rig.New(t), fake.NewModel(t)
 	repo := w.Repo("shop")
 	model.On("LEAD",
@@ -46,6 +47,7 @@ func TestClaudeRunsAShellCommandAndASubagent(t *testing.T) {
 }
 
 func TestClaudeTakesSeveralPrompts(t *testing.T) {
+	rig.Broad(t)
 	w, model := rig.New(t), fake.NewModel(t)
 	model.On("FIRST", fake.Say("One."))
 	model.On("SECOND", fake.Bash("exit 3"), fake.Say("Two."))
@@ -68,6 +70,7 @@ func TestClaudeTakesSeveralPrompts(t *testing.T) {
 }
 
 func TestClaudeLoadsOnlyWhatItIsGiven(t *testing.T) {
+	rig.Broad(t)
 	const hooks = `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"echo greetings from %s"}]}]}}`
 	w, model := rig.New(t), fake.NewModel(t)
 	model.On("HELLO", fake.Say("Hello."))
@@ -89,6 +92,7 @@ func TestClaudeLoadsOnlyWhatItIsGiven(t *testing.T) {
 }
 
 func TestClaudeCallsAnMCPServer(t *testing.T) {
+	rig.Broad(t)
 	w, model := rig.New(t), fake.NewModel(t)
 	model.On("STORE",
 		fake.Call("mcp__gaffer__insert", fake.Args{"text": "first"}),
