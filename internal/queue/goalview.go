@@ -49,11 +49,17 @@ func (q Queue) ViewGoal(ctx context.Context, project state.Project, goal state.G
 	if err != nil {
 		return GoalView{}, err
 	}
+	alive := proc.Alive(goal.Process)
+	if !alive && goal.Outcome == "" { // it may have stored one and ended since the row was read
+		if goal, err = q.DB.Goal(ctx, goal.SprintID); err != nil {
+			return GoalView{}, err
+		}
+	}
 	view := GoalView{ID: sprint.Ref(project), Goal: sprint.Goal, Branch: sprint.Branch, Cycle: goal.Cycle}
 	switch {
 	case goal.MetAt != 0:
 		view.State, view.Outcome = GoalMet, goal.Outcome
-	case proc.Alive(goal.Process) && goal.Outcome == "":
+	case alive && goal.Outcome == "":
 		view.State, view.Phase = GoalRunning, goal.Phase
 	default:
 		view.State, view.Outcome = GoalStopped, cmp.Or(goal.Outcome, "its process ended; starting it again resumes it")
