@@ -25,7 +25,7 @@ const (
 // changes reports whether a command may change anything.
 func changes(c shell.Command) bool {
 	return !onlyReads(c) || slices.ContainsFunc(c.Redirects, func(r shell.Redirect) bool {
-		return r.Writes && !words.OneOf(r.Target.Text, "/dev/null /dev/stdout /dev/stderr")
+		return r.Writes && !shell.IsDevice(r.Target.Text, true)
 	})
 }
 
@@ -78,12 +78,7 @@ func written(c shell.Command) (files []shell.Word) {
 	case name == "sed" && hasOption(c, "i", "--in-place") || name == "perl" && hasOption(c, "i", "") && hasOption(c, "e", ""): // one operand is its script
 		files = append(files, slices.DeleteFunc(operands(c), func(word shell.Word) bool { return !slices.ContainsFunc(paths(c.Dirs, word), disk.Exists) })...)
 	}
-	return slices.DeleteFunc(files, func(file shell.Word) bool { return isDevice(file.Text) })
-}
-
-// isDevice leaves out /dev/shm, which holds ordinary files.
-func isDevice(path string) bool {
-	return strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/dev/shm/")
+	return slices.DeleteFunc(files, func(file shell.Word) bool { return shell.IsDevice(file.Text, true) })
 }
 
 // inside stands for whatever a command writes at a path or, if that is a folder, in it.

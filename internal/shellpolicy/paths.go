@@ -28,7 +28,7 @@ func (p Policy) ownProgram(c shell.Command, program shell.Word) error {
 
 func (p Policy) redirects(c shell.Command) error {
 	for _, r := range c.Redirects {
-		if _, certain := c.Paths(r.Target); certain || r.Writes {
+		if _, certain := c.Paths(r.Target); (certain || r.Writes) && !shell.IsDevice(r.Target.Text, r.Writes) {
 			if err := p.reach(c, "redirect to or from", false, r.Target); err != nil {
 				return err
 			}
@@ -40,7 +40,6 @@ func (p Policy) redirects(c shell.Command) error {
 // reach refuses a path that is not the agent's to change. With removes, the
 // worktree and the scratch folders themselves are not.
 func (p Policy) reach(c shell.Command, verb string, removes bool, targets ...shell.Word) error {
-	const devices = "/dev/null /dev/zero /dev/urandom /dev/stdin /dev/stdout /dev/stderr /dev/fd/1 /dev/fd/2"
 	for _, target := range targets {
 		paths, certain := c.Paths(target)
 		if !certain {
@@ -50,7 +49,7 @@ func (p Policy) reach(c shell.Command, verb string, removes bool, targets ...she
 			rest, inWorktree := below(p.Worktree, file)
 			first, _, _ := strings.Cut(rest, "/")
 			switch {
-			case !removes && words.OneOf(file, devices):
+			case !removes && shell.IsDevice(file, true):
 			case mayClimb(file), !inWorktree && !p.isScratch(file, removes):
 				return fmt.Errorf("you may not %s %s, which is outside the worktree; use a path inside it, and follow a cd with &&", verb, quote(file))
 			case removes && inWorktree && rest == "":

@@ -39,7 +39,7 @@ func TestEverydayWorkRuns(t *testing.T) {
 		`find . -name '*.pyc' -delete`, `find . -name '*.go' -exec gofmt -l {} +`, `find build -exec rm {} \;`,
 		`git ls-files | xargs grep -n TODO`, `timeout 60 env CGO_ENABLED=0 go test ./...`, `/usr/bin/env bash -c 'make'`,
 		`python3 -m pytest -c setup.cfg`, `python3.12 tools/gen.py -c x`, `python3 --version`, `uv run python manage.py test`,
-		`node --test`, `node server.js >/dev/null 2>&1 & sleep 1; curl -s localhost:3000 | jq .; kill $!`,
+		`head -c 8 </dev/urandom | tee /dev/stderr`, `node --test`, `node server.js >/dev/null 2>&1 & sleep 1; curl -s localhost:3000 | jq .; kill $!`,
 		`export PATH="$PWD/node_modules/.bin:$PATH"`, `out=cover.txt; go test > $out`, `diff <(sort a) <(sort b)`,
 		`awk -F'|' '/a|b/ || $2 {print $1 "|" $2}' f`, `sed -i 's/a/b/' f`, `say() { echo "$1"; }; say hi`, `command -v docker`, ``,
 	} {
@@ -69,7 +69,7 @@ func TestRefusalsNameTheCauseAndTheNextMove(t *testing.T) {
 		},
 		"outside the worktree; use a path inside it": {
 			`echo x > ../outside`, `echo x >> ~/.profile`, `ls &> /etc/x`, `{ ls; } > ../x`, `> ../x`, `cd .. && ls > x`, `cd a; ls > ../x`,
-			`./cd a && ls > ../x`, `./exit; ls > ../x`,
+			`./cd a && ls > ../x`, `./exit; ls > ../x`, `ls <$x >/dev/stdin`, `ls > /dev/shm/x`, `rm /dev/null`,
 			`cat < /dev/tcp/example.test/80`, `ls | tee ../x`, `cp a ../b`, `cp -t .. a`, `mv ../a b`, `find / -delete`, `find .. -exec rm {} +`,
 			`rm a && rm -rf /etc`, `rm -rf $HOME`, `rm -rf ~`, `rm -rf //etc`, `rm -rf /usr/../etc`, `rm -rf ../..`, `rm -rf /*`, `rm -rf /tmp`,
 			`rm -rf {a,..}`, `rm -rf .*/x`, `rm -- -x/../..`, `for d in a /etc; do rm -r $d; done`, `env -C / rm etc`, `chmod +x a && chmod +x ../b`,
