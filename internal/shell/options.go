@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
 // Option is one option of a program, named with its dashes.
@@ -42,7 +44,7 @@ func (s Syntax) Split(args []Word) (options []Option, operands []Word) {
 func (s Syntax) read(text string) (options []Option, wantsValue bool) {
 	if strings.HasPrefix(text, "--") {
 		name, value, attached := strings.Cut(text, "=")
-		return []Option{{name, Word{Text: value}}}, !attached && slices.Contains(strings.Fields(s.Long), name[2:])
+		return []Option{{name, Word{Text: value}}}, !attached && words.OneOf(name[2:], s.Long)
 	}
 	for i := 1; i < len(text); i++ {
 		letter, rest := text[i:i+1], text[i+1:]

@@ -57,6 +57,7 @@ func TestCommands(t *testing.T) {
 		`f() { a; }; cd s && f`:                     `a | cd,s | @/w/s | a@/w/s`,
 		`false && f() { a; }; f`:                    `false | a | f`,
 		`env -u A -C s B=1 a`:                       `env,-u,A,-C,s,B=1,a | B=1,a@/w/s`,
+		`env - B=1 a; sudo -u u B=1 b`:              `env,-,B=1,a | B=1,a | sudo,-u,u,B=1,b | B=1,b`,
 		`env -S 'a b'`:                              `env,-S,a b | ?$(…)`,
 		`timeout -s KILL 5 nice -n1 a`:              `timeout,-s,KILL,5,nice,-n1,a | nice,-n1,a | a`,
 		`xargs -0 -n 1 a; xargs -I % b %.c`:         `xargs,-0,-n,1,a | a,?$(…) | xargs,-I,%,b,%.c | b,?%.c`,

@@ -44,6 +44,9 @@ func (w *walker) follow(name string, args []Word, in folders, input *Word) exits
 		w.shell(args, in, input)
 	case "env":
 		w.env(args, in, input)
+	case "sudo", "doas":
+		_, operands := Syntax{Valued: "CDghpRrTtUu", Long: "user group chdir host prompt"}.Split(args)
+		w.assigning(operands, in, input)
 	case "xargs":
 		w.xargs(args, in)
 	case "find":
@@ -76,8 +79,6 @@ func prefixSyntax(name string) (Syntax, bool) {
 		return Syntax{Valued: "ioe", Long: "input output error"}, true
 	case "time":
 		return Syntax{Valued: "fo", Long: "format output"}, true
-	case "sudo", "doas":
-		return Syntax{Valued: "CDghpRrTtUu", Long: "user group chdir host prompt"}, true
 	}
 	return Syntax{}, false
 }
@@ -160,15 +161,24 @@ func (w *walker) subshell(script Word, in folders) {
 
 func (w *walker) env(args []Word, in folders, input *Word) {
 	options, operands := Syntax{Valued: "uCSa", Long: "unset chdir split-string argv0"}.Split(args)
-	c := Command{Dirs: in}
+	dirs := in
 	for _, option := range options {
 		switch {
 		case option.Name == "-C" || strings.HasPrefix(option.Name, "--c"):
-			c.Dirs = in.enter(option.Value)
+			dirs = in.enter(option.Value)
 		case option.Name == "-S" || strings.HasPrefix(option.Name, "--s"):
 			operands = []Word{unreadable}
 		}
 	}
+	if len(operands) > 0 && operands[0].Text == "-" { // another way to write -i
+		operands = operands[1:]
+	}
+	w.assigning(operands, dirs, input)
+}
+
+// assigning lists a command that may have NAME=value words before it.
+func (w *walker) assigning(operands []Word, in folders, input *Word) {
+	c := Command{Dirs: in}
 	for len(operands) > 0 && !operands[0].splits && strings.Contains(operands[0].Text, "=") {
 		c.Assigns, operands = append(c.Assigns, operands[0]), operands[1:]
 	}
@@ -196,47 +206,4 @@ func (w *walker) xargs(args []Word, in folders) {
 		inner = append(inner, unreadable)
 	}
 	w.inner(inner, in, nil)
-}
-
-// FindRoots returns the folders that a find command with these arguments searches.
-func FindRoots(args []Word) []Word {
-	for len(args) > 0 && slices.Contains([]string{"-H", "-L", "-P", "--"}, args[0].Text) {
-		args = args[1:]
-	}
-	end := slices.IndexFunc(args, func(arg Word) bool { return strings.IndexAny(arg.Text, "-(!") == 0 })
-	if end >= 0 {
-		args = args[:end]
-	}
-	if len(args) == 0 {
-		return []Word{{Text: "."}}
-	}
-	return args
-}
-
-// find lists each action with {} standing for a glob under each root.
-func (w *walker) find(args []Word, in folders) {
-	roots := FindRoots(args)
-	for i := 0; i < len(args) && w.err == nil; i++ {
-		switch arg := args[i]; {
-		case arg.splits, arg.Text == ";", arg.Text == "+": // a dynamic word may have begun an action
-			w.inner([]Word{unreadable}, in, nil)
-		case slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, arg.Text):
-			var action []Word
-			for i++; i < len(args) && args[i].Text != ";" && (args[i].Text != "+" || args[i-1].Text != "{}"); i++ {
-				if word := args[i]; word.Text != "{}" || len(action) == 0 {
-					word.Dynamic = word.Dynamic || strings.Contains(word.Text, "{}")
-					action = append(action, word)
-				} else if w.spend(step * len(roots)) {
-					for _, root := range roots {
-						action = append(action, Word{Text: root.Text + "/*", Dynamic: root.Dynamic})
-					}
-				}
-			}
-			if strings.HasSuffix(arg.Text, "dir") {
-				w.inner(action, in.or(folders{""}), nil)
-			} else {
-				w.inner(action, in, nil)
-			}
-		}
-	}
 }
