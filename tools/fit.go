@@ -32,10 +32,11 @@ func page(text string, offset int) (part string, next int, err error) {
 	return pageOf(text[min(max(0, offset), len(text)):], offset, len(text))
 }
 
-// pageOf is [page] for a text of whole bytes, given more than a page of it from the offset on.
+// pageOf is [page] given only the text from the offset on: all of that, or more
+// than a page. The size of the whole text is needed only if nothing is left.
 func pageOf(rest string, offset, whole int) (part string, next int, err error) {
-	if offset < 0 || offset > whole {
-		return "", 0, fmt.Errorf("offset %d is outside the text, which has %d bytes; leave it out to start again", offset, whole)
+	if offset < 0 || rest == "" && offset > whole {
+		return "", 0, fmt.Errorf("offset %d is outside the text; leave it out to start again", offset)
 	}
 	for length := pageSize; ; length = length * 3 / 4 {
 		end := min(length, len(rest))
@@ -43,7 +44,10 @@ func pageOf(rest string, offset, whole int) (part string, next int, err error) {
 			end--
 		}
 		if part = rest[:end]; size(part) <= pageSize+len(`""`) {
-			return part, (offset + end) % max(1, whole), nil
+			if end < len(rest) {
+				next = offset + end
+			}
+			return part, next, nil
 		}
 	}
 }

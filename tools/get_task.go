@@ -66,9 +66,9 @@ func getTask() Tool {
 			return out, err
 		}
 		if *fields[show], out.Offset, err = pageOf(rest, in.Offset, whole); out.Offset > 0 {
-			size := fmt.Sprintf(" (%d bytes in all)", whole)
-			if show == "history" {
-				size = ""
+			size := ""
+			if whole > 0 {
+				size = fmt.Sprintf(" (%d bytes in all)", whole)
 			}
 			out.Next = fmt.Sprintf("there is more%s; call again with offset %d", size, out.Offset)
 		}
@@ -76,8 +76,8 @@ func getTask() Tool {
 	})
 }
 
-// shown returns one of a task's texts from an offset on, and the size of all of it.
-// Of a long history it reads only to beyond this page, and gives the size of that.
+// shown returns one of a task's texts from an offset on, as [pageOf] takes it. whole
+// is the size of all of the text, or 0 if only reading further would tell.
 func (c *Call) shown(ctx context.Context, policy *gate.Policy, task state.Task, show string, offset int) (rest string, whole int, err error) {
 	text := studio.Text(task)
 	switch show {
@@ -86,7 +86,10 @@ func (c *Call) shown(ctx context.Context, policy *gate.Policy, task state.Task, 
 	case "diff":
 		text, err = c.Ship.Diff(ctx, policy, task)
 	case "history":
-		text, err = c.Ship.HistoryPast(ctx, task, min(offset, math.MaxInt32)+limit.Answer)
+		offset = min(offset, math.MaxInt32) // so that the sum cannot overflow
+		if text, err = c.Ship.HistoryPast(ctx, task, offset+limit.Answer); len(text) > offset+limit.Answer {
+			return text[offset:], 0, err
+		}
 	}
 	return text[min(offset, len(text)):], len(text), err
 }

@@ -78,3 +78,26 @@ func TestALogIsReadFromAnyOffset(t *testing.T) {
 	s.Run(s.Command("rm", "-r", s.GafferHome+"/runs"))
 	s.Refused("get_task", from(0), "no longer kept")
 }
+
+func TestALongHistoryIsPagedWholeAndGivenNoFalseSize(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	task := s.Call("enqueue_task", args{"title": "Cart"}).Str("id")
+	const notes, length = 5, 9_000
+	for range notes {
+		s.Call("update_task", args{"task": task, "note": strings.Repeat("#", length)})
+	}
+	page := s.Call("get_task", args{"task": task, "show": "history"})
+	if strings.Contains(page.Str("next"), "in all") {
+		t.Errorf("the first page knows the size of all: %s", page.Str("next"))
+	}
+	history := page.Str("history")
+	for page.Has("offset") {
+		page = s.Call("get_task", args{"task": task, "show": "history", "offset": page.Int("offset")})
+		history += page.Str("history")
+	}
+	if got := strings.Count(history, "#"); got != notes*length {
+		t.Errorf("the pages hold %d of the notes' %d characters", got, notes*length)
+	}
+	s.Refused("get_task", args{"task": task, "show": "history", "offset": len(history) + 1}, "outside the text")
+}
