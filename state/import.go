@@ -20,23 +20,29 @@ type Import struct {
 	// Admit may change or refuse a row, once that has its new ids. paths are its paths on this machine.
 	Admit func(table string, row Row, paths []string) error
 
-	ids map[string]map[int64]int64
+	numberings map[string]numbering
+}
+
+// A numbering is a table's exported ids, and how much higher they are here.
+type numbering struct {
+	exported map[int64]bool
+	rise     int64
 }
 
 // NewID returns what became of an exported id, or 0 if the export has no such row.
-func (in *Import) NewID(table string, old int64) int64 { return in.ids[table][old] }
-
-// Rise returns how much higher a table's ids are than in the export.
-func (in *Import) Rise(table string) int64 {
-	for old, id := range in.ids[table] {
-		return id - old
+func (in *Import) NewID(table string, old int64) int64 {
+	if n := in.numberings[table]; n.exported[old] {
+		return old + n.rise
 	}
 	return 0
 }
 
+// Rise returns how much higher a table's ids are than in the export.
+func (in *Import) Rise(table string) int64 { return in.numberings[table].rise }
+
 // Run stores the rows. A table keeps its ids unless one of them is taken, and then all rise by the same amount.
 func (in *Import) Run(ctx context.Context, tx *Tx) error {
-	in.ids = map[string]map[int64]int64{}
+	in.numberings = map[string]numbering{}
 	for _, step := range []func(context.Context, *Tx, table, map[string]string) error{in.number, in.insert} {
 		for _, t := range tables {
 			if t.stays {
@@ -58,14 +64,14 @@ func (in *Import) number(ctx context.Context, tx *Tx, t table, types map[string]
 	if types["id"] != "INTEGER" {
 		return nil
 	}
-	ids, lowest := map[int64]int64{}, int64(limit.ID)
+	n, lowest := numbering{exported: map[int64]bool{}}, int64(limit.ID)
 	err := in.Rows(t.name, func(row Row) error {
 		err := conform(row, types)
 		id := row.Int("id")
 		if err == nil && (id < 1 || id > limit.ID) {
 			err = fmt.Errorf("%d cannot be an id, which is from 1 to %d", id, int64(limit.ID))
 		}
-		ids[id], lowest = id, min(lowest, id)
+		n.exported[id], lowest = true, min(lowest, id)
 		return err
 	})
 	if err != nil {
@@ -74,14 +80,13 @@ func (in *Import) number(ctx context.Context, tx *Tx, t table, types map[string]
 	var highest int64
 	taken := false
 	err = tx.eachRow(ctx, func(row Row) error {
-		highest, taken = max(highest, row.Int("id")), taken || ids[row.Int("id")] != 0
+		highest, taken = max(highest, row.Int("id")), taken || n.exported[row.Int("id")]
 		return nil
 	}, "SELECT id FROM "+t.name+" WHERE id >= ?", lowest)
-	if in.ids[t.name] = ids; taken {
-		for id := range ids {
-			ids[id] += highest + 1 - lowest
-		}
+	if taken {
+		n.rise = highest + 1 - lowest
 	}
+	in.numberings[t.name] = n
 	return err
 }
 
