@@ -68,7 +68,7 @@ UPDATE outbox SET attempts = 0, due_at = 1 WHERE project_id = ?;
 -- name: Unsent :many
 SELECT service, problem, due_at = 0 AS failed, count(DISTINCT task_id) AS things, CAST(max(task_id) AS INTEGER) AS task,
     CAST(max(attempts) AS INTEGER) AS attempts, CAST(min(created_at) AS INTEGER) AS since
-FROM outbox WHERE project_id = ? GROUP BY service, problem, due_at = 0 ORDER BY 3 DESC, 7 LIMIT ?;
+FROM outbox WHERE project_id = ? GROUP BY service, problem, due_at = 0 ORDER BY failed DESC, since LIMIT ?;
 
 -- name: Remote :one
 SELECT * FROM remotes WHERE project_id = ? AND service = ? AND destination = ? AND entity = ?;
