@@ -3,7 +3,6 @@ package scan
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -45,25 +44,6 @@ var defaultRules = sync.OnceValues(func() (*ruleSet, error) {
 	})
 	return &set, nil
 })
-
-var compiledPatterns sync.Map
-
-// re compiles a built-in pattern on first use.
-func re(pattern string) *regexp.Regexp {
-	compiled, ok := compiledPatterns.Load(pattern)
-	if !ok {
-		compiled, _ = compiledPatterns.LoadOrStore(pattern, regexp.MustCompile(pattern))
-	}
-	return compiled.(*regexp.Regexp)
-}
-
-func matchesAny(patterns []string, text string) bool {
-	return slices.ContainsFunc(patterns, func(p string) bool { return re(p).MatchString(text) })
-}
-
-func containsAny(text string, words []string) bool {
-	return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(text, w) })
-}
 
 // Rules for assignments such as `my_token = "..."` open with leadIn, which takes
 // in the start of the name. It never decides whether a rule matches, and makes

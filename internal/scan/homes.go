@@ -42,12 +42,13 @@ func (f homeFinder) personal(home string) bool {
 
 func (f homeFinder) find(text, file string) []match {
 	const glance = 8 // bytes that beforePath and restOfName need
+	startsPath := func(at int) bool { return re(beforePath).MatchString(text[max(0, at-glance):at]) }
 	var found []match
 	if (strings.Contains(text, "/Users/") || strings.Contains(text, "/home/")) && !re(containerFile).MatchString(file) {
 		for _, at := range re(someonesHome).FindAllStringSubmatchIndex(text, -1) {
 			start, end := at[0], max(at[3], at[5])
 			home := text[start:end]
-			if !slices.Contains(f.listed, home) && f.personal(home) && re(beforePath).MatchString(text[max(0, start-glance):start]) {
+			if !slices.Contains(f.listed, home) && f.personal(home) && startsPath(start) {
 				found = append(found, match{start: start, end: end, kind: kindHome, what: home})
 			}
 		}
@@ -56,15 +57,8 @@ func (f homeFinder) find(text, file string) []match {
 		if home[1:] == "root" && re(containerFile).MatchString(file) {
 			continue
 		}
-		for end := 0; ; {
-			i := strings.Index(text[end:], home)
-			if i < 0 {
-				break
-			}
-			start := end + i
-			end = start + len(home)
-			if re(beforePath).MatchString(text[max(0, start-glance):start]) &&
-				!re(restOfName).MatchString(text[end:min(len(text), end+glance)]) {
+		for start, end := range occurrences(text, home) {
+			if startsPath(start) && !re(restOfName).MatchString(text[end:min(len(text), end+glance)]) {
 				found = append(found, match{start: start, end: end, kind: kindHome, what: home})
 			}
 		}

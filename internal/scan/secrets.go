@@ -82,13 +82,11 @@ func (f *secretFinder) findPlain(text, path string) []match {
 func (f *secretFinder) findTokens(text string) (found []match) {
 	const shortest = 12
 	for _, token := range f.tokens {
-		for end := 0; len(token) >= shortest; {
-			at := strings.Index(text[end:], token)
-			if at < 0 {
-				break
-			}
-			end += at + len(token)
-			found = append(found, secretMatch("one of gaffer's own", token, end-len(token), end))
+		if len(token) < shortest {
+			continue
+		}
+		for start, end := range occurrences(text, token) {
+			found = append(found, secretMatch("one of gaffer's own", token, start, end))
 		}
 	}
 	return found

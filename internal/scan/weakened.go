@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
@@ -89,10 +90,6 @@ func (ed *edit) settingsFlags() []string {
 
 // excerpt shortens a list to what fits in a line of a pull request.
 func excerpt(items []string) string {
-	const limit = 120
-	all := []rune(strings.Join(items[:min(len(items), limit)], ", "))
-	if len(all) > limit {
-		return string(all[:limit]) + "…"
-	}
-	return string(all)
+	const most = 120
+	return limit.Clip(strings.Join(items[:min(len(items), most)], ", "), most)
 }
