@@ -41,8 +41,6 @@ func (r Request) String() string { return r.Method + " " + r.Path + " " + r.Body
 // Injector stands in front of a fake. The zero value is ready. Several fakes
 // may share one, which then numbers their requests together.
 type Injector struct {
-	holding sync.WaitGroup
-
 	mu       sync.Mutex
 	requests []Request
 	rules    []*rule
@@ -53,6 +51,7 @@ type rule struct {
 	text       string
 	skip, left int
 	struck     chan struct{}
+	released   chan struct{} // of a request that is held
 }
 
 // Always is the number of times for a failure that lasts until [Injector.Heal].
@@ -70,8 +69,8 @@ func (i *Injector) Fail(text string, kind Kind, times int) <-chan struct{} {
 
 // Hold keeps the next request that holds the text waiting until it is released. The channel closes when it has come.
 func (i *Injector) Hold(text string) (come <-chan struct{}, release func()) {
-	i.holding.Add(1)
-	return i.Fail(text, held, 1), sync.OnceFunc(i.holding.Done)
+	released := make(chan struct{})
+	return i.add(&rule{kind: held, text: text, left: 1, released: released}), sync.OnceFunc(func() { close(released) })
 }
 
 func (i *Injector) add(r *rule) <-chan struct{} {
@@ -107,7 +106,7 @@ func (i *Injector) Wrap(service string, next http.Handler, limited http.HandlerF
 			panic(http.ErrAbortHandler)
 		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		kind, strike := i.admit(Request{Service: service, Method: r.Method, Path: r.URL.RequestURI(), Body: string(body)})
+		kind, strike, released := i.admit(Request{Service: service, Method: r.Method, Path: r.URL.RequestURI(), Body: string(body)})
 		switch kind {
 		case ServerError:
 			strike()
@@ -123,7 +122,7 @@ func (i *Injector) Wrap(service string, next http.Handler, limited http.HandlerF
 			panic(http.ErrAbortHandler)
 		case held:
 			strike()
-			i.holding.Wait()
+			<-released
 			next.ServeHTTP(w, r)
 		default:
 			next.ServeHTTP(w, r)
@@ -132,7 +131,7 @@ func (i *Injector) Wrap(service string, next http.Handler, limited http.HandlerF
 }
 
 // admit records a request and decides its fate. strike tells whoever waits for the failure.
-func (i *Injector) admit(request Request) (kind Kind, strike func()) {
+func (i *Injector) admit(request Request) (kind Kind, strike func(), released <-chan struct{}) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	strike = func() {}
@@ -142,7 +141,7 @@ func (i *Injector) admit(request Request) (kind Kind, strike func()) {
 		case r.skip > 0:
 			r.skip--
 		case request.Fault == "":
-			request.Fault = r.kind
+			request.Fault, released = r.kind, r.released
 			r.left--
 			if struck := r.struck; struck != nil {
 				r.struck, strike = nil, func() { close(struck) }
@@ -150,5 +149,5 @@ func (i *Injector) admit(request Request) (kind Kind, strike func()) {
 		}
 	}
 	i.requests = append(i.requests, request)
-	return request.Fault, strike
+	return request.Fault, strike, released
 }
