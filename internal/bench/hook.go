@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -46,10 +45,7 @@ func measureHook(b *bench) table {
 		}
 	}
 	hook := func(event, want string, fields rig.Args) probe {
-		all := rig.Args{"hook_event_name": event, "session_id": "bench", "cwd": worktree, "tool_use_id": "call"}
-		maps.Copy(all, fields)
-		input, _ := json.Marshal(all) // only text
-		return run(string(input), want, gaffer, "hook")
+		return run(hookInput(event, worktree, fields), want, gaffer, "hook")
 	}
 	tool := func(name, want string, input rig.Args) probe {
 		return hook("PreToolUse", want, rig.Args{"tool_name": name, "tool_input": input})
@@ -76,17 +72,24 @@ func measureHook(b *bench) table {
 	return result
 }
 
+// hookInput is an event of the benchmark's one conversation, as Claude Code sends it.
+func hookInput(event, folder string, fields rig.Args) string {
+	all := rig.Args{"hook_event_name": event, "session_id": "bench", "cwd": folder, "tool_use_id": "call"}
+	maps.Copy(all, fields)
+	return compact(all)
+}
+
+// copiedColumns are those of a task that its copies share.
+const copiedColumns = "project_id, sprint_id, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, waits, created_at"
+
 // copyTask adds pending copies of the first task straight to the database,
 // since here only their number matters.
 func (b *bench) copyTask(w *rig.World, copies int) {
 	db, err := sql.Open("sqlite3", filepath.Join(w.GafferHome, "gaffer.db"))
-	if err != nil {
-		b.Fatalf("%v", err)
-	}
+	b.must(err)
 	defer db.Close()
-	const columns = "project_id, sprint_id, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, waits, created_at"
 	_, err = db.ExecContext(context.Background(), `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
-		INSERT INTO tasks (task_key, `+columns+`) SELECT '', `+columns+` FROM n, tasks WHERE id = 1;
+		INSERT INTO tasks (task_key, `+copiedColumns+`) SELECT '', `+copiedColumns+` FROM n, tasks WHERE id = 1;
 		PRAGMA wal_checkpoint(TRUNCATE)`, copies)
 	if err != nil {
 		b.Fatalf("copy the task: %v", err)

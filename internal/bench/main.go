@@ -24,7 +24,7 @@ type section struct {
 }
 
 func sections() []section {
-	return append([]section{
+	return []section{
 		{"start", measureStart},
 		{"memory", measureMemory},
 		{"short", measureCalls(smallQueue, 3)},
@@ -38,7 +38,8 @@ func sections() []section {
 		{"webhook", measureWebhook},
 		{"hook", measureHook},
 		{"workers", measureWorkers},
-	}, shapeSections()...)
+		{"shapes", measureShapes},
+	}
 }
 
 func main() {

@@ -126,8 +126,6 @@ func (b *bench) writtenSince(dir string, since time.Time) (files int) {
 		}
 		return err
 	})
-	if err != nil {
-		b.Fatalf("%v", err)
-	}
+	b.must(err)
 	return files
 }

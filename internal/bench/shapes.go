@@ -21,8 +21,6 @@ var (
 	chosenShapes   = flag.String("shapes", "", "in the shapes section, only the shapes whose names have one of these `words`, with commas")
 )
 
-func shapeSections() []section { return []section{{"shapes", measureShapes}} }
-
 // An errand is an operation: one thing that a user can have gaffer do. It fails the run unless the answer is right.
 type errand struct {
 	name string

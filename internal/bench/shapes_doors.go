@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"maps"
 	"path/filepath"
 	"strings"
 
@@ -109,11 +107,9 @@ func setupOperations() []errand {
 
 func hookOperations() []errand {
 	run := func(h *home, program, event, want string, fields rig.Args) {
-		all := rig.Args{"hook_event_name": event, "session_id": "bench", "cwd": h.worktree.Path, "tool_use_id": "call"}
-		maps.Copy(all, fields)
-		input, _ := json.Marshal(all) // only text
+		input := hookInput(event, h.worktree.Path, fields)
 		cmd := h.world.Command(rig.Gaffer(h), program)
-		cmd.Stdin = strings.NewReader(string(input))
+		cmd.Stdin = strings.NewReader(input)
 		if out := h.world.Run(cmd); out.Code != 0 || !strings.Contains(out.Stdout, want) || want == "" && out.Stdout != "" {
 			h.Fatalf("with %s, %s answered %s, want %q", h.name, input, out, want)
 		}

@@ -27,13 +27,7 @@ func measureWebhook(b *bench) table {
 		}
 		return have
 	}
-	post := func(url string) probe {
-		return timed(func(round int) {
-			if err := assign(url, round); err != nil {
-				b.Fatalf("%v", err)
-			}
-		})
-	}
+	post := func(url string) probe { return timed(func(round int) { b.must(assign(url, round)) }) }
 	// Each task is filed before the next sample, so that gaffer's work slows neither receiver.
 	times := b.interleave(post(server.URL), post(bare), timed(func(round int) { awaitTasks(round + 1) }))
 

@@ -31,9 +31,7 @@ func measureWorkers(b *bench) table {
 	b.copyTask(w, tasks-1)
 	same := w.With("GAFFER_CLAUDE_BIN=" + filepath.Join(w.Home, "agent")).Serve().Connect(rig.Client{})
 	db, err := state.Open(ctx, filepath.Join(w.GafferHome, "gaffer.db"))
-	if err != nil {
-		b.Fatalf("%v", err)
-	}
+	b.must(err)
 	defer db.Close()
 
 	var samples [2][]time.Duration
