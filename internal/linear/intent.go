@@ -46,15 +46,19 @@ func (r *round) recordFound(ctx context.Context, e *entry) error {
 
 // recordIntent stores changes before they are sent, so that an echo which outruns its answer is known for one.
 func (r *round) recordIntent(ctx context.Context, entries []*entry, changes []linearql.IssueChange) error {
-	// The inbox ties tasks to issues too.
-	return r.exclusively(ctx, func() error {
+	record := func() error {
 		return r.box.DB.Write(ctx, state.Gaffer, func(tx *state.Tx) (err error) {
 			for i, e := range entries {
 				err = cmp.Or(err, e.tie(ctx, tx), tx.SetLinearWriting(ctx, encode(changes[i]), e.row.ID), tx.SetLinearShown(ctx, encode(e.shown), e.row.ID))
 			}
 			return err
 		})
-	})
+	}
+	// The inbox ties tasks to issues too. It writes nothing else that this does.
+	if slices.ContainsFunc(entries, func(e *entry) bool { return e.row.TaskID == 0 }) {
+		return r.exclusively(ctx, record)
+	}
+	return record()
 }
 
 // tie gives a task the issue that gaffer makes for it, unless a person's issue has come for it since it was looked at.
