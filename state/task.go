@@ -122,6 +122,9 @@ const (
 	HasFailed = "it failed: "
 )
 
+// InCircle is in the reason of a task whose blockers in Linear lead back to it. The query TasksInCircles has the same words.
+const InCircle = "in a circle"
+
 // AwaitsAnswer reports whether somebody blocked the task in words that a reply
 // can settle. One that is blocked for want of a signature stays so until it has that.
 func (t Task) AwaitsAnswer() bool {

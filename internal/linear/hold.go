@@ -14,11 +14,11 @@ import (
 	"github.com/gaffer-mcp/gaffer/state"
 )
 
-// Why a task waits. The query TasksInCircles knows the last by its words.
+// Why a task waits.
 const (
 	unasked   = "Linear has yet to say whether its issue is blocked"
 	blockedBy = "its issue is blocked in Linear by %s; it can start once each is done, cancelled or unlinked"
-	circled   = "its issue is blocked in Linear by %s, and the blockers go in a circle back to it; unlink one of them there"
+	circled   = "its issue is blocked in Linear by %s, and the blockers go " + state.InCircle + " back to it; unlink one of them there"
 )
 
 // A blocker is an unfinished issue that holds a task back.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/gate"
@@ -155,46 +154,6 @@ func (p *pursuit) step(ctx context.Context) (err error) {
 		}
 	}
 	return p.plan(ctx, work, tasks, findings)
-}
-
-// workOnNext works on one of the goal's tasks, if any can be worked on.
-func (p *pursuit) workOnNext(ctx context.Context, tasks []state.Task) (worked bool, err error) {
-	var next, stuck state.Task
-	for _, task := range tasks {
-		switch {
-		case task.State == state.Active:
-			claim, err := p.DB.LastClaim(ctx, task.ID)
-			if err != nil || claim.Agent != state.WorkerAgent {
-				return false, cmp.Or(err, fmt.Errorf("%s is claimed by somebody else; start the goal again once they have delivered or released it", task.ID))
-			}
-			next, next.Priority = task, -1
-		case task.Ready() && (next.ID == 0 || task.Priority < next.Priority):
-			next = task
-		case task.State == state.Blocked, task.State == state.Pending && (task.BlockedBy != "" || strings.HasPrefix(task.Waits, gate.Named(gate.Scope))):
-			stuck = task
-		}
-	}
-	if next.ID == 0 && stuck.ID != 0 {
-		return false, needsPerson(stuck)
-	}
-	if next.ID == 0 {
-		return false, nil
-	}
-	if err := p.enter(ctx, "working on "+next.ID.String()); err != nil {
-		return false, err
-	}
-	return true, p.workOn(ctx, p.project, next.ID, p.goal.Model)
-}
-
-func needsPerson(task state.Task) error {
-	remedy := "Deal with that"
-	switch {
-	case strings.HasPrefix(task.Waits, state.Asks):
-		remedy = fmt.Sprintf(`Answer with gaffer call update_task '{"task": %q, "note": "..."}'`, task.ID)
-	case task.State == state.Blocked && !strings.Contains(task.Waits, "gaffer approve"):
-		remedy = fmt.Sprintf(`Let it go on with gaffer call update_task '{"task": %q, "action": "retry"}'`, task.ID)
-	}
-	return fmt.Errorf("%s needs you: %s\n%s, then start the goal again", task.ID, task.Waits, remedy)
 }
 
 // push sends what has been delivered to the origin, if there is one.
