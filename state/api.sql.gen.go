@@ -10,20 +10,21 @@ import (
 )
 
 const postedTask = `-- name: PostedTask :one
-SELECT t.id, t.title, t.state, t.priority, t.waits, t.created_at,
-    CAST(coalesce((SELECT detail FROM events e WHERE e.project_id = t.project_id AND e.task_id = t.id AND e.kind = 'posted'), t.task_key) AS TEXT) AS issue_id,
+SELECT t.id, t.task_key, t.title, t.state, t.priority, t.waits, t.created_at,
+    CAST(coalesce((SELECT detail FROM events e WHERE e.project_id = t.project_id AND e.task_id = t.id AND e.kind = 'posted'), '') AS TEXT) AS posted_as,
     CAST(coalesce((SELECT attempts FROM progress p WHERE p.task_id = t.id), 0) AS INTEGER) AS attempts
 FROM tasks t WHERE t.id = ?
 `
 
 type PostedTaskRow struct {
 	ID        TaskID
+	Key       string
 	Title     string
 	State     TaskState
 	Priority  Priority
 	Waits     string
 	CreatedAt Time
-	IssueID   string
+	PostedAs  string
 	Attempts  int64
 }
 
@@ -33,12 +34,13 @@ func (q *Queries) PostedTask(ctx context.Context, id TaskID) (PostedTaskRow, err
 	var i PostedTaskRow
 	err := row.Scan(
 		&i.ID,
+		&i.Key,
 		&i.Title,
 		&i.State,
 		&i.Priority,
 		&i.Waits,
 		&i.CreatedAt,
-		&i.IssueID,
+		&i.PostedAs,
 		&i.Attempts,
 	)
 	return i, err

@@ -142,6 +142,18 @@ func TestQueueLimitHoldsAcrossServers(t *testing.T) {
 	s.Call("list_tasks", nil).Want("total", "5")
 }
 
+func TestAPIShowsOnlyAKeyThatSomebodyGave(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	api := newAPIClient(t, s.Serve("--workers", "0"))
+	s.claim(args{"title": "Cart"})
+	api.want(200, "GET /tasks/T1", "", `"issueId":"T1"`)
+	digest := strings.Repeat("AB", 16)
+	s.Call("enqueue_task", args{"title": "Till", "key": digest})
+	api.want(200, "GET /tasks/T2", "", `"issueId":"`+digest+`"`)
+	api.want(201, "POST /tasks", issueBody(digest+"/1"), `"issueId":"`+digest+`/1"`)
+}
+
 func TestAPIChoosesProjectsAndPagesAcrossThem(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)

@@ -3,7 +3,6 @@ package linear
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/gaffer-mcp/gaffer/state"
 )
@@ -57,7 +56,7 @@ func (h *hearing) file(ctx context.Context, unattended bool) (err error) {
 		why = unasked
 	}
 	// Where the key is missing or is another issue's task, the issue's id stands in for it.
-	for _, d.Key = range []string{d.Key, state.Digest(h.Issue.ID)} {
+	for _, d.Key = range []string{d.Key, state.InnerKey(h.Issue.ID, 1)} {
 		if d.Key == "" {
 			continue
 		}
@@ -70,5 +69,3 @@ func (h *hearing) file(ctx context.Context, unattended bool) (err error) {
 	}
 	return nil
 }
-
-func normalKey(key string) string { return strings.ToUpper(strings.TrimSpace(key)) }

@@ -27,7 +27,7 @@ func (s *Service) Pull(ctx context.Context, project state.Project, keys []string
 	}
 	chosen := map[string]bool{}
 	for _, key := range keys {
-		if chosen[normalKey(key)] = true; !slices.ContainsFunc(issues, func(i linearql.Issue) bool { return i.Identifier == normalKey(key) }) {
+		if chosen[state.NormalKey(key)] = true; !slices.ContainsFunc(issues, func(i linearql.Issue) bool { return i.Identifier == state.NormalKey(key) }) {
 			return result, fmt.Errorf("the team of %s has no open issue %.40q, so nothing was pulled; check the key", project, key)
 		}
 	}
@@ -89,7 +89,7 @@ func sharing(links []outbox.Link, link outbox.Link) (projects []outbox.Subscribe
 func (s *Service) Place(ctx context.Context, key string, project state.Project) (state.TaskID, error) {
 	waiting, err := s.box.DB.UnroutedLinearIssues(ctx)
 	waiting = where(waiting, func(i state.LinearIssue) bool {
-		return i.IssueKey == normalKey(key) && (i.Client == "" || i.Client == project.Client)
+		return i.IssueKey == state.NormalKey(key) && (i.Client == "" || i.Client == project.Client)
 	})
 	if len(waiting) == 0 {
 		return 0, cmp.Or(err, fmt.Errorf("no issue %.40q that %s could take is waiting for a project; gaffer linear route lists those that are", key, project))

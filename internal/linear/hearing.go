@@ -72,7 +72,7 @@ func (h *hearing) takeIfNewer() bool {
 	}
 	d := h.Issue.draft()
 	h.seen, h.known.Seen = h.Issue, encode(h.Issue)
-	h.known.ID, h.known.IssueKey, h.known.Title = h.Issue.ID, normalKey(d.Key), d.Title
+	h.known.ID, h.known.IssueKey, h.known.Title = h.Issue.ID, state.NormalKey(d.Key), d.Title
 	return true
 }
 

@@ -55,7 +55,7 @@ func (s Ship) TakeNew(ctx context.Context, who state.Actor, project state.Projec
 		return Grant{}, cmp.Or(err, gate.Refusal("claim a task", shut...))
 	}
 	for n := 1; task.ID == 0 || !task.State.Unfinished(); n++ {
-		draft.Key = fmt.Sprintf("%s/%d", state.Digest(task.Title), n)
+		draft.Key = state.InnerKey(task.Title, n)
 		if task, err = s.Enqueue(ctx, who, project, draft, "", false); err != nil {
 			return Grant{}, err
 		}

@@ -65,11 +65,11 @@ func (s *Studio) readPlan(project state.Project, plan Plan) (tasks []state.Task,
 	// A loop is named in the keys as they were typed, so each key needs one spelling.
 	spelling := map[string]string{}
 	for _, key := range keys {
-		spelling[normalKey(key)] = key
+		spelling[state.NormalKey(key)] = key
 	}
 	return tasks, document, refuseLoops(keys, func(key string) (next []string, _ error) {
-		for _, need := range needs[normalKey(key)] {
-			if key, ok := spelling[normalKey(need)]; ok {
+		for _, need := range needs[state.NormalKey(key)] {
+			if key, ok := spelling[state.NormalKey(need)]; ok {
 				next = append(next, key)
 			}
 		}

@@ -34,7 +34,7 @@ type Draft struct {
 // Drafted checks a draft and returns the task that it describes, not yet stored.
 func (s *Studio) Drafted(d Draft) (task state.Task, err error) {
 	task = state.Task{
-		Key: normalKey(d.Key), Title: words.OneLine(d.Title), Description: d.Description, Acceptance: criteria(d.Acceptance),
+		Key: state.NormalKey(d.Key), Title: words.OneLine(d.Title), Description: d.Description, Acceptance: criteria(d.Acceptance),
 		Estimate: words.OneLine(d.Estimate), Milestone: words.OneLine(d.Milestone), State: state.Pending,
 	}
 	err = cmp.Or(
@@ -132,7 +132,7 @@ func (c *Change) file(ctx context.Context, task *state.Task) error {
 // before any other reading, since a plan may well call its tasks T1 and T2.
 func (c *Change) depend(ctx context.Context, task *state.Task, typed []string, planned map[string]state.TaskID) error {
 	for _, ref := range typed {
-		id, ok := planned[normalKey(ref)]
+		id, ok := planned[state.NormalKey(ref)]
 		if !ok {
 			need, err := taskIn(ctx, c.Queries, task.ProjectID, ref)
 			if need.ID == 0 || need.ID == task.ID {
@@ -150,7 +150,7 @@ func (c *Change) depend(ctx context.Context, task *state.Task, typed []string, p
 
 // plannedKey is how a plan's key is stored, so that the next plan can use it again.
 func plannedKey(sprint state.Sprint, key string) string {
-	return normalKey(sprint.Name() + "/" + normalKey(key))
+	return state.NormalKey(sprint.Name() + "/" + state.NormalKey(key))
 }
 
 // Post files a drafted task that another system knows by issueID, which is its

@@ -136,9 +136,9 @@ func (s *Studio) findTask(ctx context.Context, typed string) (state.Task, error)
 			return task, err
 		}
 	}
-	keyed, err := s.DB.TasksKeyed(ctx, normalKey(typed))
+	keyed, err := s.DB.TasksKeyed(ctx, state.NormalKey(typed))
 	if len(keyed) == 0 && err == nil {
-		keyed, err = s.DB.TasksWithLinearKey(ctx, normalKey(typed))
+		keyed, err = s.DB.TasksWithLinearKey(ctx, state.NormalKey(typed))
 	}
 	switch {
 	case err != nil:
@@ -167,7 +167,7 @@ func taskIn(ctx context.Context, q *state.Queries, project state.ProjectID, type
 			return task, err
 		}
 	}
-	if task, err := state.Optional(q.TaskKeyed(ctx, project, normalKey(typed))); task.ID != 0 || err != nil {
+	if task, err := state.Optional(q.TaskKeyed(ctx, project, state.NormalKey(typed))); task.ID != 0 || err != nil {
 		return task, err
 	}
 	if task, err := taskWithLinearKey(ctx, q, project, typed); task.ID != 0 || err != nil {
@@ -179,5 +179,3 @@ func taskIn(ctx context.Context, q *state.Queries, project state.ProjectID, type
 	}
 	return state.Optional(q.TaskKeyed(ctx, project, plannedKey(sprint, typed)))
 }
-
-func normalKey(typed string) string { return strings.ToUpper(strings.TrimSpace(typed)) }

@@ -187,7 +187,7 @@ func (b *backlogImport) link(ctx context.Context, o *OldSprint, row importedRow,
 // resolve reads an id, or several that are joined by spaces, "+", "&" or "and",
 // each as the latest sprint up to this one used it. It returns all or none.
 func (b *backlogImport) resolve(typed string, sprint int64) (ids []state.TaskID) {
-	words := []string{normalKey(typed)}
+	words := []string{state.NormalKey(typed)}
 	if b.byID[words[0]] == nil {
 		words = strings.FieldsFunc(strings.ReplaceAll(words[0], " AND ", " "), func(r rune) bool { return strings.ContainsRune(" +&", r) })
 	}

@@ -28,7 +28,7 @@ type importedRow struct {
 func importedRows(sprint state.Sprint, backlog []workspace.Row) (rows []importedRow) {
 	taken := map[string]bool{"": true}
 	for i, row := range backlog {
-		id := normalKey(row.ID)
+		id := state.NormalKey(row.ID)
 		r := importedRow{Row: row, key: plannedKey(sprint, id), findable: !taken[id]}
 		if taken[id] = true; !r.findable {
 			r.key = plannedKey(sprint, fmt.Sprintf("row %d", i+1))
@@ -92,7 +92,7 @@ func (s *Studio) keepAsImported(ctx context.Context, sprint state.Sprint, facts 
 func inOldTerms(backlog []workspace.Row, typed []importedRow, tasks []state.Task, rewired []state.TaskID) (rows []workspace.Row) {
 	byKey, oldIDs := map[string]importedRow{}, map[string]bool{}
 	for _, row := range typed {
-		byKey[row.key], oldIDs[normalKey(row.ID)] = row, true
+		byKey[row.key], oldIDs[state.NormalKey(row.ID)] = row, true
 	}
 	byID := map[string]state.Task{}
 	for _, task := range tasks {

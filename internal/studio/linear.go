@@ -83,7 +83,7 @@ func (s *Studio) Restate(ctx context.Context, who state.Actor, project state.Pro
 
 // taskWithLinearKey finds the task of a project whose issue has a key, or returns none.
 func taskWithLinearKey(ctx context.Context, q *state.Queries, project state.ProjectID, typed string) (state.Task, error) {
-	tasks, err := q.TasksWithLinearKey(ctx, normalKey(typed))
+	tasks, err := q.TasksWithLinearKey(ctx, state.NormalKey(typed))
 	if i := slices.IndexFunc(tasks, func(t state.Task) bool { return t.ProjectID == project }); i >= 0 {
 		return tasks[i], err
 	}

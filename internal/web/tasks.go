@@ -51,7 +51,7 @@ type taskLine struct {
 func (a API) line(ctx context.Context, project state.Project, id state.TaskID) (taskLine, error) {
 	t, err := a.DB.PostedTask(ctx, id)
 	line := taskLine{
-		ID: id.String(), IssueID: cmp.Or(t.IssueID, id.String()), Project: project.String(), Title: t.Title,
+		ID: id.String(), IssueID: cmp.Or(t.PostedAs, state.ShownKey(t.Key), id.String()), Project: project.String(), Title: t.Title,
 		Status: statusOf(t.State), State: t.State, Priority: t.Priority.String(), Attempt: t.Attempts, CreatedAt: instant(t.CreatedAt),
 	}
 	switch t.State {

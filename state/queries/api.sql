@@ -1,7 +1,7 @@
 -- name: PostedTask :one
 -- PostedTask is a task as the HTTP API lists it. Keys are stored in upper case, so its poster's spelling is kept in an event.
-SELECT t.id, t.title, t.state, t.priority, t.waits, t.created_at,
-    CAST(coalesce((SELECT detail FROM events e WHERE e.project_id = t.project_id AND e.task_id = t.id AND e.kind = 'posted'), t.task_key) AS TEXT) AS issue_id,
+SELECT t.id, t.task_key, t.title, t.state, t.priority, t.waits, t.created_at,
+    CAST(coalesce((SELECT detail FROM events e WHERE e.project_id = t.project_id AND e.task_id = t.id AND e.kind = 'posted'), '') AS TEXT) AS posted_as,
     CAST(coalesce((SELECT attempts FROM progress p WHERE p.task_id = t.id), 0) AS INTEGER) AS attempts
 FROM tasks t WHERE t.id = ?;
 
