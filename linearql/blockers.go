@@ -30,3 +30,17 @@ func (c Client) Inbound(ctx context.Context, ids []string) (map[string][]Inbound
 	}
 	return found, nil
 }
+
+// completeRelations reads all of an issue's relations, if they filled the page that came with it.
+func (c Client) completeRelations(ctx context.Context, issue *LinkedIssue) error {
+	const page = 50 // as in the fragment LinkedIssue, which has no points to spare for asking whether there are more
+	if len(issue.InverseRelations.Nodes) < page {
+		return nil
+	}
+	found, err := c.Inbound(ctx, []string{issue.Id})
+	issue.InverseRelations.Nodes = nil
+	for _, r := range found[issue.Id] {
+		issue.InverseRelations.Nodes = append(issue.InverseRelations.Nodes, Relation{Id: r.Id, Type: r.Type, Issue: RelationIssue{Id: r.Issue.Id}})
+	}
+	return err
+}

@@ -579,12 +579,16 @@ func (v *__blockersOfInput) GetAfter() string { return v.After }
 
 // __changedIssuesInput is used internally by genqlient
 type __changedIssuesInput struct {
-	Since time.Time `json:"since"`
-	After string    `json:"after,omitempty"`
+	Since time.Time  `json:"since"`
+	Until *time.Time `json:"until,omitempty"`
+	After string     `json:"after,omitempty"`
 }
 
 // GetSince returns __changedIssuesInput.Since, and is useful for accessing the field via an interface.
 func (v *__changedIssuesInput) GetSince() time.Time { return v.Since }
+
+// GetUntil returns __changedIssuesInput.Until, and is useful for accessing the field via an interface.
+func (v *__changedIssuesInput) GetUntil() *time.Time { return v.Until }
 
 // GetAfter returns __changedIssuesInput.After, and is useful for accessing the field via an interface.
 func (v *__changedIssuesInput) GetAfter() string { return v.After }
@@ -679,12 +683,16 @@ func (v *__linkSessionInput) GetUrl() string { return v.Url }
 
 // __newCommentsInput is used internally by genqlient
 type __newCommentsInput struct {
-	Since time.Time `json:"since"`
-	After string    `json:"after,omitempty"`
+	Since time.Time  `json:"since"`
+	Until *time.Time `json:"until,omitempty"`
+	After string     `json:"after,omitempty"`
 }
 
 // GetSince returns __newCommentsInput.Since, and is useful for accessing the field via an interface.
 func (v *__newCommentsInput) GetSince() time.Time { return v.Since }
+
+// GetUntil returns __newCommentsInput.Until, and is useful for accessing the field via an interface.
+func (v *__newCommentsInput) GetUntil() *time.Time { return v.Until }
 
 // GetAfter returns __newCommentsInput.After, and is useful for accessing the field via an interface.
 func (v *__newCommentsInput) GetAfter() string { return v.After }
@@ -1192,8 +1200,8 @@ func blockersOf(
 
 // The query executed by changedIssues.
 const changedIssues_Operation = `
-query changedIssues ($since: DateTimeOrDuration!, $after: String) {
-	issues(first: 25, after: $after, includeArchived: true, orderBy: updatedAt, filter: {updatedAt:{gte:$since}}) {
+query changedIssues ($since: DateTimeOrDuration!, $until: DateTimeOrDuration, $after: String) {
+	issues(first: 25, after: $after, includeArchived: true, orderBy: updatedAt, filter: {updatedAt:{gte:$since,lt:$until}}) {
 		... Issues
 	}
 }
@@ -1254,6 +1262,7 @@ func changedIssues(
 	ctx_ context.Context,
 	client_ graphql.Client,
 	since time.Time,
+	until *time.Time,
 	after string,
 ) (data_ *changedIssuesResponse, err_ error) {
 	req_ := &graphql.Request{
@@ -1261,6 +1270,7 @@ func changedIssues(
 		Query:  changedIssues_Operation,
 		Variables: &__changedIssuesInput{
 			Since: since,
+			Until: until,
 			After: after,
 		},
 	}
@@ -1626,8 +1636,8 @@ func linkSession(
 
 // The query executed by newComments.
 const newComments_Operation = `
-query newComments ($since: DateTimeOrDuration!, $after: String) {
-	comments(first: 100, after: $after, filter: {createdAt:{gte:$since}}) {
+query newComments ($since: DateTimeOrDuration!, $until: DateTimeOrDuration, $after: String) {
+	comments(first: 100, after: $after, filter: {createdAt:{gte:$since,lt:$until}}) {
 		nodes {
 			id
 			body
@@ -1659,6 +1669,7 @@ func newComments(
 	ctx_ context.Context,
 	client_ graphql.Client,
 	since time.Time,
+	until *time.Time,
 	after string,
 ) (data_ *newCommentsResponse, err_ error) {
 	req_ := &graphql.Request{
@@ -1666,6 +1677,7 @@ func newComments(
 		Query:  newComments_Operation,
 		Variables: &__newCommentsInput{
 			Since: since,
+			Until: until,
 			After: after,
 		},
 	}

@@ -3,7 +3,6 @@ package linearql
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 )
@@ -40,15 +39,12 @@ func (c Client) Issues(ctx context.Context, ids []string) (found []LinkedIssue, 
 		}
 		found = append(found, answer.Issues.Nodes...)
 	}
+	for i := range found {
+		if err := c.completeRelations(ctx, &found[i]); err != nil {
+			return nil, err
+		}
+	}
 	return found, nil
-}
-
-// ChangedIssues returns the issues that were changed at or after an instant, the latest first.
-func (c Client) ChangedIssues(ctx context.Context, since time.Time) ([]Issue, error) {
-	return pages(func(after string) ([]Issue, Page, error) {
-		answer, err := changedIssues(ctx, c, since, after)
-		return answer.Issues.Nodes, answer.Issues.PageInfo, err
-	})
 }
 
 // AssignedIssues returns the open issues that are assigned or delegated to the
@@ -66,14 +62,6 @@ func (c Client) OpenIssues(ctx context.Context, team string) ([]Issue, error) {
 	return pages(func(after string) ([]Issue, Page, error) {
 		answer, err := openIssues(ctx, c, team, after)
 		return answer.Issues.Nodes, answer.Issues.PageInfo, err
-	})
-}
-
-// NewComments returns the comments that were made at or after an instant, the newest first.
-func (c Client) NewComments(ctx context.Context, since time.Time) ([]Comment, error) {
-	return pages(func(after string) ([]Comment, Page, error) {
-		answer, err := newComments(ctx, c, since, after)
-		return answer.Comments.Nodes, answer.Comments.PageInfo, err
 	})
 }
 

@@ -36,7 +36,8 @@ func TestLiveLinear(t *testing.T) {
 	}
 
 	client := linearql.Client{HTTP: &http.Client{Timeout: time.Minute}, Authorize: linearql.Key(key)}
-	issues, err := client.ChangedIssues(t.Context(), start)
+	var issues []linearql.Issue
+	err := client.ChangedIssues(t.Context(), start, func(more []linearql.Issue) error { issues = append(issues, more...); return nil })
 	at := slices.IndexFunc(issues, func(i linearql.Issue) bool { return i.Title == title })
 	if at < 0 || issues[at].State.Type != "completed" {
 		t.Fatalf("Linear has no completed issue %q (error: %v)", title, err)

@@ -65,24 +65,13 @@ func (s *Service) backlog(ctx context.Context, project state.Project) (from sour
 	if i < 0 {
 		return from, nil, cmp.Or(err, fmt.Errorf("%s has no Linear team; choose one with gaffer connect linear --client %s", project, project.Client))
 	}
-	account := projectLogin(links[i].Subscriber)
-	from = source{settings: account.settings, holder: account.holder, projects: sharing(links, links[i])}
-	team, err := findTeam(ctx, s.client(account), links[i].Destination)
+	from, client := sourceOf(links[i], links...), s.client(projectLogin(links[i].Subscriber))
+	team, err := findTeam(ctx, client, links[i].Destination)
 	if err != nil {
 		return from, nil, advise(err)
 	}
-	issues, err := s.client(account).OpenIssues(ctx, team.Id)
+	issues, err := client.OpenIssues(ctx, team.Id)
 	return from, issues, advise(err)
-}
-
-// sharing returns the projects that use a link's account.
-func sharing(links []outbox.Link, link outbox.Link) (projects []outbox.Subscriber) {
-	for _, other := range links {
-		if other.Credential == link.Credential {
-			projects = append(projects, other.Subscriber)
-		}
-	}
-	return projects
 }
 
 // Place files the task for an issue that fitted no project, in the one that a person names.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/config"
+	fake "github.com/gaffer-mcp/gaffer/internal/fake/linear"
 	"github.com/gaffer-mcp/gaffer/internal/limit"
 	"github.com/gaffer-mcp/gaffer/internal/outbox"
 	"github.com/gaffer-mcp/gaffer/internal/rig"
@@ -31,7 +32,7 @@ type asker struct {
 }
 
 func newAsker(t *testing.T) *asker {
-	t.Setenv(KeySetting, "made-up")
+	t.Setenv(KeySetting, fake.Key)
 	s, err := studio.Open(t.Context(), config.Home(t.TempDir()))
 	a := &asker{t: t}
 	a.must(err)

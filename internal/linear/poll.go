@@ -21,90 +21,122 @@ const (
 // marks are the settings by which an issue is given to gaffer.
 type marks struct{ User, Label string }
 
+// A poll brings one account up to date. It moves the cursor as it goes, so one
+// that is cut short, as by a rate limit after a long absence, leaves less for the next.
+type poll struct {
+	*Service
+	from   source
+	client linearql.Client
+	cursor state.LinearCursor
+	// matters has the issues whose news is worth keeping.
+	matters map[string]bool
+}
+
 // Poll implements [outbox.Poller]. It asks twice, for the issues and the
 // comments that are new, and once for blockers, however many projects and tasks the account has.
 func (s *Service) Poll(ctx context.Context, links []outbox.Link) error {
-	account := projectLogin(links[0].Subscriber)
-	from := source{settings: account.settings, holder: account.holder}
+	p := &poll{Service: s, from: sourceOf(links[0], links...), client: s.client(projectLogin(links[0].Subscriber)), matters: map[string]bool{}}
+	err := p.begin(ctx, links[0].Credential)
+	if err == nil {
+		err = p.catchUp(ctx)
+	}
+	if err == nil {
+		err = s.askInTurn(ctx, links)
+	}
+	return forOutbox(err)
+}
+
+// begin finds the cursor. New marks get one of their own, and so a look at all that bears them already.
+func (p *poll) begin(ctx context.Context, credential string) (err error) {
 	var all []marks
-	for _, link := range links {
-		from.projects = append(from.projects, link.Subscriber)
-		if m := (marks{link.Setting(BotUserSetting), link.Setting(LabelSetting)}); m != (marks{}) && !slices.Contains(all, m) {
+	for _, project := range p.from.projects {
+		if m := (marks{project.Setting(BotUserSetting), project.Setting(LabelSetting)}); m != (marks{}) && !slices.Contains(all, m) {
 			all = append(all, m)
 		}
 	}
-	// New marks get a cursor of their own, and so a look at all that bears them already.
-	name := state.Digest(account.credential(), encode(all))
-	cursor, err := state.Optional(s.box.DB.LinearCursor(ctx, name))
-	if err != nil {
+	name := state.Digest(credential, encode(all))
+	if p.cursor, err = state.Optional(p.box.DB.LinearCursor(ctx, name)); p.cursor.Account != "" || err != nil {
 		return err
 	}
-	next := cursor
-	if cursor.Account == "" {
-		start := state.Now().Add(-firstReach)
-		next = state.LinearCursor{Account: name, IssuesAt: start, CommentsAt: start}
-	} else {
-		all = nil
+	start := state.Now().Add(-firstReach)
+	var found []news
+	for _, m := range all {
+		marked, err := p.client.AssignedIssues(ctx, m.User, m.Label)
+		if err != nil {
+			return err
+		}
+		for _, i := range slices.Backward(marked) {
+			found = append(found, p.newsOf(i))
+		}
 	}
-	found, err := s.gather(ctx, s.client(account), from, all, &next)
-	if err != nil {
-		return forOutbox(err)
-	}
-	if err := s.store(ctx, found...); err != nil {
-		return err
-	}
-	if next != cursor {
-		err = s.box.DB.Write(ctx, fromLinear, func(tx *state.Tx) error { return tx.SetLinearCursor(ctx, name, next.IssuesAt, next.CommentsAt) })
-	}
-	if err := cmp.Or(err, s.hear(ctx)); err != nil {
-		return err
-	}
-	return forOutbox(s.askInTurn(ctx, links))
+	return p.advance(ctx, found, state.LinearCursor{Account: name, IssuesAt: start, CommentsAt: start})
 }
 
-// gather returns the news since the cursor, and of all issues that bear the marks, oldest first. It moves the cursor.
-func (s *Service) gather(ctx context.Context, client linearql.Client, from source, all []marks, cursor *state.LinearCursor) (found []news, err error) {
-	began, before := state.Now(), *cursor
-	// Comments are read first, so that none is newer than the list of issues that it is checked against.
-	comments, err := client.NewComments(ctx, cursor.CommentsAt.Local().Add(-overlap).UTC())
-	if err != nil {
-		return nil, err
-	}
-	issues, err := client.ChangedIssues(ctx, cursor.IssuesAt.Local().Add(-overlap).UTC())
-	for _, i := range issues {
-		cursor.IssuesAt = max(cursor.IssuesAt, cursorAfter(i.UpdatedAt, before.IssuesAt, began))
-	}
-	for i := 0; err == nil && i < len(all); i++ {
-		var marked []linearql.Issue
-		marked, err = client.AssignedIssues(ctx, all[i].User, all[i].Label)
-		issues = append(issues, marked...)
-	}
-	matters := map[string]bool{}
-	keep := func(n news) {
-		known, failed := state.Optional(s.box.DB.LinearIssue(ctx, n.Issue.ID))
-		heard, failedToo := s.box.DB.HasLinearNews(ctx, n.digest)
-		held, failedAlso := s.box.DB.LinearIssuesBlockedBy(ctx, n.Issue.ID)
-		matters[n.Issue.ID] = matters[n.Issue.ID] || n.Mark != "" || known.TaskID != 0 || known.Unrouted || len(held) > 0
-		if err = cmp.Or(err, failed, failedToo, failedAlso); matters[n.Issue.ID] && heard == 0 {
-			found = append(found, n)
+// catchUp reads comments ahead of issues and takes them afterwards, so that
+// none is passed over for being newer than what is known of its issue.
+func (p *poll) catchUp(ctx context.Context) error {
+	began, before := state.Now(), p.cursor.CommentsAt
+	return p.client.NewComments(ctx, before.Local().Add(-overlap).UTC(), func(comments []linearql.Comment) error {
+		if err := p.takeIssues(ctx); err != nil {
+			return err
+		}
+		var found []news
+		next := p.cursor
+		for _, c := range comments {
+			next.CommentsAt = max(next.CommentsAt, cursorAfter(c.CreatedAt, before, began))
+			if !c.CreatedAt.After(before.Local()) && time.Since(c.CreatedAt) > remembered/2 {
+				continue // after a long absence, the inbox may have forgotten what is in the overlap
+			}
+			said := comment{id: c.Id, issue: c.Issue.Id, body: c.Body, user: c.User.Id, automatic: c.User.App || c.BotActor.Type != ""}
+			if n := p.from.newsOfComment(said); n.digest != "" {
+				found = append(found, n)
+			}
+		}
+		return p.advance(ctx, found, next)
+	})
+}
+
+func (p *poll) takeIssues(ctx context.Context) error {
+	began, before := state.Now(), p.cursor.IssuesAt
+	return p.client.ChangedIssues(ctx, before.Local().Add(-overlap).UTC(), func(issues []linearql.Issue) error {
+		var found []news
+		next := p.cursor
+		for _, i := range issues {
+			found, next.IssuesAt = append(found, p.newsOf(i)), max(next.IssuesAt, cursorAfter(i.UpdatedAt, before, began))
+		}
+		return p.advance(ctx, found, next)
+	})
+}
+
+func (p *poll) newsOf(i linearql.Issue) news {
+	n := p.from.newsOf(issueFrom(i))
+	n.digest = state.Digest(encode(n))
+	return n
+}
+
+// advance stores the news that matters and is new, moves the cursor past it, and acts on it.
+func (p *poll) advance(ctx context.Context, found []news, next state.LinearCursor) error {
+	var kept []news
+	for _, n := range found {
+		known, failed := state.Optional(p.box.DB.LinearIssue(ctx, n.Issue.ID))
+		heard, failedToo := p.box.DB.HasLinearNews(ctx, n.digest)
+		held, failedAlso := p.box.DB.LinearIssuesBlockedBy(ctx, n.Issue.ID)
+		if err := cmp.Or(failed, failedToo, failedAlso); err != nil {
+			return err
+		}
+		if n.Mark != "" || known.TaskID != 0 || known.Unrouted || len(held) > 0 {
+			p.matters[n.Issue.ID] = true
+		}
+		if p.matters[n.Issue.ID] && heard == 0 {
+			kept = append(kept, n)
 		}
 	}
-	for _, i := range slices.Backward(issues) {
-		n := from.newsOf(issueFrom(i))
-		n.digest = state.Digest(encode(n))
-		keep(n)
+	err := p.store(ctx, kept...)
+	if err == nil && next != p.cursor {
+		p.cursor = next
+		err = p.box.DB.Write(ctx, fromLinear, func(tx *state.Tx) error { return tx.SetLinearCursor(ctx, next.Account, next.IssuesAt, next.CommentsAt) })
 	}
-	for _, c := range slices.Backward(comments) {
-		cursor.CommentsAt = max(cursor.CommentsAt, cursorAfter(c.CreatedAt, before.CommentsAt, began))
-		if !c.CreatedAt.After(before.CommentsAt.Local()) && time.Since(c.CreatedAt) > remembered/2 {
-			continue // after a long absence, the inbox may have forgotten what is in the overlap
-		}
-		said := comment{id: c.Id, issue: c.Issue.Id, body: c.Body, user: c.User.Id, automatic: c.User.App || c.BotActor.Type != ""}
-		if n := from.newsOfComment(said); n.digest != "" {
-			keep(n)
-		}
-	}
-	return found, err
+	return cmp.Or(err, p.hear(ctx))
 }
 
 // cursorAfter returns the cursor that follows a change. The overlap has each change read again, in case an earlier

@@ -51,7 +51,7 @@ func (r *round) refresh(ctx context.Context, e *entry, found linearql.LinkedIssu
 
 // observe hears an issue as Linear has just given it.
 func (r *round) observe(ctx context.Context, i issue) error {
-	n := source{r.link.Accounts, projectLogin(r.link.Subscriber).holder, []outbox.Subscriber{r.link.Subscriber}}.newsOf(i)
+	n := sourceOf(r.link, r.link).newsOf(i)
 	if !r.inOurTeam(i) {
 		n.Barred = []state.ProjectID{r.link.ID}
 	}

@@ -16,6 +16,21 @@ type source struct {
 	projects []outbox.Subscriber
 }
 
+// sourceOf returns a link's account, with those of the links that use it.
+func sourceOf(link outbox.Link, links ...outbox.Link) source {
+	return source{link.Accounts, projectLogin(link.Subscriber).holder, sharing(links, link)}
+}
+
+// sharing returns the projects that use a link's account.
+func sharing(links []outbox.Link, link outbox.Link) (projects []outbox.Subscriber) {
+	for _, other := range links {
+		if other.Credential == link.Credential {
+			projects = append(projects, other.Subscriber)
+		}
+	}
+	return projects
+}
+
 // newsOf begins a piece of news. The process that hears it decides what the
 // settings make of it, since the one that acts on it may lack them.
 func (from source) newsOf(i issue) news {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/accounts"
@@ -111,7 +112,8 @@ func (e envelope) issueNews(from source) (news, error) {
 	i := data.issue
 	i.AssigneeID, i.DelegateID = cmp.Or(i.AssigneeID, data.Assignee.ID), cmp.Or(i.DelegateID, data.Delegate.ID)
 	if e.Action == "remove" {
-		i.Trashed, i.UpdatedAt = true, latest(i.UpdatedAt, decode[time.Time](string(e.CreatedAt)))
+		removedAt := decode[time.Time](string(e.CreatedAt))
+		i.Trashed, i.UpdatedAt = true, slices.MaxFunc([]time.Time{i.UpdatedAt, removedAt}, time.Time.Compare)
 	}
 	n := from.newsOf(i)
 	// A redelivery has a new time stamp and signature, so neither names the event.
@@ -133,11 +135,4 @@ func (e envelope) commentNews(from source) (news, error) {
 		id: data.ID, issue: data.IssueID, user: cmp.Or(data.UserID, data.User.ID), body: data.Body,
 		automatic: data.BotActor != nil || actor.Type != "" && !(named{name: actor.Type}).is("user"),
 	}), nil
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

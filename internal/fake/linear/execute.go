@@ -116,10 +116,10 @@ func matches(value, filter any) bool {
 			holds = strings.EqualFold(text(value), text(want))
 		case "in", "nin":
 			holds = slices.Contains(list, value) == (name == "in")
-		case "gte":
+		case "gte", "lt":
 			at, _ := time.Parse(time.RFC3339, text(value))
-			since, err := time.Parse(time.RFC3339, text(want))
-			holds = err == nil && !at.Before(since)
+			bound, err := time.Parse(time.RFC3339, text(want))
+			holds = want == nil || err == nil && at.Before(bound) == (name == "lt") // nil is a variable that was left out
 		case "or":
 			holds = slices.ContainsFunc(list, func(either any) bool { return matches(value, either) })
 		case "some":

@@ -15,6 +15,7 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -134,7 +135,7 @@ func (l *Linear) AddTeam(key string, without ...string) string {
 		{"Backlog", "backlog"}, {"Todo", "unstarted"}, {"In Progress", "started"}, {"In Review", "started"},
 		{"Done", "completed"}, {"Canceled", "canceled"}, {"Duplicate", "duplicate"},
 	} {
-		if find(without, func(name string) bool { return name == s[0] }) == "" {
+		if !slices.Contains(without, s[0]) {
 			added.states = append(added.states, workflowState{uuid.NewString(), s[0], s[1]})
 		}
 	}
@@ -182,6 +183,13 @@ func (l *Linear) Points() float64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.points
+}
+
+// Skip puts the workspace's clock forward, so that what happens next is that much later.
+func (l *Linear) Skip(d time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.clock = l.now().Add(d)
 }
 
 // now never gives the same millisecond twice.

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net/http"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -130,7 +131,7 @@ func (l *Linear) raiseComment(action string, issue *Issue, c Comment) {
 func (l *Linear) raiseSession(action, id string, about, activity object) {
 	issue := l.issueObject(l.sessions[id].issue)
 	maps.DeleteFunc(issue, func(name string, _ any) bool {
-		return find([]string{"id", "identifier", "title", "description", "url", "team"}, func(kept string) bool { return kept == name }) == ""
+		return !slices.Contains([]string{"id", "identifier", "title", "description", "url", "team"}, name)
 	})
 	maps.Copy(about, object{"id": id, "appUserId": App, "status": "pending", "issueId": issue["id"], "issue": issue})
 	l.raise("AgentSessionEvent", action, object{"appUserId": App, "oauthClientId": AppID, "agentSession": about, "agentActivity": activity})
