@@ -85,7 +85,9 @@ func (a approval) all(s ship.Ship, args []string) error {
 	projects, err := chosenProjects(a.command.Context(), s, args)
 	shown := map[string]bool{}
 	for _, project := range projects {
-		err = errors.Join(err, a.walk(s, project, shown))
+		if err = errors.Join(err, a.walk(s, project, shown)); a.interrupted() {
+			break
+		}
 	}
 	if err == nil && len(shown) == 0 {
 		say(a.command, "Nothing waits for your signature.")
@@ -106,7 +108,9 @@ func (a approval) walk(s ship.Ship, project state.Project, shown map[string]bool
 	for _, due := range approvals {
 		if name := policy.ApproveCommand(due.Gate, due.Work.Task); !shown[name] {
 			_, failure := a.sign(s, policy, due.Gate, due.Work)
-			shown[name], err = true, errors.Join(err, failure)
+			if shown[name], err = true, errors.Join(err, failure); a.interrupted() {
+				return err
+			}
 		}
 	}
 	if len(shown) > before {
@@ -114,6 +118,8 @@ func (a approval) walk(s ship.Ship, project state.Project, shown map[string]bool
 	}
 	return err
 }
+
+func (a approval) interrupted() bool { return a.command.Context().Err() != nil }
 
 func (a approval) decision() (d gate.Decision, verb string, err error) {
 	d.Verdict, verb = state.VerdictApproved, "Sign"
@@ -146,7 +152,10 @@ func (a approval) sign(s ship.Ship, policy *gate.Policy, g gate.Gate, work gate.
 		exhibit.Text = err.Error()
 	}
 	say(a.command, "%s", exhibit.Text)
-	if err := a.ready("nothing was signed"); err != nil || !a.confirm(fmt.Sprintf("%s the %s gate of %s?", verb, g.Name, policy.Project)) {
+	if err := a.ready("nothing was signed"); err != nil {
+		return false, err
+	}
+	if yes, err := a.confirm(fmt.Sprintf("%s the %s gate of %s?", verb, g.Name, policy.Project)); !yes {
 		return false, err
 	}
 	d.Seal = exhibit.Seal

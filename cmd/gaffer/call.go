@@ -31,7 +31,7 @@ func callCommand() *cobra.Command {
 			if err != nil {
 				return misuse{err}
 			}
-			arguments, err := readArguments(command.InOrStdin(), args[1:])
+			arguments, err := readArguments(input(command), args[1:])
 			if err != nil {
 				return err
 			}

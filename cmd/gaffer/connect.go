@@ -89,7 +89,7 @@ func flowCommand(service string, flow connect.Flow, short, secrets string) *cobr
 		if given("client") && given("project") || *client+*project == "" && (given("client") || given("project")) {
 			return misuse{errors.New("give --client CLIENT or --project CLIENT/PROJECT, or neither for all clients")}
 		}
-		dialogue := connect.NewDialogue(os.Stdin, command.OutOrStdout(), command.ErrOrStderr())
+		dialogue := connect.NewDialogue(ctx, os.Stdin, command.OutOrStdout(), command.ErrOrStderr())
 		session, err := connect.Begin(ctx, outbox.New(s, services()...), dialogue, *client, *project)
 		switch {
 		case err != nil:

@@ -30,9 +30,9 @@ func offboardCommand() *cobra.Command {
 			}
 			sayList(command, "To remove", append(describeRemnants(plan.Going), plan.Secrets...))
 			sayList(command, "To keep, unless you add --discard-unmerged", describeRemnants(plan.Staying))
-			if !ask.confirm("Offboard " + plan.Client + "?") {
+			if yes, err := ask.confirm("Offboard " + plan.Client + "?"); !yes {
 				say(command, "Nothing was removed.")
-				return nil
+				return err
 			}
 			collected, err := plan.Offboard(command.Context(), s, person)
 			if sayCollected(command, collected); err == nil {

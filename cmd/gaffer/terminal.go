@@ -2,15 +2,17 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
+	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 )
 
@@ -31,6 +33,11 @@ func sayList(command *cobra.Command, heading string, lines []string) {
 	}
 }
 
+// input is standard input, for which a signal ends the wait.
+func input(command *cobra.Command) io.Reader {
+	return proc.Interruptible(command.Context(), command.InOrStdin())
+}
+
 // asker puts questions to the person, or takes --yes for every answer.
 type asker struct {
 	command *cobra.Command
@@ -39,7 +46,7 @@ type asker struct {
 }
 
 func newAsker(command *cobra.Command, yes bool) asker {
-	return asker{command, yes, bufio.NewReader(command.InOrStdin())}
+	return asker{command, yes, bufio.NewReader(input(command))}
 }
 
 // ready fails if no question could be answered. The error begins with what is left undone.
@@ -50,12 +57,16 @@ func (a asker) ready(undone string) error {
 	return fmt.Errorf("%s, because there is no terminal to ask on; run this in one, or add --yes", undone)
 }
 
-func (a asker) confirm(question string) bool {
+// confirm takes the end of the input for a no.
+func (a asker) confirm(question string) (yes bool, err error) {
 	if a.yes {
-		return true
+		return true, nil
 	}
 	a.command.PrintErr(question, " [y/N] ")
-	signal.Reset(os.Interrupt)              // there is nothing to wind down while waiting for a key
-	answer, _ := a.answers.ReadString('\n') // the end of input is a no
-	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
+	answer, err := a.answers.ReadString('\n')
+	if err != nil && !errors.Is(err, io.EOF) {
+		a.command.PrintErrln()
+		return false, fmt.Errorf("no answer was given: %w", err)
+	}
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))), nil
 }

@@ -2,6 +2,7 @@ package connect
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/gaffer-mcp/gaffer/internal/limit"
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/words"
 	"github.com/gaffer-mcp/gaffer/internal/workspace"
 )
@@ -20,21 +22,22 @@ import (
 // Dialogue asks a person at a terminal. With none, secrets are the lines of the
 // input, in the order in which a person is asked, and no other question is put.
 type Dialogue struct {
-	in       *os.File
+	in       io.Reader
+	fd       int
 	out      io.Writer
 	terminal *term.Terminal
 	// lines are those of the input that are left, or nil before it is read.
 	lines []string
 }
 
-// NewDialogue returns a dialogue that asks on prompts, and tells on out.
-func NewDialogue(in *os.File, out, prompts io.Writer) *Dialogue {
-	d := &Dialogue{in: in, out: out}
-	if term.IsTerminal(int(in.Fd())) {
+// NewDialogue returns a dialogue that asks on prompts, and tells on out. It waits for no answer once ctx has ended.
+func NewDialogue(ctx context.Context, in *os.File, out, prompts io.Writer) *Dialogue {
+	d := &Dialogue{in: proc.Interruptible(ctx, in), fd: int(in.Fd()), out: out}
+	if term.IsTerminal(d.fd) {
 		d.terminal = term.NewTerminal(struct {
 			io.Reader
 			io.Writer
-		}{in, prompts}, "")
+		}{d.in, prompts}, "")
 	}
 	return d
 }
@@ -45,12 +48,12 @@ func (d *Dialogue) say(format string, args ...any) {
 
 // read takes a line from the terminal, whose own echo is off before the prompt appears.
 func (d *Dialogue) read(prompt string, hidden bool) (line string, err error) {
-	before, err := term.MakeRaw(int(d.in.Fd()))
+	before, err := term.MakeRaw(d.fd)
 	if err != nil {
 		return "", err
 	}
-	defer func() { err = cmp.Or(err, term.Restore(int(d.in.Fd()), before)) }()
-	if width, height, _ := term.GetSize(int(d.in.Fd())); width > 0 {
+	defer func() { err = cmp.Or(err, term.Restore(d.fd, before)) }()
+	if width, height, _ := term.GetSize(d.fd); width > 0 {
 		_ = d.terminal.SetSize(width, height) // the next write meets the same error
 	}
 	if d.terminal.SetPrompt(prompt + ": "); hidden {

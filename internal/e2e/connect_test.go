@@ -1,16 +1,12 @@
 package e2e
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/creack/pty"
 	"github.com/goccy/go-yaml"
 
 	"github.com/gaffer-mcp/gaffer/internal/fake/fault"
@@ -32,24 +28,14 @@ func connectWith(t *testing.T, w *rig.World, input string, words ...string) rig.
 // a prompt to wait for and the keys to press. Stdout is all that the screen showed.
 func connectAtTerminal(t *testing.T, w *rig.World, words string, dialogue ...string) rig.Output {
 	t.Helper()
-	cmd := w.Command(rig.Gaffer(t), strings.Fields("connect "+words)...)
-	terminal := succeeded(pty.StartWithSize(cmd, &pty.Winsize{Cols: 200, Rows: 50}))
-	defer terminal.Close()
-	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
-	var screen strings.Builder
-	output := bufio.NewReader(io.TeeReader(terminal, &screen))
+	terminal, screen := openTerminal(t, w, strings.Fields("connect "+words)...), ""
 	for i := 0; i < len(dialogue); i += 2 {
-		for seen := ""; !strings.Contains(seen, dialogue[i]); {
-			more, err := output.ReadString(':')
-			if seen += more; err != nil {
-				t.Fatalf("%q never came:\n%s", dialogue[i], &screen)
-			}
-		}
+		screen += terminal.until(dialogue[i])
 		fmt.Fprint(terminal, dialogue[i+1])
 	}
-	_, _ = io.Copy(io.Discard, output) // a terminal ends with an error once its program has gone
-	_ = cmd.Wait()                     // the exit code tells
-	return rig.Output{Stdout: screen.String(), Code: cmd.ProcessState.ExitCode()}
+	out := terminal.end()
+	out.Stdout = screen + out.Stdout
+	return out
 }
 
 // unconnected returns a world with the project acme/shop, and the addresses of the services but no token.

@@ -1,15 +1,14 @@
 package e2e
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
-	"io"
+	"os"
 	"strings"
+	"syscall"
 	"testing"
-	"time"
 
-	"github.com/creack/pty"
-
+	"github.com/gaffer-mcp/gaffer/internal/fake/slack"
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
@@ -17,25 +16,45 @@ import (
 // returns what came before each question and after the last.
 func atTerminal(t *testing.T, w *rig.World, words []string, answers ...string) (screens []string, code int) {
 	t.Helper()
-	cmd := w.Command(rig.Gaffer(t), words...)
-	terminal := succeeded(pty.Start(cmd))
-	defer terminal.Close()
-	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
-	output := bufio.NewReader(terminal)
+	terminal := openTerminal(t, w, words...)
 	for _, answer := range answers {
-		var screen string
-		for !strings.HasSuffix(screen, "[y/N]") {
-			more, err := output.ReadString(']')
-			if screen += more; err != nil {
-				t.Fatalf("no question came for the answer %q, after %q and:\n%s", answer, screens, screen)
-			}
-		}
-		screens = append(screens, screen)
+		screens = append(screens, terminal.until("[y/N]"))
 		fmt.Fprint(terminal, answer)
 	}
-	last, _ := io.ReadAll(output) // a terminal ends with an error once its program has gone
-	_ = cmd.Wait()                // the exit code tells
-	return append(screens, string(last)), cmd.ProcessState.ExitCode()
+	last := terminal.end()
+	return append(screens, last.Stdout), last.Code
+}
+
+func TestASignalEndsEachWaitForInput(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t).With("SLACK_API_URL=" + slack.New(t, nil).URL)
+	for _, client := range []string{"acme", "globex"} {
+		w.CLI().Call("onboard_client", args{"client": client, "brief": "Sell hats."})
+	}
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+		for command, prompt := range map[string]string{
+			"approve": "[y/N]", "offboard acme " + signal.String() + ".tar.gz": "[y/N]", "connect slack": "Bot User OAuth Token",
+		} {
+			terminal := openTerminal(t, w, strings.Fields(command)...)
+			terminal.until(prompt)
+			if err := terminal.cmd.Process.Signal(signal); err != nil {
+				t.Fatal(err)
+			}
+			out := terminal.end()
+			if wantExit(t, out, 1, signal.String()); strings.Count(out.Stdout, "gaffer:") != 1 || strings.Contains(out.Stdout, "canceled") {
+				t.Errorf("gaffer %s went on after the signal: %s", command, out)
+			}
+		}
+
+		call := w.Command(rig.Gaffer(t), "call", "status", "-")
+		arguments := succeeded(call.StdinPipe())
+		go func() { // The write returns once gaffer is reading, since it is more than a pipe holds.
+			_, _ = arguments.Write(bytes.Repeat([]byte(" "), 128<<10))
+			_ = call.Process.Signal(signal)
+		}()
+		wantExit(t, w.Run(call), 1, signal.String())
+	}
+	w.CLI().Call("status", args{"project": "acme"}).Want("gates.0.status", "waiting")
 }
 
 func TestApproveWalksThroughAllThatWaits(t *testing.T) {
