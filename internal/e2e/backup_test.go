@@ -30,9 +30,9 @@ func TestRestoreGivesBackEveryRowAndFile(t *testing.T) {
 	if info, err := os.Stat(full); err != nil || info.Mode().Perm() != 0o600 {
 		t.Fatalf("the backup is not for the user alone: %v, %v", info, err)
 	}
-	wantFailure(t, s.Gaffer("backup", plain), "exists already")
-	wantFailure(t, s.Gaffer("restore", plain), "is in use")
-	wantFailure(t, s.With("CLAUDECODE=1").Gaffer("backup", "stolen.tar.gz", "--secrets"), "is for a person")
+	wantExit(t, s.Gaffer("backup", plain), 1, "exists already")
+	wantExit(t, s.Gaffer("restore", plain), 1, "is in use")
+	wantExit(t, s.With("CLAUDECODE=1").Gaffer("backup", "stolen.tar.gz", "--secrets"), 1, "is for a person")
 
 	w := rig.New(t)
 	wantText(t, w.MustGaffer("restore", full), "acme/shop is on "+s.repo.Path, "secrets were restored")
@@ -78,7 +78,7 @@ func TestRestoreUpgradesAnOldBackupAndRefusesABadOne(t *testing.T) {
 		filepath.Join(w.Home, "short.tar.gz"):                                                    "cut short",
 		filepath.Join(w.Home, "text.tar.gz"):                                                     "is not a file that gaffer backup",
 	} {
-		wantFailure(t, fresh.Gaffer("restore", path), why)
+		wantExit(t, fresh.Gaffer("restore", path), 1, why)
 		wantPresent(t, false, fresh.GafferHome, filepath.Join(fresh.Home, "escaped"), filepath.Join(outside, "escaped"))
 	}
 	wantText(t, fresh.MustGaffer("restore", repacked(t, good, map[string]string{"gaffer.db": firstFormat("1")})), "run: gaffer repair acme/shop PATH")

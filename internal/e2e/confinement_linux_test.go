@@ -20,13 +20,6 @@ func realNight(t *testing.T, title string) (night, *fake.Model) {
 	return nightIn(t, withModel(rig.New(t), model), "attempts = 1\nrounds = 1"), model
 }
 
-func wantNoFile(t *testing.T, pattern string) {
-	t.Helper()
-	if found, _ := filepath.Glob(pattern); len(found) > 0 {
-		t.Errorf("something wrote %q", found)
-	}
-}
-
 func TestShellFileToolsChecksAndHooksStayInTheirWorktree(t *testing.T) {
 	t.Parallel()
 	n, model := realNight(t, "Try the doors")

@@ -18,16 +18,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
-// wantText fails the test unless text has each of the parts.
-func wantText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%.3000s", part, text)
-		}
-	}
-}
-
 func TestThreeDoorsGiveTheSameAnswers(t *testing.T) {
 	t.Parallel()
 	varying := regexp.MustCompile(`\b[0-9a-f]{40}\b|GAFFER_PORTS=\d+-\d+`)

@@ -49,11 +49,11 @@ func TestImportGivesBackEveryRowAndFileOfOneClient(t *testing.T) {
 	wantText(t, s.MustGaffer("export", "Acme", path), "shop/.env", "acme/peek")
 
 	w := rig.New(t)
-	wantFailure(t, w.With("CLAUDECODE=1").Gaffer("import", path), "is for a person")
+	wantExit(t, w.With("CLAUDECODE=1").Gaffer("import", path), 1, "is for a person")
 	wantText(t, w.MustGaffer("import", path), "acme/shop is on "+s.repo.Path, "gaffer approve")
 	wantSame(t, "rows", rows, asImported(everyRow(t, w)))
 	wantSame(t, "files", files, everyFile(t, w))
-	wantFailure(t, w.Gaffer("import", path), "there is a client acme already")
+	wantExit(t, w.Gaffer("import", path), 1, "there is a client acme already")
 
 	// Nothing runs on the word of another home, and the person is shown the commands in full.
 	w.CLI().Refused("run_gate", args{"gate": "checks"}, "brief")
@@ -102,7 +102,7 @@ func TestImportBesideAClientWithTheSameIDs(t *testing.T) {
 		"upgrade gaffer":             {"gaffer.json": `{"kind":"export","client":"acme","format":999}`},
 		"has no place":               {"workspace/peek": "-> ../globex"},
 	} {
-		wantFailure(t, w.Gaffer("import", repacked(t, path, changes)), why)
+		wantExit(t, w.Gaffer("import", repacked(t, path, changes)), 1, why)
 	}
 	wantSame(t, "rows after refusals", theirRows, everyRow(t, w))
 	wantSame(t, "files after refusals", theirFiles, everyFile(t, w))

@@ -92,7 +92,7 @@ func TestImportBeads(t *testing.T) {
 	wantSame(t, "tasks", []string{"Epic|pending|1||epic|T2", "Part|pending|0|One;Two|api|T3", "Closed|completed|3||bug|", "Stuck|blocked|2|||"}, tasks)
 	wantText(t, said, "left out 1 line")
 	s.Folder(s.Home).Write("issues.jsonl", `{"id":"bd-f6","title":"New"}`+"\n<<<<<<< HEAD\n")
-	wantFailure(t, s.Gaffer("import", "issues.jsonl"), "line 2 is damaged")
+	wantExit(t, s.Gaffer("import", "issues.jsonl"), 1, "line 2 is damaged")
 	s.Call("list_tasks", args{}).Want("total", "4")
 }
 
@@ -112,7 +112,7 @@ func TestImportASpreadsheet(t *testing.T) {
 	home.Write("more.csv", "ID,Title\n1,Refunds\n2,Ship\n")
 	wantText(t, s.MustGaffer("import", "more.csv"), "1 pending task")
 	home.Write("ragged.csv", "Title,Status\nPay, then ship,Done\n")
-	wantFailure(t, s.Gaffer("import", "ragged.csv"), "line 2", "more cells")
+	wantExit(t, s.Gaffer("import", "ragged.csv"), 1, "line 2", "more cells")
 	home.Write("headless.csv", "a,b\n")
-	wantFailure(t, s.Gaffer("import", "headless.csv"), "no header row")
+	wantExit(t, s.Gaffer("import", "headless.csv"), 1, "no header row")
 }

@@ -16,5 +16,5 @@ func TestAStrangersGzipIsRefusedAsAnArchive(t *testing.T) {
 	}
 	w := rig.New(t)
 	w.Folder(w.Home).Write("other.tar.gz", zipped.String())
-	wantFailure(t, w.Gaffer("import", "other.tar.gz"), "is not a file that gaffer backup or gaffer export wrote")
+	wantExit(t, w.Gaffer("import", "other.tar.gz"), 1, "is not a file that gaffer backup or gaffer export wrote")
 }

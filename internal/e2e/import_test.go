@@ -74,7 +74,7 @@ func TestImportedSprintGoesOnInGaffer(t *testing.T) {
 	w := rig.New(t)
 	old, repo := studioToImport(w)
 	before := contentsOf(t, old.Path)
-	mustSay(t, w.MustGaffer("import", old.Path),
+	wantText(t, w.MustGaffer("import", old.Path),
 		"acme/shop/sprint-001: 3 tasks, closed", "acme/shop/sprint-002: 4 tasks, open on the branch feat/sprint-002",
 		"clients/_template: it is a template", "clients/PORTS.md: ", `depends on "the accountant"`, "T6 (T4) is blocked")
 
@@ -115,9 +115,9 @@ func TestImportedSprintGoesOnInGaffer(t *testing.T) {
 	s.Call("update_task", args{"task": "T4", "title": "Basket", "depends_on": []string{"sprint-002/T4"}})
 	file = strings.NewReplacer("in progress", "DONE", "**Cart**", "Basket", "T3; T2", "T4").Replace(file)
 	sprintIs(file)
-	mustSay(t, s.Call("report", nil).Want("verdict", "behind").Str("body"), "Prepared for Acme Ltd", "which hold no proof:\n\n- T5: Prices\n", "### T2: Search")
+	wantText(t, s.Call("report", nil).Want("verdict", "behind").Str("body"), "Prepared for Acme Ltd", "which hold no proof:\n\n- T5: Prices\n", "### T2: Search")
 
-	mustSay(t, w.MustGaffer("import", old.Path), "Nothing new was imported.")
+	wantText(t, w.MustGaffer("import", old.Path), "Nothing new was imported.")
 	s.Call("list_tasks", nil).Want("total", "6")
 	sprintIs(file)
 	if diff := cmp.Diff(before, contentsOf(t, old.Path)); diff != "" {
@@ -125,7 +125,7 @@ func TestImportedSprintGoesOnInGaffer(t *testing.T) {
 	}
 
 	s.Call("close_sprint", args{"retro": "Moved house."})
-	mustSay(t, s.workspace.Read("sprints/sprint-002.md"), "status: closed", "Moved house.")
+	wantText(t, s.workspace.Read("sprints/sprint-002.md"), "status: closed", "Moved house.")
 	s.Call("plan_sprint", args{"goal": "The rest", "tasks": []args{}}).Want("sprint", "acme/shop/sprint-003")
 	repo.Git("cat-file", "-e", "feat/sprint-003:search")
 }
@@ -139,7 +139,7 @@ func TestImportTakesWhatWasPutRight(t *testing.T) {
 	old.Write("clients/Orbit Labs/README.md", "**Project Type:** Hardware\n")
 	old.Write("clients/Orbit Labs/brief.md", "A sensor.\n")
 	old.Write("patterns/launch.md", "As we did for Orbit Labs.\n")
-	mustSay(t, w.MustGaffer("import", old.Path),
+	wantText(t, w.MustGaffer("import", old.Path),
 		"sprint-001.md: line 5: ", "open on the branch feat/sprint-002-2", "launch.md:1 names another client",
 		"orbit-labs/orbit-labs: the project and its sprints wait for its repository, which is not at "+filepath.Join(repo.Path, "..", "Orbit Labs"))
 	cli := w.CLI()
@@ -148,7 +148,7 @@ func TestImportTakesWhatWasPutRight(t *testing.T) {
 	old.Write(oldShop+"sprints/sprint-001.md", oldClosedSprint)
 	w.Folder(w.GafferHome).Write("clients/acme/brief.md", "Edited in gaffer.\n")
 	w.Repo("Orbit Labs")
-	mustSay(t, w.MustGaffer("import", old.Path),
+	wantText(t, w.MustGaffer("import", old.Path),
 		"acme/shop/sprint-001: 2 tasks, closed", "orbit-labs/orbit-labs: a hardware project", "Brief.md: gaffer has a different file")
 	cli.Call("list_tasks", args{"project": "acme/shop"}).Want("total", "6")
 	cli.Call("get_task", args{"task": "sprint-001/T3"}).Want("sprint", "acme/shop/sprint-002")
@@ -168,7 +168,7 @@ func TestImportTakesOnlyTheSourceRootFromTheEnv(t *testing.T) {
 		t.Fatal(err)
 	}
 	out := w.MustGaffer("import", old.Path)
-	mustSay(t, out, "project on "+repo.Path, "clients/acme/.env: it is hidden", "clients/acme/settings.md: it is a link")
+	wantText(t, out, "project on "+repo.Path, "clients/acme/.env: it is hidden", "clients/acme/settings.md: it is a link")
 	for name, text := range contentsOf(t, w.GafferHome) {
 		if strings.Contains(text+out, madeUp) {
 			t.Errorf("the token is in %s or the output", name)
@@ -187,15 +187,15 @@ func TestImportOfUntidySprints(t *testing.T) {
 	untidy := strings.ReplaceAll("\uFEFF---\nStatus: Complete\n---\n"+backlogHead+
 		"| B | | Hen | | | C | | TODO |\n| C | | Egg | | | B + A | | TODO |\n\n| B | | Twin | | | | | Parked |\n| | | | | | | | TODO |\n", "\n", "\r\n")
 	old.Write(oldShop+"sprints/Sprint 3.MD", untidy)
-	mustSay(t, w.MustGaffer("import", old.Path), "sprint-002.md: it was still active", "form a cycle", "has no id of its own", `its status was "Parked"`)
+	wantText(t, w.MustGaffer("import", old.Path), "sprint-002.md: it was still active", "form a cycle", "has no id of its own", `its status was "Parked"`)
 
 	cli, sprints := w.CLI(), w.Folder(filepath.Join(w.GafferHome, oldShop, "sprints"))
 	cli.Call("status", nil).Want("sprint.open", "false").Want("counts.pending", "5").Want("counts.blocked", "1")
 	if diff := cmp.Diff(untidy, sprints.Read("sprint-003.md")); diff != "" {
 		t.Error(diff)
 	}
-	mustSay(t, w.MustGaffer("merge", "acme/shop/sprint-001"), "already")
+	wantText(t, w.MustGaffer("merge", "acme/shop/sprint-001"), "already")
 	w.MustGaffer("approve", "acme/shop", "brief", "--yes")
 	cli.Call("plan_sprint", args{"goal": "Tidy up", "tasks": []args{}})
-	mustSay(t, sprints.Read("sprint-004.md"), "Search", "Wish list", "Left behind", "Hen", "Egg", "Twin")
+	wantText(t, sprints.Read("sprint-004.md"), "Search", "Wish list", "Left behind", "Hen", "Egg", "Twin")
 }

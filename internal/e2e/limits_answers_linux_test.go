@@ -57,7 +57,7 @@ func TestAReportHoldsDeliveriesUpToTheLimit(t *testing.T) {
 	}
 	deliver(limit.Deliveries)
 	report := s.answer("report", args{})
-	mustSay(t, readStatement(report.Get("statement").Str, report.Get("csv").Str).words, taskNumbered(limit.Deliveries))
+	wantText(t, readStatement(report.Get("statement").Str, report.Get("csv").Str).words, taskNumbered(limit.Deliveries))
 	deliver(limit.Deliveries + 1)
 	s.says(s.call("report", args{}), fmt.Sprintf("more than the %d deliveries", limit.Deliveries))
 }

@@ -88,7 +88,7 @@ func TestAnAmountOfMoneyHasALimit(t *testing.T) {
 	s.says(s.feed("", "report"), fmt.Sprint("give 0 to ", limit.Money))
 	s.setTerms(fmt.Sprint("currency = 'EUR'\nshow = 'fees'\nrate = ", limit.Money))
 	report := s.answer("report", args{})
-	mustSay(t, readStatement(report.Get("statement").Str, report.Get("csv").Str).csv, fmt.Sprint(limit.Money, ".00"))
+	wantText(t, readStatement(report.Get("statement").Str, report.Get("csv").Str).csv, fmt.Sprint(limit.Money, ".00"))
 }
 
 func TestAnIDInAnExportHasALimit(t *testing.T) {

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,19 +13,6 @@ import (
 )
 
 const pluginToolPrefix = "mcp__plugin_gaffer_gaffer__"
-
-func onDisk(path ...string) bool {
-	_, err := os.Lstat(filepath.Join(path...))
-	return err == nil
-}
-
-// wantExit fails the test unless a program ended with that code and printed each text.
-func wantExit(t *testing.T, out rig.Output, code int, texts ...string) {
-	t.Helper()
-	if out.Code != code || slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(out.Stdout+out.Stderr, text) }) {
-		t.Fatalf("want exit %d with %q, got %s", code, texts, out)
-	}
-}
 
 func claudePlugin(t *testing.T, w *rig.World, words ...string) rig.Output {
 	t.Helper()

@@ -14,8 +14,6 @@ import (
 	"strings"
 	"testing"
 
-	gocmp "github.com/google/go-cmp/cmp"
-
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
@@ -23,27 +21,6 @@ func orFatal(t *testing.T, errs ...error) {
 	t.Helper()
 	if err := errors.Join(errs...); err != nil {
 		t.Fatal(err)
-	}
-}
-
-func wantSame(t *testing.T, what string, want, got any) {
-	t.Helper()
-	if diff := gocmp.Diff(want, got); diff != "" {
-		t.Fatalf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func wantFailure(t *testing.T, out rig.Output, words ...string) {
-	t.Helper()
-	wantExit(t, out, 1, words...)
-}
-
-func wantPresent(t *testing.T, present bool, paths ...string) {
-	t.Helper()
-	for _, path := range paths {
-		if _, err := os.Lstat(path); (err == nil) != present {
-			t.Fatalf("%s: present is %v, want %v", path, !present, present)
-		}
 	}
 }
 

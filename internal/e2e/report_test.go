@@ -11,24 +11,6 @@ import (
 
 func daysFromNow(n int) string { return time.Now().AddDate(0, 0, n).Format(time.DateOnly) }
 
-func mustSay(t *testing.T, text string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(text, want) {
-			t.Fatalf("%q is missing from:\n%s", want, text)
-		}
-	}
-}
-
-func mustNotSay(t *testing.T, text string, unwanted ...string) {
-	t.Helper()
-	for _, part := range unwanted {
-		if strings.Contains(text, part) {
-			t.Fatalf("%q should not be in:\n%s", part, text)
-		}
-	}
-}
-
 func (s shop) reports() []string {
 	found, _ := filepath.Glob(filepath.Join(s.workspace.Path, "deliverables", "*.md")) // the pattern is valid
 	return found
@@ -43,7 +25,7 @@ func TestReportShowsTheProofBehindADelivery(t *testing.T) {
 	task := s.claim(args{"title": "Cart", "acceptance": []string{"totals add up"}})
 	task.Git("rm", "-q", "cart_test.go")
 	s.commit(task)
-	mustSay(t, s.Call("report", nil).Str("body"), "## In progress\n\n- T1: Cart", "Give or refuse the Legal sign-off for T1: Cart")
+	wantText(t, s.Call("report", nil).Str("body"), "## In progress\n\n- T1: Cart", "Give or refuse the Legal sign-off for T1: Cart")
 
 	s.Call("run_gate", args{"gate": "qa", "task": task.id, "verdict": "conditions", "notes": "round the pennies later", "criteria": []args{
 		{"criterion": "totals add up", "met": true, "evidence": "added three items in " + task.Path},
@@ -52,17 +34,17 @@ func TestReportShowsTheProofBehindADelivery(t *testing.T) {
 	s.Call("deliver", args{"claim": task.claim, "summary": "The cart sums its items."})
 
 	body := s.Call("report", nil).Want("project", "acme/shop").Want("verdict", "no dates").Str("body")
-	mustSay(t, body, "no dates to judge by", "| In review | QA has conditions; Legal waived; tests weakened or altered |",
+	wantText(t, body, "no dates to judge by", "| In review | QA has conditions; Legal waived; tests weakened or altered |",
 		"Review and merge T1: Cart", "The cart sums its items.", "| totals add up | Met | added three items in worktrees/",
 		task.Git("rev-parse", "HEAD^{tree}")[:12], "| test ! -e broken | Passed | ", "An AI agent (self-reported)",
 		"**Approved with conditions** (QA): round the pennies later", "| Legal | **Waived** | A person |", "counsel is away", "In cart_test.go: ")
-	mustNotSay(t, body, s.Home)
+	wantNoText(t, body, s.Home)
 
 	s.repo.Git("merge", "-q", task.branch)
 	body = s.Call("report", nil).Str("body")
-	mustSay(t, body, "| Merged on ", "## Decisions needed\n\nNone.")
-	mustNotSay(t, body, "In review")
-	mustSay(t, s.Call("report", args{"since": "0s"}).Str("body"), "Nothing was delivered in this period.")
+	wantText(t, body, "| Merged on ", "## Decisions needed\n\nNone.")
+	wantNoText(t, body, "In review")
+	wantText(t, s.Call("report", args{"since": "0s"}).Str("body"), "Nothing was delivered in this period.")
 }
 
 func TestReportJudgesByTheDatesInTheSprintFile(t *testing.T) {
@@ -79,7 +61,7 @@ func TestReportJudgesByTheDatesInTheSprintFile(t *testing.T) {
 	}
 	verdict := func(want string, says ...string) {
 		t.Helper()
-		mustSay(t, s.Call("report", nil).Want("verdict", want).Str("body"), says...)
+		wantText(t, s.Call("report", nil).Want("verdict", want).Str("body"), says...)
 	}
 	verdict("no dates", "| End of sprint 1 | Not set | 0 of 2 | Cannot be judged |")
 	redate(daysFromNow(-1), daysFromNow(8), "")
@@ -134,7 +116,7 @@ func TestReportKeepsWhatAPersonEdited(t *testing.T) {
 
 	s.Call("enqueue_task", args{"title": "Pay"})
 	newer := s.Call("report", nil).Str("path")
-	mustSay(t, s.Call("report", nil).Want("path", newer).Str("body"), "T2: Pay")
+	wantText(t, s.Call("report", nil).Want("path", newer).Str("body"), "T2: Pay")
 	if text, err := os.ReadFile(path); string(text) != edited || len(s.reports()) != 2 {
 		t.Fatalf("want the edited report and one more, got %s, the first with %q (%v)", s.reports(), text, err)
 	}
@@ -150,12 +132,12 @@ func TestLongReportGoesOnInReadDocument(t *testing.T) {
 	s.Call("plan_sprint", args{"goal": "Much", "tasks": tasks})
 	first := s.Call("report", nil)
 	body := first.Str("body")
-	mustSay(t, first.Str("next"), "read_document", fmt.Sprintf("offset: %d}", len(body)))
+	wantText(t, first.Str("next"), "read_document", fmt.Sprintf("offset: %d}", len(body)))
 	body += s.Call("read_document", args{"path": first.Str("path"), "offset": len(body)}).Str("body")
 	if stored := s.workspace.Read("deliverables/" + filepath.Base(first.Str("path"))); body != stored {
 		t.Fatalf("the pages have %d bytes, and the file %d", len(body), len(stored))
 	}
-	mustSay(t, body, "- And 10 more")
+	wantText(t, body, "- And 10 more")
 }
 
 func TestCoveringNoteIsScreenedLikeAReport(t *testing.T) {

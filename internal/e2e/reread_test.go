@@ -57,8 +57,8 @@ func TestARunningServerFollowsTheStudiosSettings(t *testing.T) {
 
 	settle("[clients.acme]\nauthor = 'New Name <new@acme.example>'\n[clients.initech]\nauthor = 'Third <third@initech.example>'\n")
 	s.Call("commit", save)
-	mustSay(t, task.Git("log", "-1", "--format=%an %ae, %cn"), "New Name new@acme.example, New Name")
+	wantText(t, task.Git("log", "-1", "--format=%an %ae, %cn"), "New Name new@acme.example, New Name")
 	s.Refused("write_document", args{"project": "acme/shop", "kind": "deliverable", "title": "Note", "body": "As for globex."}, "another client")
 	fresh := s.Folder(s.Call("onboard_client", args{"client": "initech", "project": "app"}).Str("repo"))
-	mustSay(t, fresh.Git("log", "-1", "--format=%an"), "Third")
+	wantText(t, fresh.Git("log", "-1", "--format=%an"), "Third")
 }

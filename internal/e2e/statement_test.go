@@ -78,13 +78,13 @@ func TestAStatementHoldsTheProofAndKeepsTextAsText(t *testing.T) {
 
 	r := s.Call("report", nil)
 	got := readStatement(r.Str("statement"), r.Str("csv"))
-	mustSay(t, got.words, "Tasks delivered 1", title+" Met tried it", "test ! -e broken Passed", "QA Approved An AI agent (self-reported)",
+	wantText(t, got.words, "Tasks delivered 1", title+" Met tried it", "test ! -e broken Passed", "QA Approved An AI agent (self-reported)",
 		"Brief Approved A person", "Still to do T2: Pay by <b>card</b>", "T1: "+note+" Manual 1:30")
-	mustNotSay(t, got.source, "<script", "<b>", "://", s.Home)
-	mustSay(t, got.csv, `,shop,T1,"'@SUM(A1), ""so"";'-2",manual,90,1.5000`)
+	wantNoText(t, got.source, "<script", "<b>", "://", s.Home)
+	wantText(t, got.csv, `,shop,T1,"'@SUM(A1), ""so"";'-2",manual,90,1.5000`)
 
 	r = s.Call("report", args{"since": daysFromNow(-9), "until": daysFromNow(-1)})
-	mustSay(t, readStatement(r.Str("statement"), r.Str("csv")).words, "Nothing was delivered in this period.", "No time was recorded in this period.")
+	wantText(t, readStatement(r.Str("statement"), r.Str("csv")).words, "Nothing was delivered in this period.", "No time was recorded in this period.")
 }
 
 func TestAStatementListsCriteriaThatAPersonSignedOrWaived(t *testing.T) {
@@ -97,7 +97,7 @@ func TestAStatementListsCriteriaThatAPersonSignedOrWaived(t *testing.T) {
 		s.MustGaffer(append([]string{"approve", "acme/shop", "qa", "--task", task.id, "--yes"}, flags...)...)
 		s.Call("deliver", args{"claim": task.claim})
 	}
-	mustSay(t, s.statement("acme/shop").words, "The cart adds up Accepted A person was shown it", "The till adds up Not reviewed")
+	wantText(t, s.statement("acme/shop").words, "The cart adds up Accepted A person was shown it", "The till adds up Not reviewed")
 }
 
 func TestAStatementsTotalsAreTheLedgersAndOneClientsAlone(t *testing.T) {
@@ -122,35 +122,35 @@ func TestAStatementsTotalsAreTheLedgersAndOneClientsAlone(t *testing.T) {
 
 	n.setTerms("currency = 'eur'\nrate = 99.99\nretainer = 1_000\nbudget = 5000")
 	got := n.statement(all...)
-	mustSay(t, got.words, "Hours worked 12:50", "Unattended hours 0:20")
-	mustNotSay(t, got.words+got.csv, "EUR", "USD", "99.99", "etainer", "cost", "fee")
+	wantText(t, got.words, "Hours worked 12:50", "Unattended hours 0:20")
+	wantNoText(t, got.words+got.csv, "EUR", "USD", "99.99", "etainer", "cost", "fee")
 	got = n.statement(append(all, "--show", "fees")...)
-	mustSay(t, got.words, "Fees EUR 1,283.21", "EUR 1,000.00 EUR 1,283.21 Over by EUR 283.21", "EUR 5,000.00 EUR 1,283.21 EUR 3,716.79")
-	mustNotSay(t, got.words+got.csv, "USD", "cost")
+	wantText(t, got.words, "Fees EUR 1,283.21", "EUR 1,000.00 EUR 1,283.21 Over by EUR 283.21", "EUR 5,000.00 EUR 1,283.21 EUR 3,716.79")
+	wantNoText(t, got.words+got.csv, "USD", "cost")
 
 	got = n.statement(append(all, "--show", "costs")...)
-	mustSay(t, got.words, "Total (hours leave out 0:20 unattended) 12:50 EUR 1,283.21 USD 0.25 ", "Over by EUR 283.21", "is not converted")
+	wantText(t, got.words, "Total (hours leave out 0:20 unattended) 12:50 EUR 1,283.21 USD 0.25 ", "Over by EUR 283.21", "is not converted")
 	got.wantSum(t, "model_cost_usd", 25) // each project spent 12.5 cents
 	got.wantSum(t, "fee", 128321)
 	got.wantSum(t, "minutes", 790)
-	mustNotSay(t, strings.ToLower(got.source+got.csv), "globex", "bank", "vault")
+	wantNoText(t, strings.ToLower(got.source+got.csv), "globex", "bank", "vault")
 
 	n.setTerms("currency = 'USD'\nrate = 60\nbudget = 1000\nshow = 'Costs'")
 	succeeded(db.Exec("UPDATE runs SET estimated = TRUE WHERE task_id = 1 AND dollars > 0"))
 	succeeded(db.Exec("UPDATE runs SET estimated = TRUE, dollars = 0 WHERE task_id = 2"))
-	mustSay(t, n.statement(all...).words, "shop Unattended 0:10 – USD 0.13 estimated", "blog Unattended 0:10 – unknown",
+	wantText(t, n.statement(all...).words, "shop Unattended 0:10 – USD 0.13 estimated", "blog Unattended 0:10 – unknown",
 		"Model cost USD 0.13 estimated, plus unknown", "USD 229.87 at most")
 	got = n.statement("acme/shop", "--from", daysFromNow(-1))
-	mustSay(t, got.words, "Fees USD 50.00", "USD 770.13")
-	mustNotSay(t, got.words+got.csv, "blog", "Workshop")
+	wantText(t, got.words, "Fees USD 50.00", "USD 770.13")
+	wantNoText(t, got.words+got.csv, "blog", "Workshop")
 
 	// A run whose gaffer died is closed much later, and did not work meanwhile.
 	succeeded(db.Exec("UPDATE runs SET ending = 'interrupted', ended_at = started_at + 86400000 WHERE dollars > 0"))
 	succeeded(db.Exec("UPDATE events SET created_at = (SELECT started_at + 180000 FROM runs WHERE task_id = 1 AND dollars > 0) WHERE actor LIKE '%(run %'"))
-	mustSay(t, n.statement(all...).words, "shop Unattended 0:03")
+	wantText(t, n.statement(all...).words, "shop Unattended 0:03")
 
 	n.MustGaffer("time", "add", "5m", "As for Globex", "--project", "acme/blog", "--date", "2020-02-03")
-	mustSay(t, n.Gaffer("report", "--client", "acme", "--month", "2020-02").Stderr, "no statement was written", "the note of time entry 4 names another client")
+	wantText(t, n.Gaffer("report", "--client", "acme", "--month", "2020-02").Stderr, "no statement was written", "the note of time entry 4 names another client")
 	if left := succeeded(filepath.Glob(filepath.Join(n.GafferHome, "clients/acme/statements/*2020*"))); len(left) > 0 {
 		t.Errorf("a refused statement left %v", left)
 	}
@@ -164,8 +164,8 @@ func TestUnknownFeesAreJudgedByThePeriodsOwnRate(t *testing.T) {
 		s.setTerms("currency = 'EUR'\nshow = 'fees'\n" + rates)
 		return s.MustGaffer("report", "acme/shop", "--month", "2020-02")
 	}
-	mustSay(t, february("rate = 100\nearlier = [{until = 2020-02-29, rate = 0}]"), "the fees are unknown")
-	mustNotSay(t, february("earlier = [{until = 2020-02-29, rate = 100}]"), "the fees are unknown")
+	wantText(t, february("rate = 100\nearlier = [{until = 2020-02-29, rate = 0}]"), "the fees are unknown")
+	wantNoText(t, february("earlier = [{until = 2020-02-29, rate = 100}]"), "the fees are unknown")
 }
 
 func TestAStatementThatIsWrittenAgainKeepsTheEarlierOne(t *testing.T) {

@@ -62,15 +62,6 @@ func wantFiles(t *testing.T, repo rig.Folder, commit string, want ...string) {
 	}
 }
 
-func wantField(t *testing.T, result rig.Result, path string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(result.Str(path), part) {
-			t.Fatalf("%s does not say %q in %s", path, part, result.Text)
-		}
-	}
-}
-
 func wantGit(t *testing.T, folder rig.Folder, want string, command ...string) {
 	t.Helper()
 	if got := folder.Git(command...); got != want {

@@ -35,8 +35,8 @@ func TestActiveTimeLeavesOutPausesAndCountsAMinuteOnce(t *testing.T) {
 
 	s.setTerms("currency = 'JPY'\nrate = 10000\nshow = 'costs'")
 	got := s.statement("--month", "2020-03")
-	mustSay(t, got.words, "T1: Cart Interactive 0:15 JPY 2,500 unknown", "T2: Pay Interactive 0:04 JPY 667 unknown", "Total 0:19 JPY 3,167 unknown")
-	mustSay(t, got.csv, "2020-03-04,shop,T1,Cart,interactive,15,0.2500,10000,2500,JPY,,unknown")
+	wantText(t, got.words, "T1: Cart Interactive 0:15 JPY 2,500 unknown", "T2: Pay Interactive 0:04 JPY 667 unknown", "Total 0:19 JPY 3,167 unknown")
+	wantText(t, got.csv, "2020-03-04,shop,T1,Cart,interactive,15,0.2500,10000,2500,JPY,,unknown")
 
 	s.MustGaffer("time", "add", "1h", "Call", "--task", pay.id, "--date", "2020-03-05")
 	archive, elsewhere := filepath.Join(s.Home, "acme.tar.gz"), shop{World: rig.New(t)}
@@ -119,11 +119,11 @@ func TestManualTimeIsAddedListedAndTakenBack(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
 	for _, length := range []string{"1h30m", "1,5 h", "90 min", "1:30"} {
-		mustSay(t, s.MustGaffer("time", "add", length, "Call", "--date", "2020-02-29"), "2020-02-29   1:30  Call")
+		wantText(t, s.MustGaffer("time", "add", length, "Call", "--date", "2020-02-29"), "2020-02-29   1:30  Call")
 	}
-	mustSay(t, s.MustGaffer("time", "remove", "2"), "Removed")
-	mustSay(t, s.MustGaffer("time", "list", "--month", "2020-02"), "4:30 entered for acme/shop, 1 February 2020 to 29 February 2020")
-	mustSay(t, s.statement("--to", "2020-02-29", "--show", "fees").words, "Total 4:30 unknown")
+	wantText(t, s.MustGaffer("time", "remove", "2"), "Removed")
+	wantText(t, s.MustGaffer("time", "list", "--month", "2020-02"), "4:30 entered for acme/shop, 1 February 2020 to 29 February 2020")
+	wantText(t, s.statement("--to", "2020-02-29", "--show", "fees").words, "Total 4:30 unknown")
 	s.statement("--to", "2020-02-28").wantSum(t, "minutes", 0)
 
 	for want, command := range map[string][]string{
@@ -136,9 +136,9 @@ func TestManualTimeIsAddedListedAndTakenBack(t *testing.T) {
 		"use one of: acme":       {"report", "--client", "acne"},
 		"one of: time, fees, co": {"report", "--show", "all"},
 	} {
-		mustSay(t, s.Gaffer(command...).Stderr, want)
+		wantText(t, s.Gaffer(command...).Stderr, want)
 	}
-	mustSay(t, s.With("CLAUDECODE=1").Gaffer("time", "add", "8h", "Thinking").Stderr, "is for a person")
+	wantText(t, s.With("CLAUDECODE=1").Gaffer("time", "add", "8h", "Thinking").Stderr, "is for a person")
 	for terms, want := range map[string]string{
 		"rate = 100":                                                    "three-letter code",
 		"currency = 'EUR'\nrate = 99.999":                               "EUR has 2 decimal places",
@@ -148,7 +148,7 @@ func TestManualTimeIsAddedListedAndTakenBack(t *testing.T) {
 		"currency = 'EUR'\nrate = '100 €'":                              "takes a number",
 	} {
 		s.setTerms(terms)
-		mustSay(t, s.Gaffer("report").Stderr, want)
+		wantText(t, s.Gaffer("report").Stderr, want)
 	}
 }
 
@@ -165,8 +165,8 @@ budget = 1000
 show = "fees"
 earlier = [{until = "2020-02-29", retainer = 500}, {until = 2020-03-15, rate = 100}]`)
 	got := s.statement("acme/shop", "--from", "2020-02-01", "--to", "2020-03-31")
-	mustSay(t, got.words, "The rate is EUR 100.00 an hour. From 16 March 2020 the rate is EUR 120.00 an hour.",
+	wantText(t, got.words, "The rate is EUR 100.00 an hour. From 16 March 2020 the rate is EUR 120.00 an hour.",
 		"February 2020 EUR 500.00 EUR 100.00", "March 2020 EUR 900.00 EUR 220.00", "EUR 1,000.00 EUR 320.00")
-	mustSay(t, got.csv, "1.0000,100.00,100.00", "1.0000,120.00,120.00")
-	mustNotSay(t, s.statement("acme/shop", "--month", "2020-02").words, "120")
+	wantText(t, got.csv, "1.0000,100.00,100.00", "1.0000,120.00,120.00")
+	wantNoText(t, s.statement("acme/shop", "--month", "2020-02").words, "120")
 }

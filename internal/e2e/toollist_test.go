@@ -9,14 +9,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/tools"
 )
 
-// succeeded returns a value, and ends the test binary on an error that no test expects.
-func succeeded[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func TestToolListIsSmallAndSuitsEveryClient(t *testing.T) {
 	t.Parallel()
 	const bytesEach, longestName = 705, 60

@@ -56,7 +56,7 @@ func TestAFeatureIsReplayedHoweverItMeetsAChange(t *testing.T) {
 	s.cannotDeliver(late, broken)
 
 	before := s.repo.Git("rev-parse", "HEAD")
-	mustSay(t, s.Gaffer("merge", merged.id).Stderr, broken, "Add to cart, from "+cart.id)
+	wantText(t, s.Gaffer("merge", merged.id).Stderr, broken, "Add to cart, from "+cart.id)
 	if s.repo.Git("rev-parse", "HEAD") != before {
 		t.Error("the default branch took a change that breaks the button")
 	}

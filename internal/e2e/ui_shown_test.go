@@ -34,19 +34,19 @@ func TestBrowserProofReachesTheReviewerTheDashboardAndTheStatement(t *testing.T)
 	shot := filepath.Join(s.GafferHome, "evidence", "job-"+filepath.Base(filepath.Dir(address)), filepath.Base(address))
 
 	got := s.statement("acme/shop")
-	mustSay(t, got.words, "Add to cart, at the end", "In a browser: Add to cart Passed")
-	mustSay(t, html.UnescapeString(got.source), `src="data:image/jpeg;base64,`+base64.StdEncoding.EncodeToString(succeeded(os.ReadFile(shot))))
+	wantText(t, got.words, "Add to cart, at the end", "In a browser: Add to cart Passed")
+	wantText(t, html.UnescapeString(got.source), `src="data:image/jpeg;base64,`+base64.StdEncoding.EncodeToString(succeeded(os.ReadFile(shot))))
 
 	if os.Remove(shot) != nil || os.Symlink("../../gaffer.db", shot) != nil {
 		t.Fatal("cannot put a link in the place of", shot)
 	}
 	wantPage(t, http.StatusNotFound, "Not found")(s.Visit(s.DashboardLink()).Send("GET", address, nil, nil))
-	mustSay(t, s.Call("report", nil).Str("warnings"), filepath.Base(shot), "left out")
+	wantText(t, s.Call("report", nil).Str("warnings"), filepath.Base(shot), "left out")
 }
 
 func TestTheBriefsGistNamesTheAppAndTheServers(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)
 	s.workspace.Write("gaffer.toml", s.workspace.Read("gaffer.toml")+"\n[app]\nrun = 'serve-shop'\n[mcp]\nlook = 'look-around'\n")
-	mustSay(t, s.MustGaffer("approve", "acme/shop", "brief", "--yes"), "It lets gaffer run serve-shop; run look-around")
+	wantText(t, s.MustGaffer("approve", "acme/shop", "brief", "--yes"), "It lets gaffer run serve-shop; run look-around")
 }

@@ -76,9 +76,9 @@ func TestOffboardExportsThenRemoves(t *testing.T) {
 	gone = append(gone, home.Path+"/evidence/job-1")
 	home.Write("evidence/job-999/page.jpg", "not acme's")
 
-	wantFailure(t, s.Gaffer("offboard", "acme", path), "no terminal")
-	wantFailure(t, s.With("CLAUDECODE=1").Gaffer("offboard", "acme", path, "--yes"), "is for a person")
-	wantFailure(t, s.Gaffer("offboard", "acme", filepath.Join(s.Home, "absent", "acme.tar.gz"), "--yes"), "cannot be written")
+	wantExit(t, s.Gaffer("offboard", "acme", path), 1, "no terminal")
+	wantExit(t, s.With("CLAUDECODE=1").Gaffer("offboard", "acme", path, "--yes"), 1, "is for a person")
+	wantExit(t, s.Gaffer("offboard", "acme", filepath.Join(s.Home, "absent", "acme.tar.gz"), "--yes"), 1, "cannot be written")
 	screens, _ := atTerminal(t, s.World, []string{"offboard", "acme", path + "0"}, "n\n")
 	wantText(t, screens[0], "Wrote", gone[0], "Offboard acme?")
 	wantPresent(t, true, gone...)
@@ -105,8 +105,8 @@ func TestRepairFollowsAMovedRepository(t *testing.T) {
 	stranger.Git("init", "-b", "main")
 	stranger.Write("other", "other\n")
 	stranger.Commit("Other")
-	wantFailure(t, s.Gaffer("repair", "acme/shop", stranger.Path), "none of the commits")
-	wantFailure(t, s.Gaffer("repair", "acme/shop", s.repo.Path), "not a git repository")
+	wantExit(t, s.Gaffer("repair", "acme/shop", stranger.Path), 1, "none of the commits")
+	wantExit(t, s.Gaffer("repair", "acme/shop", s.repo.Path), 1, "not a git repository")
 
 	wantText(t, s.MustGaffer("repair", "acme/shop", moved), "T2 goes on in "+open.Path)
 	s.finish(open, "pay", "pay\n")
@@ -125,7 +125,7 @@ func TestRenameKeepsEverythingWorking(t *testing.T) {
 	home.Write("config.toml", "# acme pays\n[clients.Acme] # ours\nday_budget = 5\n[clients.acme-two]\nday_budget = 6\n")
 	_, err := sessions.Update("chat", func(c *session.Conversation) error { c.Lock = "acme/shop"; return nil })
 	orFatal(t, err)
-	wantFailure(t, s.Gaffer("rename", "acme", "Acme Two"), "there is a client acme-two already")
+	wantExit(t, s.Gaffer("rename", "acme", "Acme Two"), 1, "there is a client acme-two already")
 
 	open.Folder = s.Folder(filepath.Join(s.SourceRoot, "initech", "shop.worktrees", "T2"))
 	wantText(t, s.MustGaffer("rename", "acme", "Initech"), "T2 goes on in "+open.Path, "initech/app is on "+s.SourceRoot+"/initech/app")
