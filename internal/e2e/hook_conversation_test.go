@@ -243,7 +243,7 @@ func TestShellEditsMakeAnAuthorAndASubagentIsLeftToFinish(t *testing.T) {
 		"echo x >> cart.txt": "you are an author", "sed -i s/a/b/ cart.txt": "you are an author", "date | tee cart.txt": "you are an author",
 		"cp /tmp/cart.txt .": "you are an author", "mv cart.txt bag.txt": "you are an author", "rm cart.txt": "you are an author",
 		"git apply /tmp/fix": "you are an author", "patch -p1 </tmp/fix": "you are an author", "perl -pi -e s/a/b/ cart.txt": "you are an author",
-		"date > /dev/..$PWD/cart.txt":                                     "you are an author",
+		"date > /dev/..$PWD/cart.txt": "you are an author", "date 1<cart.txt >/dev/stdout": "you are an author",
 		"cp cart.txt /tmp; rm -rf build; git apply --check /tmp/fix; git": `"signer":"independent"`,
 		"make test > /tmp/log 2>/dev/null; sed -i s/a/b/ /tmp/log":        `"signer":"independent"`,
 	} {

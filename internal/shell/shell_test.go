@@ -39,6 +39,7 @@ func TestCommands(t *testing.T) {
 		"a\nb;c|d&&e&":                              `a | b | c | d | e`,
 		`[[ $(a) ]]; case $(b) in $(c)) d;; esac`:   `a | b | c | d`,
 		`a >x 2>&1 <y &>>z >&v; { b; } >u`:          `a,>x,<y,>z,>v | >u | b`,
+		`a 0<x 1<y 2<z 3<v >/dev/stdout`:            `a,<x,>y,>z,<v,>/dev/stdout`,
 		"cat <<E\n$(a)\nE\ncat <<'E'\n$(b)\nE":      `a | cat | cat`,
 		`cd s && a`:                                 `cd,s | a@/w/s`,
 		`cd s; a`:                                   `cd,s | a@/w/s:/w`,

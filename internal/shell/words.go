@@ -148,11 +148,18 @@ func (w *walker) redirects(list []*syntax.Redirect, in folders) (files []Redirec
 		for _, target := range w.words([]*syntax.Word{r.Word}, in) {
 			isDescriptor := (r.Op == syntax.DplIn || r.Op == syntax.DplOut) && strings.Trim(target.Text, "0123456789-") == ""
 			if !isPipe && !isDescriptor {
-				files = append(files, Redirect{target, r.Op != syntax.RdrIn && r.Op != syntax.DplIn})
+				files = append(files, Redirect{target, mayWrite(r)})
 			}
 		}
 	}
 	return files, input
+}
+
+// mayWrite also counts a file that is opened for reading as standard
+// output or error, since /dev/stdout or /dev/stderr opens it again for writing.
+func mayWrite(r *syntax.Redirect) bool {
+	isOutput := r.N != nil && slices.Contains([]string{"1", "2"}, strings.TrimLeft(r.N.Value, "0"))
+	return isOutput || r.Op != syntax.RdrIn && r.Op != syntax.DplIn
 }
 
 func (w *walker) document(r *syntax.Redirect, in folders) Word {

@@ -74,7 +74,7 @@ func TestRefusalsNameTheCauseAndTheNextMove(t *testing.T) {
 			`rm a && rm -rf /etc`, `rm -rf $HOME`, `rm -rf ~`, `rm -rf //etc`, `rm -rf /usr/../etc`, `rm -rf ../..`, `rm -rf /*`, `rm -rf /tmp`,
 			`rm -rf {a,..}`, `rm -rf .*/x`, `rm -- -x/../..`, `for d in a /etc; do rm -r $d; done`, `env -C / rm etc`, `chmod +x a && chmod +x ../b`,
 		},
-		"write the path out":      {`rm -rf "$x"`, `ls > $x`, `cd $x && rm a`, `ls | xargs rm`, `while :; do rm a; cd b; done`, `rm ~bob`},
+		"write the path out":      {`rm -rf "$x"`, `ls > $x`, `cd $x && rm a`, `ls | xargs rm`, `while :; do rm a; cd b; done`, `rm ~bob`, `ls 1<$x >/dev/stdout`},
 		".git is gaffer's":        {`rm -rf .git`, `rm -rf a/../.git/`, `rm -rf .g*`, `rm -rf .GIT`, `echo x > .git`, `mv .git x`},
 		"the worktree itself":     {`rm -rf .`, `rm -rf ../app`, `cd a && rm -rf ..`},
 		"use one such as +x":      {`chmod +x a && chmod 777 b`, `chmod u+s a`, `chmod 4755 a`, `chmod a+w a`, `chmod $m a`},
