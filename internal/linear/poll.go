@@ -76,14 +76,16 @@ func (p *poll) begin(ctx context.Context, credential string) (err error) {
 // none is passed over for being newer than what is known of its issue.
 func (p *poll) catchUp(ctx context.Context) error {
 	began, before := state.Now(), p.cursor.CommentsAt
-	return p.client.NewComments(ctx, before.Local().Add(-overlap).UTC(), func(comments []linearql.Comment) error {
+	// The overlap is left behind only at the end, since a later poll takes old comments before its cursor as read.
+	last := before
+	err := p.client.NewComments(ctx, before.Local().Add(-overlap).UTC(), func(comments []linearql.Comment) error {
 		if err := p.takeIssues(ctx); err != nil {
 			return err
 		}
 		var found []news
 		next := p.cursor
 		for _, c := range comments {
-			next.CommentsAt = max(next.CommentsAt, cursorAfter(c.CreatedAt, before, began))
+			next.CommentsAt, last = max(next.CommentsAt, state.TimeOf(c.CreatedAt)), max(last, cursorAfter(c.CreatedAt, before, began))
 			if !c.CreatedAt.After(before.Local()) && time.Since(c.CreatedAt) > remembered/2 {
 				continue // after a long absence, the inbox may have forgotten what is in the overlap
 			}
@@ -94,6 +96,12 @@ func (p *poll) catchUp(ctx context.Context) error {
 		}
 		return p.advance(ctx, found, next)
 	})
+	if err != nil || last == p.cursor.CommentsAt {
+		return err
+	}
+	next := p.cursor
+	next.CommentsAt = last
+	return p.advance(ctx, nil, next)
 }
 
 func (p *poll) takeIssues(ctx context.Context) error {
