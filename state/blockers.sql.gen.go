@@ -61,6 +61,35 @@ func (q *Queries) LinearIssuesBlockedBy(ctx context.Context, blocker string) ([]
 	return items, nil
 }
 
+const linearIssuesNeededBy = `-- name: LinearIssuesNeededBy :many
+SELECT i.id FROM dependencies d CROSS JOIN tasks t ON t.id = d.needs_id CROSS JOIN linear_issues i ON i.task_id = t.id AND i.task_id <> 0
+WHERE d.task_id = ? AND t.state NOT IN ('in_review', 'completed')
+`
+
+// LinearIssuesNeededBy lists the issues of a task's dependencies that are not delivered.
+func (q *Queries) LinearIssuesNeededBy(ctx context.Context, taskID TaskID) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, linearIssuesNeededBy, taskID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const postTaskToLinear = `-- name: PostTaskToLinear :exec
 INSERT INTO outbox (service, project_id, task_id, event_id, due_at, created_at)
 SELECT l.service, t.project_id, t.id, 0, 1, ? FROM tasks t JOIN links l ON l.project_id = t.project_id AND l.service = 'linear' WHERE t.id = ?

@@ -97,6 +97,16 @@ func TestLinearBlockersDoNotStallASprintUntilItsMerge(t *testing.T) {
 	s.Await("Layout", "In Review")
 }
 
+func TestLinearBlockersCanGoInACircleThroughADependency(t *testing.T) {
+	t.Parallel()
+	s := newLinearShop(t, oftenPoll)
+	s.serve(s.Env()...)
+	s.Call("enqueue_task", args{"title": "Model"})
+	s.Call("enqueue_task", args{"title": "View", "depends_on": []string{"T1"}})
+	s.Block(s.Await("Model", "Todo").Key, s.Await("View", "Todo").Key)
+	s.wantText("why it waits", s.awaitTask("T1", "waits", "blocked in Linear").Str("waits"), "in a circle")
+}
+
 func TestLinearNamesNoBlockerOfAnotherClient(t *testing.T) {
 	t.Parallel()
 	s := newLinearShop(t, oftenPoll)

@@ -134,12 +134,11 @@ func reason(ctx context.Context, c *studio.Change, issueID string, blockers []bl
 	return fmt.Sprintf(blockedBy, strings.Join(names, ", ")), err
 }
 
-// leadsBack reports whether an issue is among its own nearest blockers, theirs, and so on, as far as they have tasks.
+// leadsBack reports whether an issue is among those that it waits for, those that they do, and so on, as far as they have tasks.
 func leadsBack(ctx context.Context, c *studio.Change, issueID string) (bool, error) {
 	reached := []string{issueID}
 	for i := 0; i < len(reached) && i < limit.Circle; i++ {
-		row, err := state.Optional(c.LinearIssue(ctx, reached[i]))
-		next := strings.Fields(row.Blockers)
+		next, err := awaitedBy(ctx, c, reached[i])
 		if err != nil || slices.Contains(next, issueID) {
 			return err == nil, err
 		}
@@ -148,4 +147,11 @@ func leadsBack(ctx context.Context, c *studio.Change, issueID string) (bool, err
 		}
 	}
 	return false, nil
+}
+
+// awaitedBy returns the issues that one waits for: its blockers, and those of its task's unfinished dependencies.
+func awaitedBy(ctx context.Context, c *studio.Change, issueID string) ([]string, error) {
+	row, err := state.Optional(c.LinearIssue(ctx, issueID))
+	needed, failed := c.LinearIssuesNeededBy(ctx, row.TaskID)
+	return append(strings.Fields(row.Blockers), needed...), cmp.Or(err, failed)
 }

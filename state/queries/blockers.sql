@@ -10,6 +10,11 @@ UPDATE linear_issues SET doubts = doubts + 1 WHERE id = ?;
 -- name: LinearIssuesBlockedBy :many
 SELECT * FROM linear_issues INDEXED BY linear_issues_blocked WHERE blockers <> '' AND instr(blockers, CAST(sqlc.arg(blocker) AS TEXT));
 
+-- name: LinearIssuesNeededBy :many
+-- LinearIssuesNeededBy lists the issues of a task's dependencies that are not delivered.
+SELECT i.id FROM dependencies d CROSS JOIN tasks t ON t.id = d.needs_id CROSS JOIN linear_issues i ON i.task_id = t.id AND i.task_id <> 0
+WHERE d.task_id = ? AND t.state NOT IN ('in_review', 'completed');
+
 -- name: PostTaskToLinear :exec
 INSERT INTO outbox (service, project_id, task_id, event_id, due_at, created_at)
 SELECT l.service, t.project_id, t.id, 0, 1, ? FROM tasks t JOIN links l ON l.project_id = t.project_id AND l.service = 'linear' WHERE t.id = ?;
