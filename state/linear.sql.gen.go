@@ -256,12 +256,12 @@ const taskMilestones = `-- name: TaskMilestones :many
 SELECT id, project_id, task_id, actor, kind, detail, tree, created_at FROM events WHERE project_id = ? AND task_id = ? AND kind IN
     ('claimed', 'released', 'lapsed', 'note', 'blocked', 'unblocked', 'retried', 'cancelled', 'reopened',
      'committed', 'delivered', 'pull opened', 'pull closed', 'needs you')
-ORDER BY id DESC LIMIT 20
+AND (kind <> 'note' OR actor <> ?) ORDER BY id DESC LIMIT 20
 `
 
-// TaskMilestones lists, newest first, the events that tell a task's story to somebody outside.
-func (q *Queries) TaskMilestones(ctx context.Context, projectID ProjectID, taskID TaskID) ([]Event, error) {
-	rows, err := q.db.QueryContext(ctx, taskMilestones, projectID, taskID)
+// TaskMilestones lists, newest first, as much of a task's story as somebody outside is shown. It leaves out one actor's notes.
+func (q *Queries) TaskMilestones(ctx context.Context, projectID ProjectID, taskID TaskID, actor string) ([]Event, error) {
+	rows, err := q.db.QueryContext(ctx, taskMilestones, projectID, taskID, actor)
 	if err != nil {
 		return nil, err
 	}

@@ -105,13 +105,11 @@ func (r *round) load(ctx context.Context, e *entry) (err error) {
 	if e.needs, err = db.NeedIDs(ctx, e.task.ID); err != nil {
 		return err
 	}
-	story, err := db.TaskMilestones(ctx, r.link.ID, e.task.ID)
-	if err != nil {
+	// What people wrote in Linear is there already.
+	if e.story, err = db.TaskMilestones(ctx, r.link.ID, e.task.ID, fromLinear.String()); err != nil {
 		return err
 	}
 	reworded, err := db.LastRewording(ctx, r.link.ID, e.task.ID, fromLinear.String())
-	// What people wrote in Linear is there already.
-	e.story = where(story, func(event state.Event) bool { return event.Kind != "note" || event.Actor != fromLinear.String() })
 
 	task := e.task
 	e.want = view{

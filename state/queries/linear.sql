@@ -63,11 +63,11 @@ SELECT task_id FROM outbox WHERE project_id = ? AND service = 'linear' AND due_a
 ORDER BY due_at, id LIMIT 200;
 
 -- name: TaskMilestones :many
--- TaskMilestones lists, newest first, the events that tell a task's story to somebody outside.
+-- TaskMilestones lists, newest first, as much of a task's story as somebody outside is shown. It leaves out one actor's notes.
 SELECT * FROM events WHERE project_id = ? AND task_id = ? AND kind IN
     ('claimed', 'released', 'lapsed', 'note', 'blocked', 'unblocked', 'retried', 'cancelled', 'reopened',
      'committed', 'delivered', 'pull opened', 'pull closed', 'needs you')
-ORDER BY id DESC LIMIT 20;
+AND (kind <> 'note' OR actor <> ?) ORDER BY id DESC LIMIT 20;
 
 -- name: LastRewording :one
 SELECT CAST(coalesce(max(id), 0) AS INTEGER) FROM events WHERE project_id = ? AND task_id = ? AND kind = 'reworded' AND actor <> ?;
