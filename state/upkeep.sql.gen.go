@@ -24,10 +24,9 @@ const knownCommits = `-- name: KnownCommits :many
 SELECT t.base FROM tasks t WHERE t.project_id = ?1 AND t.base <> ''
 UNION SELECT s.head FROM sprints s WHERE s.project_id = ?1 AND s.head <> ''
 UNION SELECT g.base FROM signatures g WHERE g.project_id = ?1 AND g.base <> ''
-LIMIT 50
 `
 
-// KnownCommits lists some of the commits that the project's repository has had.
+// KnownCommits lists the commits that work in the project's repository was based on.
 func (q *Queries) KnownCommits(ctx context.Context, projectID ProjectID) ([]string, error) {
 	rows, err := q.db.QueryContext(ctx, knownCommits, projectID)
 	if err != nil {

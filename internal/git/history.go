@@ -24,6 +24,19 @@ func (r Repo) Has(ctx context.Context, object string) (bool, error) {
 	return err == nil, err
 }
 
+// Held sorts objects by whether the repository still holds them.
+func (r Repo) Held(ctx context.Context, objects []string) (held, missing []string, err error) {
+	out, err := r.do(ctx, call{args: []string{"cat-file", "--batch-check=%(objectname)"}, stdin: strings.Join(objects, "\n") + "\n"})
+	for line := range strings.Lines(out) {
+		if object, gone := strings.CutSuffix(strings.TrimSuffix(line, "\n"), " missing"); gone {
+			missing = append(missing, object)
+		} else {
+			held = append(held, object)
+		}
+	}
+	return held, missing, err
+}
+
 // IsAncestor reports whether commit is in the history of tip.
 func (r Repo) IsAncestor(ctx context.Context, commit, tip string) (bool, error) {
 	if commit == tip {
@@ -48,17 +61,13 @@ func (r Repo) MergeBase(ctx context.Context, base string, commits ...string) (st
 // Outside returns the commits that lead to the given ones and are not in tip's
 // history. A commit that the repository no longer holds counts as outside.
 func (r Repo) Outside(ctx context.Context, tip string, commits []string) (map[string]bool, error) {
-	held, err := r.do(ctx, call{args: []string{"cat-file", "--batch-check=%(objectname)"}, stdin: strings.Join(commits, "\n") + "\n"})
+	held, missing, err := r.Held(ctx, commits)
 	if err != nil {
 		return nil, err
 	}
-	outside, walk := map[string]bool{}, []string{"^" + tip}
-	for line := range strings.Lines(held) {
-		if commit, missing := strings.CutSuffix(strings.TrimSpace(line), " missing"); missing {
-			outside[commit] = true
-		} else {
-			walk = append(walk, commit)
-		}
+	outside, walk := map[string]bool{}, append([]string{"^" + tip}, held...)
+	for _, commit := range missing {
+		outside[commit] = true
 	}
 	out, err := r.do(ctx, call{args: []string{"rev-list", "--stdin"}, stdin: strings.Join(walk, "\n") + "\n"})
 	for commit := range strings.FieldsSeq(out) {

@@ -71,10 +71,8 @@ func refuseStranger(ctx context.Context, s ship.Ship, project state.Project, rep
 	case len(commits) == 0:
 		return nil
 	}
-	for _, commit := range commits {
-		if has, err := repo.Has(ctx, commit); has || err != nil {
-			return err
-		}
+	if held, _, err := repo.Held(ctx, commits); len(held) > 0 || err != nil {
+		return err
 	}
 	return fmt.Errorf("%s has none of the commits of %s; give that project's repository, or fetch its history there", repo.Dir, project)
 }

@@ -21,8 +21,7 @@ UNION SELECT g.process FROM goals g WHERE g.project_id = ?1;
 SELECT CAST(EXISTS (SELECT 1 FROM events WHERE project_id = ? AND created_at > ?) AS BOOLEAN);
 
 -- name: KnownCommits :many
--- KnownCommits lists some of the commits that the project's repository has had.
+-- KnownCommits lists the commits that work in the project's repository was based on.
 SELECT t.base FROM tasks t WHERE t.project_id = ?1 AND t.base <> ''
 UNION SELECT s.head FROM sprints s WHERE s.project_id = ?1 AND s.head <> ''
-UNION SELECT g.base FROM signatures g WHERE g.project_id = ?1 AND g.base <> ''
-LIMIT 50;
+UNION SELECT g.base FROM signatures g WHERE g.project_id = ?1 AND g.base <> '';
