@@ -76,12 +76,12 @@ func (q *Queries) AddRun(ctx context.Context, arg AddRunParams) (Run, error) {
 const deliveredUnattended = `-- name: DeliveredUnattended :many
 SELECT t.id, t.project_id, t.sprint_id, t.task_key, t.title, t.description, t.acceptance, t.tags, t.role, t.estimate, t.milestone, t.priority, t.unattended, t.in_goal, t.confined, t.state, t.waits, t.carried, t.files, t.branch, t.base, t.landed, t.summary, t.flags, t.created_at, t.delivered_at, t.merged_at, t.place, t.starts_at, t.found_in, t.blocked_by FROM tasks t WHERE t.id IN
     (SELECT task_id FROM events WHERE events.project_id = ? AND events.created_at >= ? AND kind IN ('delivered', 'merged') AND kind <> 'merged')
-AND t.confined ORDER BY t.delivered_at DESC LIMIT 1000
+AND t.confined ORDER BY t.delivered_at DESC LIMIT ?
 `
 
 // The list of kinds is the condition of events_landings.
-func (q *Queries) DeliveredUnattended(ctx context.Context, projectID ProjectID, createdAt Time) ([]Task, error) {
-	rows, err := q.db.QueryContext(ctx, deliveredUnattended, projectID, createdAt)
+func (q *Queries) DeliveredUnattended(ctx context.Context, projectID ProjectID, createdAt Time, limit int64) ([]Task, error) {
+	rows, err := q.db.QueryContext(ctx, deliveredUnattended, projectID, createdAt, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -699,11 +699,11 @@ func (q *Queries) SpentSince(ctx context.Context, startedAt Time) (float64, erro
 }
 
 const stuckUnattended = `-- name: StuckUnattended :many
-SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE project_id = ? AND state IN ('blocked', 'failed') AND confined LIMIT 1000
+SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags, role, estimate, milestone, priority, unattended, in_goal, confined, state, waits, carried, files, branch, base, landed, summary, flags, created_at, delivered_at, merged_at, place, starts_at, found_in, blocked_by FROM tasks WHERE project_id = ? AND state IN ('blocked', 'failed') AND confined LIMIT ?
 `
 
-func (q *Queries) StuckUnattended(ctx context.Context, projectID ProjectID) ([]Task, error) {
-	rows, err := q.db.QueryContext(ctx, stuckUnattended, projectID)
+func (q *Queries) StuckUnattended(ctx context.Context, projectID ProjectID, limit int64) ([]Task, error) {
+	rows, err := q.db.QueryContext(ctx, stuckUnattended, projectID, limit)
 	if err != nil {
 		return nil, err
 	}

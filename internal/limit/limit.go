@@ -44,7 +44,7 @@ const (
 	SprintTasks   = 500    // in one sprint
 	PortRanges    = 600    // checkouts that have ports at one time
 	APIPage       = 1_000  // tasks in one answer of the HTTP API: a whole queue, by default
-	Counted       = 1_000  // matches of a search that are counted
+	Counted       = 1_000  // matches of a search, or tasks in a headline, that are counted
 	Deliveries    = 1_000  // in a report, which leaves none out, since any may hold a waiver
 	Pages         = 2_000  // of one list from a service; a full import from Linear takes half
 	Activity      = 5_000  // events that one run adds to the audit trail; its transcript has the rest

@@ -34,7 +34,7 @@ type Overview struct {
 func (q Queue) Overview(ctx context.Context, project state.Project, since state.Time) (*Overview, error) {
 	since = cmp.Or(since, state.Now().Add(-24*time.Hour))
 	o := &Overview{Since: since.String()}
-	delivered, err := q.DB.DeliveredUnattended(ctx, project.ID, since)
+	delivered, err := q.DB.DeliveredUnattended(ctx, project.ID, since, limit.Counted)
 	if err != nil {
 		return nil, err
 	}
@@ -59,11 +59,19 @@ func (q Queue) Overview(ctx context.Context, project state.Project, since state.
 	if len(delivered)+blocked+len(o.Working)+len(o.Goals) == 0 && o.Dollars == 0 && o.Paused == "" && !queued {
 		return nil, nil //nolint:nilnil // most projects have no unattended work
 	}
-	o.Headline = fmt.Sprintf("%d delivered, %d blocked, $%.2f spent", len(delivered), blocked, o.Dollars)
+	o.Headline = fmt.Sprintf("%s delivered, %s blocked, $%.2f spent", counted(len(delivered)), counted(blocked), o.Dollars)
 	if queued && o.Workers == 0 {
 		o.Headline += `; tasks are queued but no worker is running: control_queue {action: "start"}`
 	}
 	return o, nil
+}
+
+// counted words a count that stops at [limit.Counted].
+func counted(n int) string {
+	if n == limit.Counted {
+		return fmt.Sprint("at least ", n)
+	}
+	return fmt.Sprint(n)
 }
 
 // Cents rounds dollars for showing, to a hundredth of a cent.
@@ -74,7 +82,7 @@ func label(task state.Task) string {
 }
 
 func (q Queue) stuck(ctx context.Context, project state.Project, o *Overview) (count int, err error) {
-	tasks, err := q.DB.StuckUnattended(ctx, project.ID)
+	tasks, err := q.DB.StuckUnattended(ctx, project.ID, limit.Counted)
 	for _, task := range tasks[:min(len(tasks), mostShown)] {
 		o.Blocked = append(o.Blocked, label(task)+": "+limit.Clip(task.Waits, limit.Title))
 	}

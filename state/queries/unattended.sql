@@ -40,7 +40,7 @@ UPDATE tasks SET confined = TRUE WHERE id = ?;
 -- The list of kinds is the condition of events_landings.
 SELECT t.* FROM tasks t WHERE t.id IN
     (SELECT task_id FROM events WHERE events.project_id = ? AND events.created_at >= ? AND kind IN ('delivered', 'merged') AND kind <> 'merged')
-AND t.confined ORDER BY t.delivered_at DESC LIMIT 1000;
+AND t.confined ORDER BY t.delivered_at DESC LIMIT ?;
 
 -- name: Progress :one
 SELECT * FROM progress WHERE task_id = ?;
@@ -101,7 +101,7 @@ SELECT * FROM signatures WHERE project_id = ? AND task_id = 0 AND gate = 'goal' 
 SELECT * FROM events WHERE id > ? ORDER BY id LIMIT 500;
 
 -- name: StuckUnattended :many
-SELECT * FROM tasks WHERE project_id = ? AND state IN ('blocked', 'failed') AND confined LIMIT 1000;
+SELECT * FROM tasks WHERE project_id = ? AND state IN ('blocked', 'failed') AND confined LIMIT ?;
 
 -- name: ProjectsAwaitingMerges :many
 SELECT * FROM projects p
