@@ -297,6 +297,7 @@ SELECT task_id FROM outbox WHERE project_id = ? AND service = 'linear' AND due_a
 ORDER BY due_at, id LIMIT 200
 `
 
+// TasksDueInLinear gives enough to fill a request. The rest have their own turns.
 func (q *Queries) TasksDueInLinear(ctx context.Context, projectID ProjectID, dueAt Time) ([]TaskID, error) {
 	rows, err := q.db.QueryContext(ctx, tasksDueInLinear, projectID, dueAt)
 	if err != nil {
@@ -383,6 +384,7 @@ const unreadLinearNews = `-- name: UnreadLinearNews :many
 SELECT id, digest, body, problem, created_at FROM linear_inbox WHERE body <> '' AND id > ? ORDER BY id LIMIT 50
 `
 
+// UnreadLinearNews gives one batch. Ask again until there is none.
 func (q *Queries) UnreadLinearNews(ctx context.Context, id int64) ([]LinearInbox, error) {
 	rows, err := q.db.QueryContext(ctx, unreadLinearNews, id)
 	if err != nil {

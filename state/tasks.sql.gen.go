@@ -229,6 +229,7 @@ SELECT id, project_id, sprint_id, task_key, title, description, acceptance, tags
 ) ORDER BY tasks.id
 `
 
+// PendingTasks gives one batch. Ask again until there is none.
 // The index has the tasks that were moved first, and the rest in order of id.
 func (q *Queries) PendingTasks(ctx context.Context, projectID ProjectID, priority Priority, iD TaskID) ([]Task, error) {
 	rows, err := q.db.QueryContext(ctx, pendingTasks, projectID, priority, iD)

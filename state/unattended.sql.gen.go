@@ -157,6 +157,7 @@ const eventsAfter = `-- name: EventsAfter :many
 SELECT id, project_id, task_id, actor, kind, detail, tree, created_at FROM events WHERE id > ? ORDER BY id LIMIT 500
 `
 
+// EventsAfter gives one batch. Ask again until there is none.
 func (q *Queries) EventsAfter(ctx context.Context, id int64) ([]Event, error) {
 	rows, err := q.db.QueryContext(ctx, eventsAfter, id)
 	if err != nil {

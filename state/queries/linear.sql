@@ -37,6 +37,7 @@ INSERT INTO linear_inbox (digest, body, created_at) VALUES (?, ?, ?) ON CONFLICT
 SELECT count(*) FROM linear_inbox WHERE digest = ?;
 
 -- name: UnreadLinearNews :many
+-- UnreadLinearNews gives one batch. Ask again until there is none.
 SELECT * FROM linear_inbox WHERE body <> '' AND id > ? ORDER BY id LIMIT 50;
 
 -- name: SetLinearNewsRead :exec
@@ -59,6 +60,7 @@ SELECT * FROM linear_cursors WHERE account = ?;
 INSERT OR REPLACE INTO linear_cursors (account, issues_at, comments_at) VALUES (?, ?, ?);
 
 -- name: TasksDueInLinear :many
+-- TasksDueInLinear gives enough to fill a request. The rest have their own turns.
 SELECT task_id FROM outbox WHERE project_id = ? AND service = 'linear' AND due_at >= 1 AND due_at <= ? AND task_id <> 0
 ORDER BY due_at, id LIMIT 200;
 

@@ -13,6 +13,7 @@ SELECT * FROM tasks WHERE project_id = ? AND task_key = ? AND task_key <> '';
 SELECT * FROM tasks WHERE task_key = ? AND task_key <> '';
 
 -- name: PendingTasks :many
+-- PendingTasks gives one batch. Ask again until there is none.
 -- The index has the tasks that were moved first, and the rest in order of id.
 SELECT * FROM tasks WHERE tasks.id IN (
     SELECT m.id FROM tasks m WHERE m.project_id = ?1 AND m.state = 'pending' AND m.priority = ?2 AND m.place < 0 AND m.id > ?3

@@ -98,6 +98,7 @@ UPDATE goals SET process = ?, phase = ?, cycle = ?, outcome = ?, met_at = ? WHER
 SELECT * FROM signatures WHERE project_id = ? AND task_id = 0 AND gate = 'goal' AND digest = ? ORDER BY id DESC LIMIT ?;
 
 -- name: EventsAfter :many
+-- EventsAfter gives one batch. Ask again until there is none.
 SELECT * FROM events WHERE id > ? ORDER BY id LIMIT 500;
 
 -- name: StuckUnattended :many
