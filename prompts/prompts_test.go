@@ -31,6 +31,9 @@ func TestEveryRoleIsComplete(t *testing.T) {
 		if !slices.Contains(role.Tools, "Read") || len(strings.Fields(role.Description)) < 10 {
 			t.Errorf("%s has the tools %v and the description %q", role.Name, role.Tools, role.Description)
 		}
+		if prompts.Builds(role.Name) && slices.Contains(role.Calls, "claim_task") && !slices.Contains(role.Calls, "commit") {
+			t.Errorf("%s claims tasks that must deliver code, and cannot commit", role.Name)
+		}
 		brief, shared, _ := strings.Cut(role.Body, sharedHeading)
 		if !strings.HasPrefix(brief, "# ") || shared == "" || strings.Contains(shared, sharedHeading) {
 			t.Errorf("%s is not a brief followed once by the shared part", role.Name)
