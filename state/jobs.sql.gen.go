@@ -187,6 +187,7 @@ const jobsFor = `-- name: JobsFor :many
 SELECT id, project_id, task_id, name, recipe, tree, dir, clean, process, status, steps, problem, owed, started_at, finished_at FROM jobs WHERE project_id = ? AND tree = ? AND recipe = ? ORDER BY id DESC LIMIT 20
 `
 
+// JobsFor gives the latest runs. Missing an older pass costs only another run.
 func (q *Queries) JobsFor(ctx context.Context, projectID ProjectID, tree string, recipe string) ([]Job, error) {
 	rows, err := q.db.QueryContext(ctx, jobsFor, projectID, tree, recipe)
 	if err != nil {

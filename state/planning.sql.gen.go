@@ -42,7 +42,7 @@ func (q *Queries) DueTasks(ctx context.Context, startsAt Time) ([]DueTasksRow, e
 }
 
 const foundTasks = `-- name: FoundTasks :many
-SELECT id FROM tasks WHERE found_in = ? AND found_in <> 0 ORDER BY id LIMIT 50
+SELECT id FROM tasks WHERE found_in = ? AND found_in <> 0 ORDER BY id
 `
 
 func (q *Queries) FoundTasks(ctx context.Context, foundIn TaskID) ([]TaskID, error) {

@@ -116,6 +116,11 @@ func TestWorkFoundAlongTheWayIsLinked(t *testing.T) {
 	found := s.Call("enqueue_task", args{"title": "Totals round twice", "found_in": task.id}).Str("id")
 	s.Call("get_task", args{"task": found}).Want("found_in", task.id)
 	s.Call("get_task", args{"task": task.id}).Want("found.0", found)
+
+	for range 100 {
+		found = s.Call("enqueue_task", args{"title": "One more", "found_in": task.id}).Str("id")
+	}
+	s.Call("get_task", args{"task": task.id}).Want("found.100", found)
 }
 
 func TestADeliveryPointsToTheTaskThatItFreed(t *testing.T) {

@@ -6,6 +6,7 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *;
 SELECT * FROM jobs WHERE id = ?;
 
 -- name: JobsFor :many
+-- JobsFor gives the latest runs. Missing an older pass costs only another run.
 SELECT * FROM jobs WHERE project_id = ? AND tree = ? AND recipe = ? ORDER BY id DESC LIMIT 20;
 
 -- name: LastJob :one

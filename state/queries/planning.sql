@@ -15,7 +15,7 @@ SELECT id, project_id FROM tasks WHERE starts_at <> 0 AND starts_at <= ?;
 UPDATE tasks SET found_in = ? WHERE id = ?;
 
 -- name: FoundTasks :many
-SELECT id FROM tasks WHERE found_in = ? AND found_in <> 0 ORDER BY id LIMIT 50;
+SELECT id FROM tasks WHERE found_in = ? AND found_in <> 0 ORDER BY id;
 
 -- name: InPlaceClaims :many
 SELECT c.task_id FROM projects p JOIN claims c ON c.project_id = p.id AND c.state = 'held' WHERE p.repo = ? AND c.baseline <> '';
