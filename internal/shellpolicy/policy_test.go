@@ -39,7 +39,7 @@ func TestEverydayWorkRuns(t *testing.T) {
 		`find . -name '*.pyc' -delete`, `find . -name '*.go' -exec gofmt -l {} +`, `find build -exec rm {} \;`,
 		`git ls-files | xargs grep -n TODO`, `timeout 60 env CGO_ENABLED=0 go test ./...`, `/usr/bin/env bash -c 'make'`,
 		`python3 -m pytest -c setup.cfg`, `python3.12 tools/gen.py -c x`, `python3 --version`, `uv run python manage.py test`,
-		`head -c 8 </dev/urandom | tee /dev/stderr`, `node --test`, `node server.js >/dev/null 2>&1 & sleep 1; curl -s localhost:3000 | jq .; kill $!`,
+		`head -c 8 </dev/urandom | tee /dev/stderr >/dev/fd/1`, `node --test`, `node server.js >/dev/null 2>&1 & sleep 1; curl -s localhost:3000 | jq .; kill $!`,
 		`export PATH="$PWD/node_modules/.bin:$PATH"`, `out=cover.txt; go test > $out`, `diff <(sort a) <(sort b)`,
 		`awk -F'|' '/a|b/ || $2 {print $1 "|" $2}' f`, `sed -i 's/a/b/' f`, `say() { echo "$1"; }; say hi`, `command -v docker`, ``,
 	} {
