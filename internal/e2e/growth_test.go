@@ -91,13 +91,14 @@ func TestALongHistoryIsPagedWholeAndGivenNoFalseSize(t *testing.T) {
 	if strings.Contains(page.Str("next"), "in all") {
 		t.Errorf("the first page knows the size of all: %s", page.Str("next"))
 	}
-	history := page.Str("history")
+	var history strings.Builder
+	history.WriteString(page.Str("history"))
 	for page.Has("offset") {
 		page = s.Call("get_task", args{"task": task, "show": "history", "offset": page.Int("offset")})
-		history += page.Str("history")
+		history.WriteString(page.Str("history"))
 	}
-	if got := strings.Count(history, "#"); got != notes*length {
+	if got := strings.Count(history.String(), "#"); got != notes*length {
 		t.Errorf("the pages hold %d of the notes' %d characters", got, notes*length)
 	}
-	s.Refused("get_task", args{"task": task, "show": "history", "offset": len(history) + 1}, "outside the text")
+	s.Refused("get_task", args{"task": task, "show": "history", "offset": history.Len() + 1}, "outside the text")
 }
