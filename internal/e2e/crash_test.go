@@ -159,7 +159,7 @@ func TestACrashedTakeoverKeepsTheFiles(t *testing.T) {
 func TestKilledChecksFailAndTakeTheirCommandsAlong(t *testing.T) {
 	t.Parallel()
 	// The check's parent is the process that runs the checks.
-	s := openShop(t, `if [ -e "$HOME/fatal" ]; then exec 9>"$HOME/fatal"; rm "$HOME/fatal"; sleep 60 & kill -KILL $PPID; wait; fi`)
+	s := openShop(t, `if [ -e "$HOME/fatal" ]; then exec 9>"$HOME/fatal"; rm "$HOME/fatal"; sleep 600 & kill -KILL $PPID; wait; fi`)
 	pipe := filepath.Join(s.Home, "fatal")
 	s.Run(s.Command("mkfifo", pipe))
 	ended := make(chan struct{})

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strconv"
 	"syscall"
 	"time"
 )
@@ -45,15 +44,15 @@ func (c Command) Run(ctx context.Context) (int, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !c.NeverPrompts, Setpgid: c.NeverPrompts}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = grace
-	if err := cmd.Start(); err != nil {
-		return -1, err
-	}
 	if c.Sweep {
-		dismiss, err := guard(cmd.Process.Pid)
+		dismiss, err := guard(cmd)
 		if err != nil {
-			return -1, errors.Join(err, cmd.Cancel(), cmd.Wait())
+			return -1, err
 		}
 		defer dismiss()
+	}
+	if err := cmd.Start(); err != nil {
+		return -1, err
 	}
 	err := cmd.Wait()
 	if ctx.Err() != nil {
@@ -67,18 +66,6 @@ func (c Command) Run(ctx context.Context) (int, error) {
 		return cmd.ProcessState.ExitCode(), nil
 	}
 	return 0, err
-}
-
-// guard starts a shell that kills a process group once its input closes, which
-// happens on dismissal and however this process dies.
-func guard(group int) (dismiss func(), err error) {
-	shell := exec.Command("/bin/sh", "-c", `read -r _; kill -s KILL -- "-$0"`, strconv.Itoa(group)) //nolint:noctx // it must outlive this process
-	shell.Env, shell.SysProcAttr = []string{}, &syscall.SysProcAttr{Setsid: true}
-	input, err := shell.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	return func() { _, _ = input.Close(), shell.Wait() }, shell.Start() // usually there is nothing left to kill
 }
 
 // Self returns the path of the running program, for starting more of it.
