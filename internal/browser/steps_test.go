@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 	"unicode/utf8"
+
+	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 func TestStepsActAsAPersonWould(t *testing.T) {
@@ -45,6 +47,7 @@ func TestStepsActAsAPersonWould(t *testing.T) {
 }
 
 func TestWhatAPersonCouldNotDoFails(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	save := steps{{Do: "click", Role: "button", Name: "Save", Seconds: 1}, {Do: "expect", Text: "Saved", Seconds: 1}}
 	result := tell(t, newOrder(t), []story{
@@ -89,6 +92,7 @@ func TestErrorsAndFailedRequestsFail(t *testing.T) {
 }
 
 func TestAHungPageFailsAlone(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	order := newOrder(t)
 	order.StepLimit = 4 * time.Second

@@ -7,10 +7,13 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 // Each project is run three times: its test passes, fails, and is absent.
 func TestCommandsForReal(t *testing.T) {
+	rig.Broad(t)
 	const (
 		goTest = "package main\n\nimport \"testing\"\n\nfunc TestA(t *testing.T) {\n\tif one != %d {\n\t\tt.Fail()\n\t}\n}\n"
 		goMain = "package main\n\nconst one = 1\n\nfunc main() {}\n"

@@ -21,17 +21,17 @@ import (
 func issueBody(id string) string { return fmt.Sprintf(`{"issueId": %q, "title": "Do %s"}`, id, id) }
 
 // await polls as a script would, until a field of the answer has the wanted text.
-func (c apiClient) await(request, field, want string) gjson.Result {
+func (c apiClient) await(request, field, want string) (answer gjson.Result) {
 	c.t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
-		answer := c.want(200, request, "")
-		if strings.Contains(answer.Get(field).String(), want) {
-			return answer
-		}
-		if answer.Get("task.error").Exists() || time.Now().After(deadline) {
-			c.t.Fatalf("%s of %s never had %q: %s", field, request, want, answer)
-		}
+	has := func() bool { return strings.Contains(answer.Get(field).String(), want) }
+	comesTrue(2*time.Minute, func() bool {
+		answer = c.want(200, request, "")
+		return has() || answer.Get("task.error").Exists()
+	})
+	if !has() {
+		c.t.Fatalf("%s of %s never had %q: %s", field, request, want, answer)
 	}
+	return answer
 }
 
 func TestPostedTaskIsDeliveredByTheRealCLI(t *testing.T) {

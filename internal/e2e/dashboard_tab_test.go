@@ -74,10 +74,8 @@ func (tab dashboardTab) want(script, want string) {
 func (tab dashboardTab) shows(selector, text string) {
 	tab.t.Helper()
 	script := fmt.Sprintf("[...document.querySelectorAll(%q)].some(e => e.checkVisibility() && e.textContent.includes(%q))", selector, text)
-	for deadline := time.Now().Add(90 * time.Second); tab.eval(script) != "true"; time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			tab.t.Fatalf("%s never showed %q:\n%s", selector, text, tab.eval("document.body.innerText"))
-		}
+	if !comesTrue(90*time.Second, func() bool { return tab.eval(script) == "true" }) {
+		tab.t.Fatalf("%s never showed %q:\n%s", selector, text, tab.eval("document.body.innerText"))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/fake/fault"
 	"github.com/gaffer-mcp/gaffer/internal/fake/github"
 	"github.com/gaffer-mcp/gaffer/internal/fake/linear"
+	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 // heardAll waits until gaffer has acted on all of Linear's webhooks, the echoes of its answers included.
@@ -44,6 +45,7 @@ func TestReplaysEditsAndBotsStartNoSecondRun(t *testing.T) {
 }
 
 func TestAReviewWhileGafferWasOffGetsOneRun(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	f := openFlow(openNight(t, "", storyParts()), false).serve()
 	key := f.assign("Add the cart")

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/fake/github"
 	"github.com/gaffer-mcp/gaffer/internal/rig"
@@ -104,9 +103,5 @@ func (h hosted) status() string { return h.Call("status", nil).Text }
 // await waits for what a running gaffer does in the background.
 func (h hosted) await(what string, done func() bool) {
 	h.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			h.t.Fatalf("gave up waiting for %s", what)
-		}
-	}
+	waitUntil(h.t, what, done)
 }

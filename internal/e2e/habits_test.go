@@ -29,6 +29,7 @@ func (s shop) useHusky(t *testing.T) {
 }
 
 func TestHuskyLintStagedAndCommitlintRunAsForAPerson(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	s := openShop(t, "grep -qx CART 'my cart.txt'")
 	s.useHusky(t)

@@ -50,6 +50,7 @@ func TestImportTakesAutopilotsQueueAndStartsNothing(t *testing.T) {
 }
 
 func TestImportedFireteamGoalResumesFromItsBranch(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	model := fake.NewModel(t)
 	w := withModel(rig.New(t), model)

@@ -130,6 +130,7 @@ func TestInstallAgainPicksUpRolesAndModels(t *testing.T) {
 }
 
 func TestInstallKeepsEveryOtherSetting(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	const code = `{
 	"zeta": 12345678901234567890,

@@ -25,6 +25,7 @@ import (
 )
 
 func TestSendingBackStopsAtTheCap(t *testing.T) {
+	rig.Broad(t)
 	h := openHosted(t)
 	task := h.ship("Add the cart")
 	failCI := func() {

@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"testing"
+
+	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
 // workspaceFiles is an npm workspace in which app uses what lib builds, and tool stands alone.
@@ -35,6 +37,7 @@ func (s shop) ranIn(task claimed) string {
 }
 
 func TestAWorkspaceChangeRunsOnlyWhatItAffects(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	s := openDetected(t, "", workspaceFiles())
 	task := s.claim(args{"title": "Cart"})

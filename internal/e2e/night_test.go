@@ -167,10 +167,8 @@ func (n night) serveWorkers(workers string) (end func(os.Signal)) {
 
 func (n night) until(what string, happened func() bool) {
 	n.t.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !happened(); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			n.t.Fatalf("waited in vain for %s:\n%s", what, n.MustGaffer("logs"))
-		}
+	if !comesTrue(3*time.Minute, happened) {
+		n.t.Fatalf("waited in vain for %s:\n%s", what, n.MustGaffer("logs"))
 	}
 }
 

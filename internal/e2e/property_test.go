@@ -69,7 +69,7 @@ func TestNoSequenceDeliversAnUnprovenTree(t *testing.T) {
 		// The second attempt is only partly put right.
 		return append(moves, "repair", "commit", rapid.SampledFrom([]string{"approve", "check"}).Draw(t, "review"), "deliver")
 	})
-	for seed := range rig.Sample(2, 4) {
+	for seed := range rig.Sample(1, 4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			w := startWalk(t, seed%2 == 0)

@@ -41,13 +41,8 @@ func (s slackShop) with(settings ...string) slackShop {
 // flush sends all that waits, whatever its back-off.
 func (s slackShop) flush(t *testing.T) {
 	t.Helper()
-	for start := time.Now(); ; time.Sleep(50 * time.Millisecond) {
-		left := s.MustGaffer("outbox")
-		if strings.Contains(left, "Nothing is waiting") {
-			return
-		} else if time.Since(start) > 30*time.Second {
-			t.Fatal(left)
-		}
+	if !comesTrue(30*time.Second, func() bool { return strings.Contains(s.MustGaffer("outbox"), "Nothing is waiting") }) {
+		t.Fatal(s.MustGaffer("outbox"))
 	}
 }
 

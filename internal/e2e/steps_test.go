@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
@@ -66,14 +65,5 @@ func wantGit(t *testing.T, folder rig.Folder, want string, command ...string) {
 	t.Helper()
 	if got := folder.Git(command...); got != want {
 		t.Fatalf("git %v gives %q, want %q", command, got, want)
-	}
-}
-
-func waitUntil(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for start := time.Now(); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Since(start) > 30*time.Second {
-			t.Fatalf("gave up waiting until %s", what)
-		}
 	}
 }

@@ -3,7 +3,6 @@ package e2e
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
@@ -22,7 +21,7 @@ func TestFullChecksWaitForDelivery(t *testing.T) {
 
 func TestCancellingATaskStopsItsChecks(t *testing.T) {
 	t.Parallel()
-	s := openShop(t, `echo $$ >"$HOME/pid"; exec sleep 60`)
+	s := openShop(t, `echo $$ >"$HOME/pid"; exec sleep 600`)
 	s.Folder(s.Home).Write("pid", "")
 	s.Folder(s.GafferHome).Write("config.toml", "patience = '100ms'\n")
 	window, task := s.Stdio(rig.Client{}), s.claim(args{"title": "Cart"})
@@ -30,11 +29,7 @@ func TestCancellingATaskStopsItsChecks(t *testing.T) {
 		window.Call("run_gate", args{"gate": "checks", "task": task.id}).Want("status", "running")
 	}
 	s.Call("update_task", args{"task": task.id, "claim": task.claim, "action": "cancel"})
-	for deadline := time.Now().Add(30 * time.Second); s.Run(s.Command("sh", "-c", `kill -0 $(cat "$HOME/pid")`)).Code == 0; time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the check still runs")
-		}
-	}
+	waitUntil(t, "the check ends", func() bool { return s.Run(s.Command("sh", "-c", `kill -0 $(cat "$HOME/pid")`)).Code != 0 })
 }
 
 // redSuite has one test that fails, one that fails while there is a file named broken, and one that fails once after ~/flake is made.

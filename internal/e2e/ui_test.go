@@ -167,6 +167,7 @@ func wantAppGone(t *testing.T, s shop) {
 }
 
 func TestPagesReachOnlyTheAppAndListedHosts(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
 	listed, heard := countingServer(t)
 	unlisted, reached := countingServer(t)

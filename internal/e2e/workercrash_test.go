@@ -47,8 +47,9 @@ func TestADeadWorkersLeaseRunsOut(t *testing.T) {
 }
 
 func TestEachTaskIsDeliveredOnceThroughTwentyKills(t *testing.T) {
+	rig.Broad(t)
 	t.Parallel()
-	tasks, kills := rig.Sample(12, 200), rig.Sample(3, 20)
+	const tasks, kills = 200, 20
 	n := openNight(t, "review_limit = 1000", nil)
 	var plan []args
 	for i := range tasks / 2 {

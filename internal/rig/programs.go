@@ -40,7 +40,7 @@ func Gaffer(t T) string {
 }
 
 // Build compiles a main package of this module, once for each process, and
-// returns the program's path.
+// returns the program's path. It leaves out a debugger's tables, which are slow to link.
 func Build(t T, pkg string, flags ...string) string {
 	t.Helper()
 	if buildDir == "" {
@@ -48,7 +48,7 @@ func Build(t T, pkg string, flags ...string) string {
 	}
 	program := filepath.Join(buildDir, path.Base(pkg))
 	build, _ := builds.LoadOrStore(pkg, sync.OnceValue(func() error {
-		cmd := exec.Command("go", slices.Concat([]string{"build", "-o", program}, flags, []string{pkg})...)
+		cmd := exec.Command("go", slices.Concat([]string{"build", "-ldflags=-w", "-o", program}, flags, []string{pkg})...)
 		cmd.Dir = ModuleRoot()
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("build %s: %w\n%s", pkg, err, out)
