@@ -25,7 +25,7 @@ func statusLineCommand() *cobra.Command {
 		Short: "Print a conversation's client and modes for Claude Code's status line",
 		Args:  cobra.NoArgs,
 		RunE: withHome(func(command *cobra.Command, home config.Home, _ []string) error {
-			line, err := hook.StatusLine(home, limit.Reader(command.InOrStdin(), limit.Message))
+			line, err := hook.StatusLine(home, limit.Reader(input(command), limit.Message))
 			if line != "" {
 				say(command, "%s", line)
 			}

@@ -46,13 +46,15 @@ func TestASignalEndsEachWaitForInput(t *testing.T) {
 			}
 		}
 
-		call := w.Command(rig.Gaffer(t), "call", "status", "-")
-		arguments := succeeded(call.StdinPipe())
-		go func() { // The write returns once gaffer is reading, since it is more than a pipe holds.
-			_, _ = arguments.Write(bytes.Repeat([]byte(" "), 128<<10))
-			_ = call.Process.Signal(signal)
-		}()
-		wantExit(t, w.Run(call), 1, signal.String())
+		for _, command := range []string{"call status -", "statusline"} {
+			reader := w.Command(rig.Gaffer(t), strings.Fields(command)...)
+			input := succeeded(reader.StdinPipe())
+			go func() { // The write returns once gaffer is reading, since it is more than a pipe holds.
+				_, _ = input.Write(bytes.Repeat([]byte(" "), 128<<10))
+				_ = reader.Process.Signal(signal)
+			}()
+			wantExit(t, w.Run(reader), 1, signal.String())
+		}
 	}
 	w.CLI().Call("status", args{"project": "acme"}).Want("gates.0.status", "waiting")
 }
