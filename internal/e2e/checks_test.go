@@ -3,9 +3,11 @@ package e2e
 import (
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/gaffer-mcp/gaffer/internal/proc"
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
@@ -31,6 +33,14 @@ func TestChecksThatChangeFilesOrHangFail(t *testing.T) {
 	task.Git("clean", "-f")
 	task.Write("slow", "1\n")
 	s.cannotCommit(task, "timed out after 1s")
+}
+
+func TestWhatACheckLeavesRunningIsEnded(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, `sleep 600 >/dev/null 2>&1 & echo $! >"$HOME/pid"`)
+	s.Call("run_gate", args{"gate": "checks", "task": s.claim(args{"title": "Cart"}).id}).Want("status", "passed")
+	pid := succeeded(strconv.Atoi(strings.TrimSpace(s.Folder(s.Home).Read("pid"))))
+	waitUntil(t, "the sleeper ends", func() bool { return proc.Identify(pid) == "" })
 }
 
 func TestSlowChecksAreJoinedFromAnotherProcess(t *testing.T) {

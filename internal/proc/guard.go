@@ -25,7 +25,8 @@ func guard(cmd *exec.Cmd) (dismiss func(), err error) {
 	}
 	defer heard.Close()
 	cmd.Path, cmd.ExtraFiles = "/bin/sh", []*os.File{told}
-	cmd.Args = slices.Concat([]string{cmd.Path, "-c", `echo $$ >&3 && exec "$0" "$@" 3>&-`, program}, cmd.Args[1:])
+	// The close has an exec of its own, or macOS's bash 3.2 would leave the program a copy that keeps the pipe open.
+	cmd.Args = slices.Concat([]string{cmd.Path, "-c", `echo $$ >&3 && exec 3>&- && exec "$0" "$@"`, program}, cmd.Args[1:])
 
 	shell := exec.Command("/bin/sh", "-c", `read -r group || exit; read -r _; kill -s KILL -- "-$group"`) //nolint:noctx // it must outlive this process
 	shell.Stdin, shell.Env, shell.SysProcAttr = heard, []string{}, &syscall.SysProcAttr{Setsid: true}
