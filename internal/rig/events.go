@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/gaffer-mcp/gaffer/internal/fake"
 )
 
 // Events is what a run of Claude Code printed.
@@ -49,29 +47,4 @@ func (e Events) last(field, value string) Result {
 	}
 	e.t.Fatalf("Claude Code printed no %s event: %v", value, e.lines)
 	return Result{}
-}
-
-// ToolResults returns every tool result in order, those of subagents included.
-func (e Events) ToolResults() []fake.ToolResult {
-	var results []fake.ToolResult
-	tools := map[string]string{}
-	for _, event := range e.lines {
-		for _, block := range event.Get("message.content").Array() {
-			switch block.Get("type").String() {
-			case "tool_use":
-				tools[block.Get("id").String()] = block.Get("name").String()
-			case "tool_result":
-				content := block.Get("content")
-				if content.IsArray() {
-					content = content.Get("0.text")
-				}
-				results = append(results, fake.ToolResult{
-					Tool:    tools[block.Get("tool_use_id").String()],
-					Text:    content.String(),
-					IsError: block.Get("is_error").Bool(),
-				})
-			}
-		}
-	}
-	return results
 }

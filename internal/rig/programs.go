@@ -19,7 +19,7 @@ var (
 )
 
 // Main gives run a folder for the programs that it builds, and returns run's
-// exit code. A package that uses the rig has:
+// exit code. A package whose tests build any has:
 //
 //	func TestMain(m *testing.M) { os.Exit(rig.Main(m.Run)) }
 func Main(run func() int) int {

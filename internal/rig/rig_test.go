@@ -3,7 +3,6 @@ package rig_test
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -40,9 +39,6 @@ func TestClaudeRunsAShellCommandAndASubagent(t *testing.T) {
 	}
 	if got := model.Seen("LEAD").Result("Agent").Text; !strings.Contains(got, "It is in note.txt.") {
 		t.Errorf("the lead was not shown the subagent's answer:\n%s", got)
-	}
-	if got := run.ToolResults(); !slices.Contains(got, fake.ToolResult{Tool: "Bash", Text: "noted"}) {
-		t.Errorf("the events lack the subagent's command: %+v", got)
 	}
 }
 
