@@ -11,7 +11,7 @@ import (
 
 func TestAMessageIsCountedOnceUpToTheLimit(t *testing.T) {
 	rig.UnderCaps(t, func(t *testing.T) {
-		one := usage{Tokens: Tokens{Input: 1}}
+		one := usage{Input: 1}
 		for past := range 2 {
 			var m meter
 			for n := range limit.Metered + past {
@@ -28,7 +28,7 @@ func TestAMessageWithTooLongANameIsNotCounted(t *testing.T) {
 	rig.UnderCaps(t, func(t *testing.T) {
 		for past := range 2 {
 			id := strings.Repeat("a", limit.MessageName+past-len("opus"))
-			if counted := new(meter).add(id, "opus", usage{Tokens: Tokens{Input: 1}}); counted != (past == 0) {
+			if counted := new(meter).add(id, "opus", usage{Input: 1}); counted != (past == 0) {
 				t.Errorf("%d past the limit, it was counted: %t", past, counted)
 			}
 		}

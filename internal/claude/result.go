@@ -53,7 +53,7 @@ type outcome struct {
 	Output  json.RawMessage `json:"structured_output"`
 	Turns   int             `json:"num_turns"`
 	Dollars float64         `json:"total_cost_usd"`
-	Usage   Tokens          `json:"usage"`
+	Usage   usage           `json:"usage"`
 }
 
 func (s *stream) result(exit exit) Result {
@@ -80,7 +80,7 @@ func (s *stream) spend() Spend {
 	spend := s.meter.total
 	spend.Estimated = true
 	if s.outcome != nil {
-		spend.Tokens = spend.Tokens.atLeast(s.outcome.Usage)
+		spend.Tokens = spend.Tokens.atLeast(s.outcome.Usage.tokens())
 	}
 	switch {
 	case s.outcome == nil, s.outcome.aborted() && s.billed < spend.Dollars: // it omits a request that was cut off

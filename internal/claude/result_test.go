@@ -109,6 +109,14 @@ func TestEventsCountEachMessageOnce(t *testing.T) {
 	}
 }
 
+func TestAnImpossibleCountOfTokensIsLeftOut(t *testing.T) {
+	ends := strings.Replace(finishes, "{", `{"usage":{"cache_read_input_tokens":9223372036854775807,"cache_creation_input_tokens":1},`, 1)
+	result, _ := run(t, scripted(t, begins, uses("a", 7), uses("b", math.MaxInt64), uses("c", -3), ends))
+	if want := (Tokens{Input: 7, CacheWrite: 1}); result.Tokens != want {
+		t.Errorf("spent %+v", result.Tokens)
+	}
+}
+
 func TestAnOverspendingRunIsStoppedAndStillBilled(t *testing.T) {
 	l := scripted(t, begins, uses("a", 100_000), uses("b", 100_000), "hang")
 	l.Allowance = 0.50

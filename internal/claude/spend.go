@@ -9,12 +9,7 @@ import (
 )
 
 // Tokens counts tokens by how they are billed.
-type Tokens struct {
-	Input      int64 `json:"input_tokens"`
-	Output     int64 `json:"output_tokens"`
-	CacheRead  int64 `json:"cache_read_input_tokens"`
-	CacheWrite int64 `json:"cache_creation_input_tokens"`
-}
+type Tokens struct{ Input, Output, CacheRead, CacheWrite int64 }
 
 // Spend is what one launch has used so far.
 type Spend struct {
@@ -28,11 +23,19 @@ func (t Tokens) atLeast(o Tokens) Tokens {
 	return Tokens{max(t.Input, o.Input), max(t.Output, o.Output), max(t.CacheRead, o.CacheRead), max(t.CacheWrite, o.CacheWrite)}
 }
 
+// usage is what claude reports. A count that does not fit is left empty, so no sum can overflow.
 type usage struct {
-	Tokens
-	Cache struct {
-		ForAnHour int64 `json:"ephemeral_1h_input_tokens"`
+	Input      uint32 `json:"input_tokens"`
+	Output     uint32 `json:"output_tokens"`
+	CacheRead  uint32 `json:"cache_read_input_tokens"`
+	CacheWrite uint32 `json:"cache_creation_input_tokens"`
+	Cache      struct {
+		ForAnHour uint32 `json:"ephemeral_1h_input_tokens"`
 	} `json:"cache_creation"`
+}
+
+func (u usage) tokens() Tokens {
+	return Tokens{int64(u.Input), int64(u.Output), int64(u.CacheRead), int64(u.CacheWrite)}
 }
 
 // meter adds up messages. Each is reported several times, with growing counts.
@@ -43,7 +46,8 @@ type meter struct {
 
 type metered struct {
 	id, model string
-	usage     usage
+	Tokens
+	cachedForAnHour uint32
 }
 
 // add reports whether the total grew. With no id, u is of the newest message.
@@ -59,25 +63,24 @@ func (m *meter) add(id, model string, u usage) bool {
 		i = len(m.recent) - 1
 	}
 	r := &m.recent[i]
-	was := r.usage
 	r.model = cmp.Or(r.model, model)
-	r.usage.Tokens = was.atLeast(u.Tokens)
-	r.usage.Cache.ForAnHour = max(was.Cache.ForAnHour, u.Cache.ForAnHour)
+	was := *r
+	r.Tokens, r.cachedForAnHour = was.atLeast(u.tokens()), max(was.cachedForAnHour, u.Cache.ForAnHour)
 
-	m.total.Tokens.Input += r.usage.Input - was.Input
-	m.total.Tokens.Output += r.usage.Output - was.Output
-	m.total.Tokens.CacheRead += r.usage.CacheRead - was.CacheRead
-	m.total.Tokens.CacheWrite += r.usage.CacheWrite - was.CacheWrite
-	m.total.Dollars += r.usage.dollars(r.model) - was.dollars(r.model)
+	m.total.Tokens.Input += r.Input - was.Input
+	m.total.Tokens.Output += r.Output - was.Output
+	m.total.Tokens.CacheRead += r.CacheRead - was.CacheRead
+	m.total.Tokens.CacheWrite += r.CacheWrite - was.CacheWrite
+	m.total.Dollars += r.dollars() - was.dollars()
 	m.total.Estimated = true
-	return r.usage != was
+	return *r != was
 }
 
-func (u usage) dollars(model string) float64 {
-	input, cacheRead := listPrice(model)
+func (m metered) dollars() float64 {
+	input, cacheRead := listPrice(m.model)
 	// For every model, output costs 5 times what input does, and a cache write 1.25 times, or 2 for an hour.
-	asInput := float64(u.Input) + 5*float64(u.Output) + 1.25*float64(u.CacheWrite) + 0.75*float64(u.Cache.ForAnHour)
-	return (asInput*input + float64(u.CacheRead)*cacheRead) / 1e6
+	asInput := float64(m.Input) + 5*float64(m.Output) + 1.25*float64(m.CacheWrite) + 0.75*float64(m.cachedForAnHour)
+	return (asInput*input + float64(m.CacheRead)*cacheRead) / 1e6
 }
 
 // listPrice is in dollars for a million tokens. The first match decides.
