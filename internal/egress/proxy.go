@@ -130,6 +130,8 @@ func (p *Proxy) pass(w http.ResponseWriter, request *http.Request) {
 		ErrorHandler: fail,
 		ErrorLog:     log.New(io.Discard, "", 0),
 	}
+	// Or the answer's first bytes would close the request's body while it is being forwarded, and cut the answer short.
+	_ = http.NewResponseController(w).EnableFullDuplex() // Go's own server always can
 	forwarder.ServeHTTP(w, request)
 }
 

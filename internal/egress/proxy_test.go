@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // testProxy resolves every name to addr, or none if that is empty. It admits no private address.
@@ -103,5 +104,33 @@ func TestTheMachinesOwnProxyIsUsed(t *testing.T) {
 	via.User = nil
 	if _, err := p.dial(t.Context(), site); err == nil || !strings.Contains(err.Error(), "407") {
 		t.Errorf("with no login: %v", err)
+	}
+}
+
+func TestAnAnswerMayBeginBeforeItsRequestHasEnded(t *testing.T) {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		stream := http.NewResponseController(w)
+		if err := errors.Join(stream.EnableFullDuplex(), stream.Flush()); err != nil {
+			t.Error(err)
+		}
+		_, _ = io.Copy(w, r.Body) // the echo tells
+	}))
+	defer site.Close()
+	_, port, _ := net.SplitHostPort(site.Listener.Addr().String())
+	proxy := httptest.NewServer(http.HandlerFunc(testProxy(t, "127.0.0.1", "site.example:"+port).pass))
+	defer proxy.Close()
+	client := http.Client{Transport: &http.Transport{Proxy: http.ProxyURL(&url.URL{Scheme: "http", Host: proxy.Listener.Addr().String()})}}
+
+	body, rest := io.Pipe()
+	defer time.AfterFunc(time.Minute, func() { _ = rest.Close() }).Stop()
+	answer, err := client.Post("http://site.example:"+port, "text/plain", body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer answer.Body.Close()
+	_, _ = io.WriteString(rest, "late")
+	_ = rest.Close()
+	if echo, err := io.ReadAll(answer.Body); string(echo) != "late" || err != nil {
+		t.Errorf("the site echoed %q: %v", echo, err)
 	}
 }
