@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gaffer-mcp/gaffer/internal/fake/github"
 	"github.com/gaffer-mcp/gaffer/internal/rig"
@@ -103,5 +104,7 @@ func (h hosted) status() string { return h.Call("status", nil).Text }
 // await waits for what a running gaffer does in the background.
 func (h hosted) await(what string, done func() bool) {
 	h.t.Helper()
-	waitUntil(h.t, what, done)
+	if !comesTrue(time.Minute, done) {
+		h.t.Fatalf("gave up waiting for %s", what)
+	}
 }

@@ -17,13 +17,6 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
-func orFatal(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
-
 type storedRow = map[string]any
 
 func openStore(t *testing.T, w *rig.World) *sql.DB {

@@ -37,9 +37,7 @@ func TestASignalEndsEachWaitForInput(t *testing.T) {
 		} {
 			terminal := openTerminal(t, w, strings.Fields(command)...)
 			terminal.until(prompt)
-			if err := terminal.cmd.Process.Signal(signal); err != nil {
-				t.Fatal(err)
-			}
+			orFatal(t, terminal.cmd.Process.Signal(signal))
 			out := terminal.end()
 			if wantExit(t, out, 1, signal.String()); strings.Count(out.Stdout, "gaffer:") != 1 || strings.Contains(out.Stdout, "canceled") {
 				t.Errorf("gaffer %s went on after the signal: %s", command, out)

@@ -18,7 +18,7 @@ func comesTrue(patience time.Duration, holds func() bool) bool {
 
 func waitUntil(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	if !comesTrue(time.Minute, holds) {
+	if !comesTrue(30*time.Second, holds) {
 		t.Fatalf("gave up waiting for this: %s", what)
 	}
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,13 +13,19 @@ import (
 	"github.com/gaffer-mcp/gaffer/internal/rig"
 )
 
-// succeeded unwraps a step of the setting up, which is not what the test is about.
 // succeeded returns a value, and ends the test binary on an error that no test expects.
 func succeeded[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
 	}
 	return value
+}
+
+func orFatal(t *testing.T, errs ...error) {
+	t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // wantText fails the test unless text has each of the parts.
